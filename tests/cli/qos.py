@@ -1,0 +1,34 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""QoS lives in netlink, where no tree shows it. Tests write it into a report's facts instead."""
+
+LOSSLESS = 'roce = { mode = "lossless"; };'
+
+
+def mask(*priorities):
+    return f"0x{sum(1 << priority for priority in priorities):04x}"
+
+
+def dscp_map(changed=None):
+    """Firmware's own map, with some DSCP values moved to other priorities."""
+    return [1 << (changed or {}).get(dscp, dscp >> 3) for dscp in range(64)]
+
+
+FACTORY = {
+    "dcbx": "0x000c", "dscp_map": [0] * 64, "pfc": mask(),
+    "priority_tc": [1, 0, 2, 3, 4, 5, 6, 7], "tc_algorithm": [255] * 8, "tc_share": [0] * 8,
+    "ecn_interface": "ofed", "ecn_np": mask(), "ecn_rp": mask(), "cnp_dscp": 0, "cnp_priority": 0,
+    "rdma_cm_tos": 0, "traffic_class": -1, "queue_pairs": 0,
+}
+TUNED = {
+    **FACTORY, "dcbx": "0x000d", "dscp_map": dscp_map(), "pfc": mask(3),
+    "ecn_np": mask(*range(8)), "ecn_rp": mask(*range(8)), "cnp_dscp": 48, "cnp_priority": 6,
+    "rdma_cm_tos": 106, "traffic_class": 106,
+}
+
+
+def with_qos(report, settings, nccl_tc=106, **changed):
+    """Give every rail of the report these settings."""
+    for rail in report.rails:
+        report.nic(rail).update(settings, **changed)
+    report.host.update(nccl_tc=nccl_tc, configfs=True)
+    return report

@@ -1,0 +1,102 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Error counters are judged by their rise, against baselines that --state-dir keeps."""
+import pytest
+
+from .report import warn
+from .watched_node import WatchedNode
+
+
+@pytest.fixture
+def node(railhead):
+    return WatchedNode(railhead)
+
+
+def test_first_run_skips_and_old_totals_never_fail(node):
+    assert node.after(0, link_downed=40, symbol_error=9000).statuses("port.errors") == {"skip"}
+    report = node.after(300)
+    assert report.statuses("port.errors") == {"pass"}
+    assert report.problems == []
+
+
+@pytest.mark.parametrize("counter, rise", [("link_downed", 5), ("symbol_error", 1000)])
+def test_rising_counter_fails_and_is_named(node, counter, rise):
+    node.after(0)
+    report = node.after(300, **{counter: rise})
+    assert report.problems == node.failure
+    assert counter in report.words("port.errors", node.rail)
+
+
+def test_one_flap_does_not_fail(node):
+    node.after(0)
+    assert node.after(300, link_downed=1).verdict == "ready"
+
+
+def test_few_errors_a_second_apart_are_not_a_high_rate(node):
+    node.after(0)
+    assert node.after(1, symbol_error=2, link_downed=1).problems == []
+
+
+def test_rise_is_not_lost_to_a_run_just_after(node):
+    node.after(0)
+    node.after(120, link_downed=6)
+    assert node.after(1).problems == node.failure
+
+
+def test_rise_spread_over_frequent_runs_adds_up(node):
+    node.after(0)
+    verdicts = [node.after(60, link_downed=flaps).verdict for flaps in range(1, 7)]
+    assert (verdicts[0], verdicts[-1]) == ("ready", "not-ready")
+
+
+def test_same_rise_over_a_month_does_not_fail(node):
+    node.after(0)
+    assert node.after(30 * 86400, link_downed=6, symbol_error=1200).verdict == "ready"
+
+
+def test_reset_counter_is_a_new_baseline(node):
+    node.after(0, link_downed=100)
+    assert node.after(120, link_downed=0).problems == []
+    assert node.after(120, link_downed=6).problems == node.failure
+
+
+def test_baseline_of_another_boot_is_dropped(node):
+    node.after(0)
+    node.machine.boot_id = "99999999-2222-4333-8444-555555555555"
+    assert node.after(300, link_downed=9).statuses("port.errors") == {"skip"}
+
+
+def test_renamed_device_keeps_its_baseline(node):
+    node.after(0, link_downed=50)
+    other = node.machine.rails[0]
+    node.rail.rdma, other.rdma = other.rdma, node.rail.rdma
+    report = node.after(300)
+    assert report.statuses("port.errors") == {"pass"}
+
+
+def test_policy_sets_the_limits(node):
+    node.policy = "errors = { link_downed = 20; symbol_error = 10; };"
+    node.after(0)
+    assert node.after(120, link_downed=8).problems == []
+    assert node.after(120, symbol_error=50).problems == node.failure
+
+
+def test_damaged_state_is_as_good_as_none(node):
+    node.after(0)
+    for path in (node.railhead.scratch / "state").rglob("*"):
+        if path.is_file():
+            path.write_bytes(path.read_bytes()[:40])
+    assert node.after(120, link_downed=9).statuses("port.errors") == {"skip"}
+    assert node.after(120, link_downed=18).problems == node.failure
+
+
+def test_rising_correctable_bus_errors_warn(node):
+    node.rail.aer["correctable"] = 70000
+    assert node.after(0).problems == []
+    assert node.after(120).problems == []
+    node.rail.aer["correctable"] += 50000
+    assert node.after(120).problems == [warn("pcie.errors", node.rail)]
+
+
+def test_saved_report_keeps_the_rise(node):
+    node.after(0)
+    assert node.railhead.check(node.after(300, link_downed=9)).problems == node.failure

@@ -1,0 +1,92 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""`init` pins a good node in a policy; `explain` tells what a check is for."""
+import pytest
+
+from machines import shapes, tools
+
+from .report import addresses
+
+CHECKS = """
+    gpu.count gpu.alive nic.count nic.driver nic.firmware nic.model pcie.link pcie.capability
+    pcie.affinity pcie.acs pcie.iommu pcie.errors pcie.tuning port.link_type port.state port.rate
+    port.mtu port.errors roce.gid roce.qos roce.ecn roce.tos roce.arp gdr.path host.verbs
+    host.memlock host.fabric_manager
+""".split()
+
+
+def init(railhead, source, policy=None):
+    return railhead.output("init", *railhead.options(source, policy))
+
+
+@pytest.mark.parametrize("shape", [shapes.hgx_h100, shapes.dgx_a100, shapes.hgx_b300, shapes.gb200,
+                                   shapes.gb300, shapes.pcie_cards, shapes.dual_port_rails,
+                                   shapes.socket_direct, shapes.mi300x, shapes.switchless,
+                                   shapes.flat_guest, shapes.qemu_guest])
+def test_policy_passes_on_its_node_and_fails_without_a_gpu_or_a_rail(railhead, shape):
+    machine = shape()
+    tree = railhead.tree(machine)
+    policy = init(railhead, tree)
+    assert policy.startswith("#")
+    report = railhead.plan(tree, policy)
+    assert (report.verdict, report.changes) == ("ready", [])
+    assert report.rails == addresses(machine.rails)
+
+    for devices, check in (("gpus", "gpu.count"), ("rails", "nic.count")):
+        machine = shape()
+        getattr(machine, devices)[-1].unplug()
+        assert railhead.check(machine, policy).kinds == {(check, "fail")}
+
+
+@pytest.mark.parametrize("check", ["port.rate", "port.link_type", "pcie.capability"])
+def test_policy_catches_what_all_rails_get_wrong_together(railhead, small, check):
+    policy, machine = init(railhead, small), shapes.pcie_cards()
+    for rail in machine.rails:
+        if check == "port.rate":
+            rail.ports[0].rate = 100
+        elif check == "port.link_type":
+            rail.ports[0].link_type = "infiniband"
+        else:
+            rail.parent.gen = 3
+    assert railhead.check(machine, policy).kinds == {(check, "fail")}
+
+
+def test_policy_suits_a_node_of_the_same_build_with_other_addresses(railhead, healthy):
+    assert railhead.check(shapes.hgx_h100(seed=3), init(railhead, healthy)).problems == []
+
+
+def test_policy_from_a_capture_that_shows_no_ports(railhead, healthy):
+    listing = tools.lspci(healthy, "-vvv", "-nn")
+    policy = init(railhead, listing)
+    assert railhead.check(listing, policy).problems == []
+    assert railhead.check(healthy, policy).problems == []
+
+
+def test_cpu_node_is_pinned_once_it_is_declared(railhead):
+    tree = railhead.tree(shapes.cpu_node())
+    assert railhead.check(tree, init(railhead, tree, "gpus = { count = 0; };")).problems == []
+
+
+def test_node_with_failures_is_refused(railhead, faulty):
+    result = railhead.run("init", "--root", faulty)
+    assert result.status != 0
+    assert result.out == ""
+    assert "pcie.link" in result.err
+
+
+def test_every_check_is_in_the_report_and_has_its_own_explanation(railhead, healthy):
+    reported = {finding["check"] for finding in railhead.check(healthy).findings}
+    assert reported >= set(CHECKS)
+    texts = {check: railhead.output("explain", check) for check in reported}
+    for check, text in texts.items():
+        assert check in text
+        assert len(text.split()) >= 25, check
+        assert max(map(len, text.splitlines())) <= 100, check
+    assert len({text.replace(check, "") for check, text in texts.items()}) == len(texts)
+
+
+def test_explain_alone_lists_the_checks(railhead):
+    assert set(CHECKS) <= set(railhead.output("explain").split())
+
+
+def test_explain_suggests_the_nearest_check(railhead):
+    assert "pcie.acs" in railhead.refusal("explain", "pcie.asc")
