@@ -1,0 +1,77 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Process 1 of the guest. Runs each "CASE FUNCTION" line of /lab/out/queue, then powers off.
+
+export PATH=/usr/local/bin:/usr/sbin:/usr/bin LC_ALL=C HOME=/root
+readonly CASE_SECONDS=150
+
+mount_kernel_files() {
+	busybox mount -t debugfs debugfs /sys/kernel/debug
+	busybox mount -t securityfs securityfs /sys/kernel/security
+	busybox mount -t cgroup2 cgroup /sys/fs/cgroup
+	ln -s /proc/self/fd /dev/fd
+	ln -s /proc/self/fd/0 /dev/stdin
+	ln -s /proc/self/fd/1 /dev/stdout
+	ln -s /proc/self/fd/2 /dev/stderr
+	ip link set lo up
+	echo lab >/proc/sys/kernel/hostname
+}
+
+# All of this happens in the overlay: the host's own files are out of reach.
+hide_host() {
+	rm -rf /etc/railhead /etc/modprobe.d /usr/lib/modprobe.d /usr/lib/modules /.dockerenv \
+		/usr/{bin,sbin}/{mstconfig,mlxconfig} /{etc,usr/lib}/systemd/system/slurmd.service*
+	mkdir -p /etc/railhead /etc/modprobe.d /var/lib/railhead
+	busybox mount -t tmpfs -o mode=755 tmpfs /usr/local/bin
+	cp /lab/out/railhead /lab/rig/bin/* /usr/local/bin/
+}
+
+load_hardware() {
+	ln -s /lab/rig/modules/good-upstream/lib/modules /usr/lib/modules
+	modprobe -a lab_pci mlx5_core nvidia configfs
+	busybox mount -t configfs configfs /sys/kernel/config
+}
+
+# A cgroup holds all that the case starts, and a mount namespace all that it mounts.
+run_case() {
+	local name=$1 function=$2 dir=/lab/out/$1 group=/sys/fs/cgroup/$1 status knob complaints
+	mkdir "$group"
+	(
+		echo "$BASHPID" >"$group/cgroup.procs"
+		exec busybox timeout -s KILL "$CASE_SECONDS" busybox unshare -m \
+			bash /lab/sources/guest/case.sh "$name" "$function"
+	) </dev/null >>"$dir/log" 2>&1
+	status=$?
+	for knob in /sys/kernel/lab/*/stall_*; do
+		[[ ! -e $knob ]] || echo 0 >"$knob"
+	done
+	echo 1 >"$group/cgroup.kill"
+	until [[ $(<"$group/cgroup.events") == "populated 0"* ]]; do sleep 0.05; done
+
+	complaints=$(busybox dmesg -c)
+	if [[ $complaints =~ WARNING:|BUG:|Oops ]]; then
+		printf 'FAILED: the kernel complained\n%s\n' "$complaints" >>"$dir/log"
+		status=1
+	fi
+	echo "$status" >"$dir/status"
+}
+
+main() {
+	local name function
+	set -ea
+	# shellcheck disable=SC1091
+	. /lab/out/environment
+	set +a
+	mount_kernel_files
+	hide_host
+	load_hardware
+	set +e
+	while read -r name function; do
+		run_case "$name" "$function"
+	done </lab/out/queue
+	echo o >/proc/sysrq-trigger
+	sleep 60
+}
+
+# It removes files and loads drivers, so it must never run on the host.
+[[ $$ == 1 && -e /lab/out/queue ]] && main

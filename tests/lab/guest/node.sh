@@ -1,0 +1,190 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash disable=SC2034
+# The machine: its PCI tree, drivers and addresses. docs/lab.md lists the options and knobs.
+
+readonly BUS=/sys/module/lab_pci/parameters
+
+# power_on fills these, by rail. With `dual`, the second ports follow the first ones.
+RAILS=() GPUS=() NETDEVS=() NIC_PORTS=()
+
+readonly FRONTEND=0000:91:00.0 FRONTEND_NETDEV=enp145s0f0
+readonly NVSWITCH=0000:a1:00.0
+readonly SPARE=0000:15:00.0
+
+declare -A NODE
+
+add_function() {
+	echo "$*" >$BUS/add
+}
+
+# A card takes its stored link type now, unless it waits for a power cycle.
+add_port() { # ADDRESS DEVICE_ID FACTORY_TYPE [VPD_TEXT]
+	local file=/run/card/$1 current=$3 next=$3 class=0200 mode=
+	[[ ! -e $file ]] || read -r _ current next mode <"$file"
+	[[ $mode != forget ]] || next=$current
+	[[ $mode == power-cycle ]] || current=$next
+	echo "$3 $current $next" >"$file"
+	[[ $current == ethernet ]] || class=0207
+	add_function "${1#0000:}" "15b3:$2" end $class "LAB${1:5:2}" "${4:-MLX:MN=MLNX}"
+}
+
+# Rail N: a root port on bus (N+1)0, a switch, the GPU on bus (N+1)3, and the NIC in slot 31+N.
+add_rail() {
+	local b=$(($1 + 1))
+	add_function "${b}0:01.0" 8086:352a root "${b}1" "${b}5" 0
+	add_function "${b}1:00.0" 1000:c030 up "${b}2" "${b}5" 0
+	add_function "${b}2:00.0" 1000:c030 down "${b}3" "${b}3" $((21 + $1))
+	add_function "${b}2:01.0" 1000:c030 down "${b}4" "${b}4" $((31 + $1))
+	add_function "${b}3:00.0" 10de:2330 end 0302 "GPU$1" none
+	GPUS[$1]=0000:${b}3:00.0
+	NIC_PORTS[$1]=0000:${b}2:01.0
+	RAILS[$1]=0000:${b}4:00.0
+	[[ ! ${NODE[dual]} ]] || RAILS[$1 + NODE[rails]]=0000:${b}4:00.1
+}
+
+add_extras() {
+	if [[ ${NODE[spare]} ]]; then
+		add_function 12:02.0 1000:c030 down 15 15 41
+		add_port $SPARE "${NODE[model]}" "${NODE[link]}"
+	fi
+	if [[ ${NODE[frontend]} ]]; then
+		add_function 90:01.0 8086:352a root 91 91 42
+		add_port $FRONTEND 101d ethernet
+		add_port ${FRONTEND%0}1 101d ethernet
+	fi
+	if [[ ${NODE[nvswitch]} ]]; then
+		# Only some functions of the real chip carry the marker.
+		add_function a0:01.0 8086:352a root a1 a1 0
+		add_port $NVSWITCH 1021 infiniband
+		add_port ${NVSWITCH%0}1 1021 infiniband MLX:MN=MLNX:SMDL=SW_MNG
+	fi
+}
+
+unload() {
+	local module loaded=()
+	for module; do
+		[[ ! -d /sys/module/$module ]] || loaded+=("$module")
+	done
+	((${#loaded[@]} == 0)) || rmmod "${loaded[@]}"
+}
+
+# Picks the module tree with this kind of nvidia_peermem.
+install_drivers() { # KIND NAMING
+	busybox ln -sfn "/lab/rig/modules/$1-$2/lib/modules" /usr/lib/modules
+	[[ $2 == debian ]] || return 0
+	# shellcheck disable=SC2016
+	printf '%s $CMDLINE_OPTS\n' >/etc/modprobe.d/nvidia.conf \
+		'install nvidia modprobe -i nvidia-current' \
+		'install nvidia-peermem modprobe nvidia ; modprobe -i nvidia-current-peermem'
+}
+
+load_modules() {
+	local module wanted=()
+	case ${NODE[modules]} in
+	all) wanted=(ib_uverbs ib_umad rdma_ucm mlx5_ib nvidia_peermem) ;;
+	rdma) wanted=(ib_uverbs ib_umad rdma_ucm mlx5_ib) ;;
+	none) unload mlx5_ib rdma_ucm ib_umad ib_uverbs rdma_cm ;;
+	*) fail "power_on: modules=${NODE[modules]}" ;;
+	esac
+	[[ ${NODE[modules]} == all ]] || unload nvidia_peermem ib_peer_mem
+	for module in "${wanted[@]}"; do
+		[[ -d /sys/module/$module ]] || modprobe "$module"
+	done
+	[[ ! -d /sys/module/mlx5_ib ]] || echo "${NODE[roce]}" >/sys/module/mlx5_ib/parameters/roce
+}
+
+# Each rail gets a subnet of its own, or with `one_subnet` a shared one.
+bring_up_netdevs() {
+	local n path address commands=
+	for n in "${!RAILS[@]}"; do
+		for path in /sys/bus/pci/devices/"${RAILS[n]}"/net/*; do
+			NETDEVS[n]=${path##*/}
+			address=198.18.$n.1
+			[[ ! ${NODE[one_subnet]} ]] || address=198.18.0.$((n + 1))
+			commands+="link set ${NETDEVS[n]} mtu ${NODE[mtu]} up"$'\n'
+			commands+="address add $address/24 dev ${NETDEVS[n]}"$'\n'
+		done
+	done
+	[[ ! $commands ]] || ip -batch - <<<"$commands"
+}
+
+power_on() { # [OPTION[=VALUE]]...
+	local option n address
+	NODE=([rails]=8 [link]=ethernet [model]=1021 [mtu]=9000 [modules]=all [peermem]=good
+		[naming]=debian [iommu]=none [roce]=1 [ofed]='' [open]='' [dual]='' [spare]=''
+		[frontend]='' [nvswitch]='' [one_subnet]='' [diskless]='')
+	for option; do
+		[[ -v NODE[${option%%=*}] ]] || fail "power_on: no option $option"
+		[[ $option == *=* ]] || option+="=1"
+		NODE[${option%%=*}]=${option#*=}
+	done
+	note "power_on $*"
+
+	echo 0 >$BUS/power
+	unload bonding
+	for option in /proc/sys/net/ipv4/conf/{all,default}/{arp_ignore,arp_announce,rp_filter}; do
+		echo 0 >"$option"
+	done
+	install_drivers "${NODE[peermem]}" "${NODE[naming]}"
+	load_modules
+	echo "${NODE[ofed]:-0}" >/sys/module/mlx5_core/parameters/ofed
+	echo "${NODE[open]:-0}" >/sys/module/nvidia/parameters/open
+	echo "${NODE[iommu]}" >$BUS/iommu
+
+	RAILS=() GPUS=() NETDEVS=() NIC_PORTS=()
+	for ((n = 0; n < NODE[rails]; n++)); do add_rail $n; done
+	for address in "${RAILS[@]}"; do add_port "$address" "${NODE[model]}" "${NODE[link]}"; done
+	add_extras
+	echo 1 >$BUS/power
+	bring_up_netdevs
+	forget_writes
+
+	[[ -e /usr/local/bin/mstconfig ]] || busybox cp /lab/sources/standins/mstconfig /usr/local/bin
+	[[ ! ${NODE[diskless]} ]] || busybox mount -t tmpfs tmpfs /var/lib/railhead
+}
+
+# Adds the GPU count when the node is smaller than the baseboard that an H100 implies.
+policy() { # LINE...
+	local text
+	printf -v text '%s\n' "$@"
+	((NODE[rails] == 8)) || text+="gpus = { count = ${NODE[rails]}; };"$'\n'
+	printf '%s' "$text" >/etc/railhead/policy.conf
+	note "policy: $*"
+}
+
+knob() { # ADDRESS NAME VALUE
+	note "knob $*"
+	echo "$3" >"/sys/kernel/lab/$1/$2"
+}
+
+mstconfig_mode() { # MODE [ADDRESS]
+	note "mstconfig_mode $*"
+	echo "$1" >"/run/card/mode${2:+.$2}"
+}
+
+# Writes registers that are read-only on hardware.
+fault() { # ADDRESS REGISTER=VALUE...
+	note "fault $*"
+	echo 1 >$BUS/unlock
+	setpci -s "$@"
+	echo 0 >$BUS/unlock
+}
+
+unplug() { # ADDRESS
+	note "unplug $1"
+	echo 1 >"/sys/bus/pci/devices/$1/remove"
+}
+
+# As the kernel does at boot when there is an IOMMU.
+turn_on_acs() {
+	local port words=()
+	for port in "${NIC_PORTS[@]}"; do
+		words+=(-s "${port:0:6}0:01.0" ECAP_ACS+6.w=001d -s "${port:0:7}:" ECAP_ACS+6.w=001d)
+	done
+	setpci "${words[@]}"
+}
+
+# Lasts until the guest reboots, and keeps unsigned modules out.
+lock_down() {
+	echo integrity >/sys/kernel/security/lockdown
+}

@@ -1,0 +1,145 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash
+# What the machine holds, as the kernel and other people's tools tell it. None of it asks railhead.
+
+rdma_of() { # ADDRESS
+	local paths=(/sys/bus/pci/devices/"$1"/infiniband/*)
+	((${#paths[@]} == 1)) || fail "$1 has ${#paths[@]} RDMA devices"
+	echo "${paths[0]##*/}"
+}
+
+# DCBX mode, PFC, ETS and the DSCP map of a netdev.
+dcb_state() {
+	dcb dcbx show dev "$1"
+	dcb pfc show dev "$1" prio-pfc delay
+	dcb ets show dev "$1" prio-tc tc-tsa tc-bw
+	dcb -N app show dev "$1"
+}
+
+expect_pfc() { # NETDEV PRIORITY...
+	local priority wanted=prio-pfc
+	for priority in {0..7}; do
+		if [[ " ${*:2} " == *" $priority "* ]]; then
+			wanted+=" $priority:on"
+		else
+			wanted+=" $priority:off"
+		fi
+	done
+	matches "PFC of $1" "$(dcb pfc show dev "$1" prio-pfc)" "^$wanted"
+}
+
+# What `roce = { };` asks of DCB.
+expect_default_qos() { # RAIL_NUMBER...
+	local n dscp state line map='' hardware=''
+	for dscp in {0..63}; do
+		map+=" $dscp:$((dscp >> 3))"
+		hardware+=$((dscp >> 3))
+	done
+	for n; do
+		state=$(dcb_state "${NETDEVS[n]}")
+		for line in '^host' "dscp-prio$map" \
+			'prio-pfc 0:off 1:off 2:off 3:on 4:off 5:off 6:off 7:off' \
+			'prio-tc 0:0 1:0 2:0 3:3 4:0 5:0 6:6 7:0' \
+			'tc-tsa 0:ets [^ ]+ [^ ]+ 3:ets [^ ]+ [^ ]+ 6:strict' \
+			'tc-bw 0:50 [^ ]+ [^ ]+ 3:50 '; do
+			matches "DCB of ${NETDEVS[n]}" "$state" "$line"
+		done
+		file_is "/sys/kernel/lab/${RAILS[n]}/hardware_dscp_map" "$hardware"
+	done
+}
+
+expect_cnp() { # ADDRESS DSCP PRIORITY
+	local dir=/sys/kernel/debug/mlx5/$1/cc_params
+	file_is "$dir/np_cnp_dscp" "$2"
+	file_is "$dir/np_cnp_prio" "$3"
+	file_is "$dir/np_cnp_prio_mode" 0
+}
+
+rdma_cm_tos() { # RDMA_DEVICE
+	local dir=/sys/kernel/config/rdma_cm/$1 tos
+	busybox mkdir -p "$dir"
+	read -r tos <"$dir/ports/1/default_roce_tos"
+	busybox rmdir "$dir"
+	echo "$tos"
+}
+
+# Everything that a QoS fixup can set, to compare before and after.
+settings() {
+	local n file value
+	for n in "${!NETDEVS[@]}"; do
+		dcb_state "${NETDEVS[n]}"
+		echo "rdma_cm $(rdma_cm_tos "$(rdma_of "${RAILS[n]}")")"
+		for file in /sys/kernel/debug/mlx5/"${RAILS[n]}"/cc_params/* \
+			/sys/bus/pci/devices/"${RAILS[n]}"/infiniband/*/tc/1/traffic_clas[s] \
+			/sys/class/net/"${NETDEVS[n]}"/{ecn/*/enable/*,mtu} \
+			/proc/sys/net/ipv4/conf/{all,"${NETDEVS[n]}"}/{arp_ignore,arp_announce,rp_filter}; do
+			read -r value <"$file" || true
+			echo "$file $value"
+		done
+	done
+	[[ ! -s /etc/nccl.conf ]] || echo "$(</etc/nccl.conf)"
+}
+
+expect_settings() { # AN_EARLIER_OUTPUT_OF_settings
+	local now
+	now=$(settings)
+	[[ $now == "$1" ]] || fail "the settings differ:"$'\n'"$(diff <(echo "$1") <(echo "$now"))"
+}
+
+forget_writes() {
+	local file
+	for file in /sys/kernel/lab/*/writes; do echo 0 >"$file"; done
+}
+
+# Since power-on or forget_writes, the driver was asked to change nothing on these, or on any.
+expect_no_writes() { # [ADDRESS]...
+	local dir dirs=("${@/#//sys/kernel/lab/}")
+	(($#)) || dirs=(/sys/kernel/lab/*)
+	for dir in "${dirs[@]}"; do file_is "$dir/writes" 0; done
+}
+
+# In all boots of this case, mstconfig was asked to set exactly these cards, once for each mention.
+expect_firmware_writes() { # [ADDRESS]...
+	local line found=()
+	while read -r line; do
+		[[ $line != overlap* ]] || fail "two mstconfig commands ran at once: $line"
+		[[ ! $line =~ -d\ ([^ ]+).*\ set\  ]] || found+=("${BASH_REMATCH[1]}")
+	done </run/card/calls
+	same "the cards written by mstconfig" "$(sorted "${found[@]}")" "$(sorted "$@")"
+}
+
+sorted() {
+	(($# == 0)) || printf '%s\n' "$@" | busybox sort
+}
+
+expect_stored_link_type() { # TYPE ADDRESS...
+	local address next
+	for address in "${@:2}"; do
+		read -r _ _ next _ <"/run/card/$address"
+		same "the next link type of $address" "$next" "$1"
+	done
+}
+
+expect_loaded() { # MODULE...
+	local module
+	for module; do file_is "/sys/module/$module/initstate" live; done
+}
+
+expect_not_loaded() { # MODULE...
+	local module
+	for module; do [[ ! -d /sys/module/$module ]] || fail "$module is loaded"; done
+}
+
+# How many processes of this name the case has, zombies apart.
+count_processes() { # NAME
+	local pid name count=0
+	for pid in $(<"/sys/fs/cgroup/${CASE_DIR##*/}/cgroup.procs"); do
+		read -r name 2>/dev/null <"/proc/$pid/comm" || continue
+		[[ $name != "$1"* ]] || count=$((count + 1))
+	done
+	echo $count
+}
+
+is_stopped() { # PID
+	[[ $(<"/proc/$1/stat") == *") T "* ]]
+}

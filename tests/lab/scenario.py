@@ -1,0 +1,108 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""A scenario is a file of cases that share a guest, which boots again while any case asks."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+from dataclasses import dataclass
+
+from lab.rig import SOURCES
+
+MAX_BOOTS = 4
+BOOT_SECONDS = 900
+PASSED_ON = ["ASAN_OPTIONS", "UBSAN_OPTIONS", "LSAN_OPTIONS"]
+# With fixed addresses QEMU translates a program once, instead of at each start.
+COMMAND_LINE = ("console=ttyS0 quiet panic=-1 mitigations=off norandmaps nokaslr audit=0 "
+                "cryptomgr.notests rcupdate.rcu_expedited=1 init_on_alloc=0 no_timer_check")
+
+
+@dataclass(frozen=True)
+class Result:
+    passed: bool
+    log: str
+
+
+def find_cases():
+    """(scenario, case) for each function case_NAME."""
+    return [(path.stem, name) for path in sorted(SOURCES.glob("scenarios/*.sh"))
+            for name in re.findall(r"^case_(\w+)\(\)", path.read_text(), re.M)]
+
+
+def qemu_command(rig, out):
+    def share(tag, path, options=",readonly=on,multidevs=remap"):
+        path = str(path).replace(",", ",,")
+        return ["-virtfs", f"local,path={path},mount_tag={tag},security_model=none{options}"]
+
+    return ["qemu-system-x86_64", "-accel", "tcg", "-machine", "q35,sata=off,smbus=off",
+            "-cpu", "Nehalem", "-m", "1G", "-nodefaults", "-nic", "none", "-no-reboot",
+            "-display", "none", "-serial", "stdio",
+            "-smbios", "type=1,manufacturer=railhead,product=Lab node",
+            "-kernel", rig.kernel.image, "-initrd", rig.initramfs, "-append", COMMAND_LINE,
+            *share("host", "/"), *share("sources", SOURCES), *share("rig", rig.folder),
+            *share("out", out, "")]
+
+
+def boot(rig, out, scenario, number, queue):
+    """Starting QEMU anew is much faster than a reset inside it."""
+    variables = {name: os.environ[name] for name in PASSED_ON if name in os.environ}
+    variables.update(SCENARIO=scenario, BOOT=str(number))
+    (out / "environment").write_text(
+        "".join(f"{name}={shlex.quote(value)}\n" for name, value in variables.items()))
+    (out / "queue").write_text("".join(f"{case} {step}\n" for case, step in queue.items()))
+    with open(out / "console", "a") as console:
+        try:
+            subprocess.run(qemu_command(rig, out), stdin=subprocess.DEVNULL, stdout=console,
+                           stderr=console, timeout=BOOT_SECONDS)
+        except subprocess.TimeoutExpired:
+            print(f"QEMU was ended after {BOOT_SECONDS} s", file=console)
+
+
+def take(path):
+    """The text of a file that the guest may have left, which is then removed."""
+    if not path.exists():
+        return None
+    text = path.read_text().strip()
+    path.unlink()
+    return text
+
+
+def set_up(out, cases, railhead):
+    shutil.rmtree(out, ignore_errors=True)
+    for case in cases:
+        for name in ("var", "card"):
+            (out / case / name).mkdir(parents=True)
+        for name in ("log", "card/calls"):
+            (out / case / name).touch()
+    # The rig's own test runs without the program.
+    if railhead.exists():
+        shutil.copy(railhead, out / "railhead")
+    else:
+        (out / "railhead").touch()
+
+
+def result_of(out, case, status):
+    log = (out / case / "log").read_text(errors="replace")
+    if status is None:
+        log += "The guest ended early. Its console:\n"
+        log += (out / "console").read_text(errors="replace")[-4000:]
+    elif status == "137":
+        log += "The case ran out of time.\n"
+    return Result(status == "0", f"{log}The outputs are in {out / case}")
+
+
+def run(rig, out, scenario, cases, railhead):
+    """The Result of each case."""
+    set_up(out, cases, railhead)
+    queue, results = {case: f"case_{case}" for case in cases}, {}
+    for number in range(1, MAX_BOOTS + 1):
+        boot(rig, out, scenario, number, queue)
+        for case in list(queue):
+            status, queue[case] = take(out / case / "status"), take(out / case / "next")
+            if status != "0" or not queue[case]:
+                results[case] = result_of(out, case, status)
+                del queue[case]
+        if not queue:
+            break
+    return results | {case: Result(False, f"more than {MAX_BOOTS} boots") for case in queue}

@@ -1,0 +1,146 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash disable=SC2016
+# What apply must leave alone. Each refusal names its cause, and plan shows it beforehand.
+
+readonly TO_INFINIBAND='rails = { link_type = "infiniband"; };'
+readonly TO_ETHERNET='rails = { link_type = "ethernet"; };'
+
+expect_refusal() { # SETTING ADDRESS CAUSE
+	local filter="changes(\"$1\") | at(\"$2\") | each(.result == \"refused\" and says(\"$3\"))"
+	rh 0 plan
+	expect "$filter"
+	rh 1 apply
+	expect "$filter"
+}
+
+case_other_cards_are_not_touched() {
+	power_on frontend nvswitch
+	policy "$TO_ETHERNET" 'roce = { };'
+	rh 0 apply
+	expect '.changes | subjects - ["node"] == $rails'
+	expect_no_writes "$FRONTEND" "${FRONTEND%0}1" "$NVSWITCH" "${NVSWITCH%0}1"
+	policy "$TO_INFINIBAND"
+	rh 3 apply
+	expect_firmware_writes "${RAILS[@]}"
+}
+
+case_nvswitch_chip_is_not_touched_even_when_named() {
+	power_on rails=2 nvswitch
+	policy "ports = ( { address = \"$NVSWITCH\"; role = \"rail\"; link_type = \"ethernet\"; } );"
+	rh '0|1' apply --force
+	expect ".changes | at(\"$NVSWITCH\") | all(.result == \"refused\")" '.reboot == "none"'
+	lacks "the calls of mstconfig" "$(</run/card/calls)" "${NVSWITCH%.0}"
+}
+
+case_storage_card_changes_only_through_its_own_entry() {
+	power_on rails=2 dual
+	policy "$TO_INFINIBAND" "ports = ( { address = \"${RAILS[2]}\"; role = \"storage\"; } );"
+	expect_refusal link_type "${RAILS[0]}" storage
+	expect_stored_link_type ethernet "${RAILS[0]}" "${RAILS[2]}"
+
+	policy "ports = ( { address = \"${RAILS[2]}\"; role = \"storage\"; link_type = \"ib\"; } );" \
+		'rails = { count = 3; };'
+	rh 3 apply
+	expect_stored_link_type infiniband "${RAILS[2]}"
+	expect_stored_link_type ethernet "${RAILS[0]}"
+}
+
+case_card_with_the_default_route() {
+	power_on rails=2
+	ip route add default via 198.18.0.254
+	policy 'roce = { };'
+	expect_refusal pfc "${RAILS[0]}" "default route"
+	expect_no_writes "${RAILS[0]}"
+	expect_default_qos 1
+	policy "$TO_INFINIBAND"
+	expect_refusal link_type "${RAILS[0]}" "default route"
+	expect_firmware_writes "${RAILS[1]}"
+
+	policy "$TO_INFINIBAND" "ports = ( { address = \"${RAILS[0]}\"; link_type = \"ib\"; } );"
+	rh 3 apply
+	expect_firmware_writes "${RAILS[@]}"
+}
+
+case_card_with_an_ipv6_default_route() {
+	power_on rails=2
+	ip -6 route add default via fe80::1 dev "${NETDEVS[1]}"
+	policy "$TO_INFINIBAND"
+	expect_refusal link_type "${RAILS[1]}" "default route"
+	expect_firmware_writes "${RAILS[0]}"
+}
+
+case_card_in_a_bond() {
+	power_on rails=2
+	modprobe bonding max_bonds=0
+	ip -batch - <<-EOF
+		link add bond0 type bond mode active-backup
+		link set ${NETDEVS[0]} down
+		link set ${NETDEVS[0]} master bond0
+		link set bond0 up
+	EOF
+	policy "$TO_INFINIBAND"
+	expect_refusal link_type "${RAILS[0]}" bond
+	expect_firmware_writes "${RAILS[1]}"
+}
+
+case_a_spare_card_puts_the_roles_in_doubt() {
+	power_on spare link=infiniband
+	policy "$TO_ETHERNET"
+	expect_refusal link_type "${RAILS[0]}" ports
+	expect_firmware_writes
+
+	policy "$TO_ETHERNET" "ports = ( { address = \"$SPARE\"; role = \"unused\"; } );"
+	rh 3 apply
+	expect_firmware_writes "${RAILS[@]}"
+}
+
+case_a_missing_rail_puts_the_roles_in_doubt() {
+	power_on frontend
+	unplug "${RAILS[6]}"
+	policy "$TO_INFINIBAND"
+	expect_refusal link_type "${RAILS[0]}" "missing|expected"
+	expect_firmware_writes
+}
+
+case_port_with_queue_pairs_in_use() {
+	power_on rails=2
+	start_job_on "${RAILS[0]}"
+	policy 'roce = { };'
+	expect_refusal pfc "${RAILS[0]}" "queue pair.*--force"
+	file_is "/sys/kernel/lab/${RAILS[0]}/link_downed" 0
+	expect_default_qos 1
+	rh 0 apply --force
+	expect_default_qos 0
+
+	rh 1 revert
+	expect 'changes("pfc") | at($rails[0]) | each(.result == "refused")'
+	expect_pfc "${NETDEVS[0]}" 3
+}
+
+case_lldpad_undoing_a_setting_is_reported_not_fought() {
+	power_on rails=2
+	start_daemon lldpad
+	policy 'roce = { };'
+	pause_apply_at "${RAILS[1]}" cnp_dscp
+	dcb pfc set dev "${NETDEVS[0]}" prio-pfc all:off
+	forget_writes
+	resume_apply 1
+	expect 'changes("pfc") | at($rails[0]) | each(.result == "failed")' \
+		'(.changes + failures) | at($rails[0]) | any(says("lldpad"))'
+	expect_no_writes "${RAILS[0]}"
+}
+
+case_mstconfig_is_missing() {
+	power_on rails=2 link=infiniband
+	rm /usr/local/bin/mstconfig
+	policy "$TO_ETHERNET"
+	expect_refusal link_type "${RAILS[0]}" mstflint
+}
+
+case_mstconfig_finds_one_card_locked() {
+	power_on rails=2 link=infiniband
+	mstconfig_mode locked "${RAILS[0]}"
+	policy "$TO_ETHERNET"
+	expect_refusal link_type "${RAILS[0]}" semaphore
+	expect_firmware_writes "${RAILS[1]}"
+}

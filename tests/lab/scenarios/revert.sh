@@ -1,0 +1,170 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash disable=SC2016
+# The journal: revert restores what was there first, wherever apply was killed.
+
+readonly JOURNAL=/run/railhead/journal
+
+# A node that someone has tuned by hand, so that each old value differs from a default.
+tuned_node() {
+	local device
+	power_on rails=1 ofed
+	busybox rm -rf /run/railhead
+	policy 'roce = { };'
+	dcb dcbx set dev "${NETDEVS[0]}" host ieee
+	dcb pfc set dev "${NETDEVS[0]}" prio-pfc 4:on
+	dcb app add dev "${NETDEVS[0]}" dscp-prio 26:4 40:2
+	device=$(rdma_of "${RAILS[0]}")
+	busybox mkdir -p "/sys/kernel/config/rdma_cm/$device"
+	echo 32 >"/sys/kernel/config/rdma_cm/$device/ports/1/default_roce_tos"
+	echo 64 >"/sys/class/infiniband/$device/tc/1/traffic_class"
+	echo 5 >"/sys/class/net/${NETDEVS[0]}/ecn/roce_np/cnp_802p_prio"
+	echo 1 >"/sys/class/net/${NETDEVS[0]}/ecn/roce_rp/enable/4"
+	echo NCCL_DEBUG=WARN >/etc/nccl.conf
+}
+
+factory_node() {
+	power_on rails=1
+	busybox rm -rf /run/railhead /etc/nccl.conf
+	policy 'roce = { };'
+}
+
+expect_apply_then_revert() { # ORIGINAL_SETTINGS
+	rh 0 apply
+	expect_default_qos 0
+	rh 0 revert
+	expect_settings "$1"
+}
+
+case_factory_settings() {
+	factory_node
+	expect_apply_then_revert "$(settings)"
+	expect '.changes | each(.result == "applied")'
+	[[ ! -e /etc/nccl.conf ]] || fail "/etc/nccl.conf was left behind"
+	forget_writes
+	rh 0 revert
+	expect '.changes == []'
+	expect_no_writes
+}
+
+case_the_first_old_value_wins() {
+	local original
+	tuned_node
+	original=$(settings)
+	rh 0 apply
+	policy 'roce = { dscp = 40; priority = 5; cnp_dscp = 46; };'
+	rh 0 apply
+	rh 0 revert
+	expect_settings "$original"
+}
+
+case_no_ready_verdict_is_left_standing() {
+	factory_node
+	rh 0 apply
+	rh 0 revert
+	run 1 railhead status
+}
+
+case_what_cannot_be_restored_is_said_and_kept() {
+	local original
+	tuned_node
+	original=$(settings)
+	rh 0 apply
+	knob "${RAILS[0]}" refuse ets
+	rh 1 revert
+	expect 'results("failed") | map(.setting) == ["ets"] and all(.detail > "")'
+	expect_pfc "${NETDEVS[0]}" 4
+	knob "${RAILS[0]}" refuse none
+	rh 0 revert
+	expect_settings "$original"
+}
+
+case_pending_link_type() {
+	power_on rails=2 link=infiniband
+	policy 'rails = { link_type = "ethernet"; };'
+	rh 3 apply
+	rh 0 revert
+	expect_stored_link_type infiniband "${RAILS[@]}"
+	rh 1 check
+	expect '.reboot == "none"'
+}
+
+kill_apply_at() { # SETTING [WRITES_TO_SKIP]
+	knob "${RAILS[0]}" signal_skip "${2:-0}"
+	knob "${RAILS[0]}" signal_at "$1"
+	rh_in_background apply
+	finish_job 137
+}
+
+case_killed_after_each_driver_write() {
+	local step original
+	for step in dscp_map "dscp_map 1" ets pfc ecn "ecn 1" cnp_dscp cnp_priority traffic_class; do
+		tuned_node
+		original=${original:-$(settings)}
+		# shellcheck disable=SC2086
+		kill_apply_at $step
+		expect_apply_then_revert "$original"
+	done
+}
+
+case_killed_and_reverted_at_once() {
+	local step original
+	for step in dcbx "dscp_map 30" ets pfc cnp_dscp cnp_priority; do
+		factory_node
+		original=${original:-$(settings)}
+		# shellcheck disable=SC2086
+		kill_apply_at $step
+		rh 0 revert
+		expect_settings "$original"
+	done
+}
+
+# strace kills at the start of the Nth such call. The loop ends when apply has no Nth.
+kill_at_each_call() { # LEAST_COUNT SYSCALLS [STRACE_OPTION]...
+	local n original status
+	for ((n = 1; ; n++)); do
+		tuned_node
+		original=${original:-$(settings)}
+		status=0
+		note "killing apply at call $n of $2"
+		ASAN_OPTIONS=detect_leaks=0 strace -o /tmp/trace "${@:3}" -e "trace=$2" \
+			-e "inject=$2:signal=KILL:when=$n" railhead apply >/dev/null || status=$?
+		((status != 0)) || break
+		same "the exit status" $status 137
+		expect_apply_then_revert "$original"
+	done
+	((n > $1)) || fail "apply made only $((n - 1)) such calls, wanted $1 or more"
+}
+
+case_killed_before_each_journal_entry() {
+	kill_at_each_call 9 write -P $JOURNAL
+}
+
+case_killed_before_each_rename() {
+	kill_at_each_call 2 /^rename
+}
+
+case_killed_during_a_firmware_write() {
+	power_on rails=1 link=infiniband
+	policy 'rails = { link_type = "ethernet"; };'
+	mstconfig_mode kill-caller
+	rh_in_background apply
+	echo "$JOB" >/run/card/caller
+	finish_job 137
+	mstconfig_mode ""
+	rh 3 apply
+	expect_firmware_writes "${RAILS[0]}"
+	rh 0 revert
+	expect_stored_link_type infiniband "${RAILS[0]}"
+}
+
+# The entry of a change that was never made breaks off, and later ones follow it.
+case_torn_journal() {
+	local original
+	tuned_node
+	original=$(settings)
+	knob "${RAILS[0]}" refuse pfc
+	kill_apply_at pfc
+	knob "${RAILS[0]}" refuse none
+	truncate -s -10 $JOURNAL
+	expect_apply_then_revert "$original"
+}
