@@ -98,7 +98,7 @@ resume_apply() { # STATUS
 expect() { # FILTER...
 	local filter program='' results n
 	for filter; do program+="${program:+,} ([$filter] == [true])"; done
-	program="include \"report\"; (\$list / \" \") as \$rails | ($program) | if . then 1 else 0 end"
+	program="include \"report\"; (\$list / \" \") as \$rails | ($program) | digit"
 	results=$(jq -j -L /lab/sources/guest --arg list "${RAILS[*]}" "$program" "$OUT")
 	for ((n = 1; n <= $#; n++)); do
 		[[ ${results:n-1:1} != 1 ]] || continue

@@ -139,7 +139,7 @@ power_on() { # [OPTION[=VALUE]]...
 	bring_up_netdevs
 	forget_writes
 
-	[[ -e /usr/local/bin/mstconfig ]] || busybox cp /lab/sources/standins/mstconfig /usr/local/bin
+	busybox cp /lab/sources/standins/mstconfig /usr/local/bin
 	[[ ! ${NODE[diskless]} ]] || busybox mount -t tmpfs tmpfs /var/lib/railhead
 }
 
@@ -179,7 +179,8 @@ unplug() { # ADDRESS
 turn_on_acs() {
 	local port words=()
 	for port in "${NIC_PORTS[@]}"; do
-		words+=(-s "${port:0:6}0:01.0" ECAP_ACS+6.w=001d -s "${port:0:7}:" ECAP_ACS+6.w=001d)
+		words+=(-s "${port:0:6}0:01.0" ECAP_ACS+6.w=001d) # the root port
+		words+=(-s "${port:0:7}:" ECAP_ACS+6.w=001d)      # the switch's downstream ports
 	done
 	setpci "${words[@]}"
 }

@@ -72,7 +72,7 @@ settings() {
 		for file in /sys/kernel/debug/mlx5/"${RAILS[n]}"/cc_params/* \
 			/sys/bus/pci/devices/"${RAILS[n]}"/infiniband/*/tc/1/traffic_clas[s] \
 			/sys/class/net/"${NETDEVS[n]}"/{ecn/*/enable/*,mtu} \
-			/proc/sys/net/ipv4/conf/{all,"${NETDEVS[n]}"}/{arp_ignore,arp_announce,rp_filter}; do
+			/proc/sys/net/ipv4/conf/{all,"${NETDEVS[n]}"}/{arp_*,rp_filter}; do
 			read -r value <"$file" || true
 			echo "$file $value"
 		done

@@ -22,8 +22,8 @@ case_slow_link() {
 	fault "${RAILS[3]}" CAP_EXP+12.w=0085
 	fault "${NIC_PORTS[3]}" CAP_EXP+12.w=0085
 	rh 1 check
-	expect 'troubles | length == 1' \
-		'troubles | each(.check == "pcie.link" and .subject == $rails[3] and says("slot 34"))'
+	expect 'troubles | map([.check, .subject]) == [["pcie.link", $rails[3]]]' \
+		'troubles | each(says("slot 34"))'
 }
 
 case_gpu_off_the_bus() {
@@ -37,8 +37,8 @@ case_pulled_cable() {
 	power_on
 	ip link set "${NETDEVS[2]}" carrier off
 	rh 1 check
-	expect 'troubles | length == 1' \
-		'troubles | each(.check == "port.state" and .subject == $rails[2] and says("cable"))'
+	expect 'troubles | map([.check, .subject]) == [["port.state", $rails[2]]]' \
+		'troubles | each(says("cable"))'
 }
 
 case_infiniband_port_faults() {

@@ -26,7 +26,7 @@ case_other_cards_are_not_touched() {
 
 case_nvswitch_chip_is_not_touched_even_when_named() {
 	power_on rails=2 nvswitch
-	policy "ports = ( { address = \"$NVSWITCH\"; role = \"rail\"; link_type = \"ethernet\"; } );"
+	policy "ports = ( { address = \"$NVSWITCH\";" 'role = "rail"; link_type = "eth"; } );'
 	rh '0|1' apply --force
 	expect ".changes | at(\"$NVSWITCH\") | all(.result == \"refused\")" '.reboot == "none"'
 	lacks "the calls of mstconfig" "$(</run/card/calls)" "${NVSWITCH%.0}"
@@ -38,8 +38,8 @@ case_storage_card_changes_only_through_its_own_entry() {
 	expect_refusal link_type "${RAILS[0]}" storage
 	expect_stored_link_type ethernet "${RAILS[0]}" "${RAILS[2]}"
 
-	policy "ports = ( { address = \"${RAILS[2]}\"; role = \"storage\"; link_type = \"ib\"; } );" \
-		'rails = { count = 3; };'
+	policy "ports = ( { address = \"${RAILS[2]}\";" \
+		'role = "storage"; link_type = "ib"; } ); rails = { count = 3; };'
 	rh 3 apply
 	expect_stored_link_type infiniband "${RAILS[2]}"
 	expect_stored_link_type ethernet "${RAILS[0]}"

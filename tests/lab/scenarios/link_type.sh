@@ -123,7 +123,8 @@ case_a_card_of_fixed_type() {
 	expect '.changes == []'
 	policy 'rails = { link_type = "infiniband"; };'
 	rh 1 apply
-	expect '.reboot == "none"' 'changes("link_type") | each(.result == "refused" and .detail > "")'
+	expect '.reboot == "none"' \
+		'changes("link_type") | each(.result == "refused" and .detail > "")'
 	expect_firmware_writes
 }
 

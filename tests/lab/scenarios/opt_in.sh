@@ -70,7 +70,8 @@ case_acs() {
 	turn_on_acs
 	policy
 	rh 1 apply
-	expect '.changes == []' 'failures | each(.check == "pcie.acs" and says("disable_acs_redir"))'
+	expect '.changes == []' \
+		'failures | each(.check == "pcie.acs" and says("disable_acs_redir"))'
 
 	policy 'fix = [ "acs" ];'
 	rh 0 apply

@@ -97,7 +97,7 @@ kill_apply_at() { # SETTING [WRITES_TO_SKIP]
 
 case_killed_after_each_driver_write() {
 	local step original
-	for step in dscp_map "dscp_map 1" ets pfc ecn "ecn 1" cnp_dscp cnp_priority traffic_class; do
+	for step in dscp_map{," 1"} ets pfc ecn{," 1"} cnp_dscp cnp_priority traffic_class; do
 		tuned_node
 		original=${original:-$(settings)}
 		# shellcheck disable=SC2086

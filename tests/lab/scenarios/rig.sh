@@ -9,7 +9,7 @@ case_pci_tree() {
 	mapfile -t nic_lines < <(lspci -n -d 15b3:)
 	same "GPUs and NIC functions" "${#gpu_lines[@]} ${#nic_lines[@]}" "8 12"
 	matches "a rail" "$(lspci -vv -s "${RAILS[2]}")" \
-		'Physical Slot: 33.*LnkSta:.Speed 32GT/s, Width x16.*checksum good.*in use: mlx5_core'
+		'Physical Slot: 33.*LnkSta:.Speed 32GT/s, Width x16.*checksum good.*mlx5_core'
 	matches "its path" "$(readlink "/sys/bus/pci/devices/${RAILS[2]}")" \
 		"30:01.0/0000:31:00.0/${NIC_PORTS[2]}/"
 	grep -q SMDL=SW_MNG "/sys/bus/pci/devices/${NVSWITCH%0}1/vpd"

@@ -7,8 +7,8 @@ case_plan_changes_nothing() {
 	policy 'roce = { };'
 	rh 0 plan
 	expect '.changes | each(.result == "planned")' \
-		'[.changes[].setting] | unique == ["cnp_dscp", "cnp_priority", "dcbx", "dscp_map", "ets",
-			"nccl_tc", "pfc", "rdma_cm_tos"]' \
+		'[.changes[].setting] | unique == ["cnp_dscp", "cnp_priority", "dcbx", "dscp_map",
+			"ets", "nccl_tc", "pfc", "rdma_cm_tos"]' \
 		'changes("pfc") | each(.from == "none" and .to == "3")'
 	expect_no_writes
 	same "the ToS" "$(rdma_cm_tos "$(rdma_of "${RAILS[0]}")")" 0

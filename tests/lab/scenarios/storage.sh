@@ -9,7 +9,8 @@ fill() { # DIRECTORY
 expect_no_unrecorded_link_type() {
 	policy 'rails = { link_type = "ethernet"; };'
 	rh 1 apply
-	expect 'changes("link_type") | each(.result != "pending-reboot" and says("/var/lib/railhead"))'
+	expect 'changes("link_type") | each(.result != "pending-reboot")' \
+		'changes("link_type") | each(says("/var/lib/railhead"))'
 	expect_firmware_writes
 	run 1 railhead status
 }

@@ -4,7 +4,7 @@
 
 # Both ends are on one host, so they are routed ahead of the local table, or lo would carry them.
 join_rails() {
-	local n
+	local n ends=(198.18.0.1 198.18.0.2)
 	echo 1 >/proc/sys/net/ipv4/conf/all/accept_local
 	echo 1 >/proc/sys/net/ipv4/conf/all/arp_ignore
 	echo 2 >/proc/sys/net/ipv4/conf/all/arp_announce
@@ -13,8 +13,8 @@ join_rails() {
 	modprobe -a crc32_generic rdma_rxe
 	for n in 0 1; do
 		knob "${RAILS[n]}" cable "$(<"/sys/class/net/${NETDEVS[1 - n]}/ifindex")"
-		ip route add 198.18.0.$((2 - n)) dev "${NETDEVS[n]}" src 198.18.0.$((n + 1)) table 1$n
-		ip rule add pref 10 iif lo to 198.18.0.$((2 - n)) lookup 1$n
+		ip route add "${ends[1 - n]}" dev "${NETDEVS[n]}" src "${ends[n]}" table 1$n
+		ip rule add pref 10 iif lo to "${ends[1 - n]}" lookup 1$n
 		rdma link add rxe$n type rxe netdev "${NETDEVS[n]}"
 	done
 }
