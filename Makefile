@@ -1,0 +1,98 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+VERSION := 0.1.0
+
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+DOCDIR ?= $(PREFIX)/share/doc/railhead
+BUILD ?= build
+PKG_CONFIG ?= pkg-config
+# Debian's Python modules belong to this interpreter, whatever comes first in $PATH.
+PYTHON ?= /usr/bin/python3
+
+CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2 -fstack-protector-strong
+WARNINGS := -Wall -Wextra -Wshadow -Wvla -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
+	-Wno-unused-parameter -Wno-missing-field-initializers -Wno-format-truncation
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
+LIBRARIES := libpci hwloc libnl-3.0 libnl-route-3.0 libnl-genl-3.0 libibverbs libsystemd \
+	libconfig libkmod jansson expat
+
+# Asked at first use, so that `make deps all` works before pkg-config is installed.
+LIBRARY_CFLAGS = $(eval LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,\
+	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES))))$(LIBRARY_CFLAGS)
+LIBRARY_LIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES))
+COMPILE_FLAGS = -std=gnu11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -I. $(LIBRARY_CFLAGS) \
+	$(WARNINGS) $(CPPFLAGS)
+
+SOURCES := $(sort $(shell find agent fixups policy probes -name '*.c'))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+UNIT_SOURCES := $(wildcard tests/unit/*.c)
+UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/%.o)
+ALL_BUT_MAIN := $(filter-out $(BUILD)/agent/main.o,$(OBJECTS))
+PYTEST := RAILHEAD=$(abspath $(BUILD)/railhead) $(PYTHON) -B -m pytest -q
+
+# Everything waits for the packages when both are asked for, as in `make -j deps test`.
+AFTER_DEPS := $(filter deps deps-all,$(MAKECMDGOALS))
+
+.PHONY: all deps deps-all demo test test-lab test-all test-sanitized fuzz lint format docs \
+	install uninstall clean
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/railhead
+
+$(BUILD)/railhead: $(OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS) $(LDLIBS)
+
+$(BUILD)/unit-tests: $(UNIT_OBJECTS) $(ALL_BUT_MAIN)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS) -lcmocka $(LDLIBS)
+
+$(BUILD)/%.o: %.c Makefile | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	@echo "  CC  $<"
+	@$(CC) $(COMPILE_FLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+-include $(OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d)
+
+deps:
+	@packaging/install-packages packaging/packages.txt
+
+deps-all:
+	@packaging/install-packages packaging/packages.txt tests/packages.txt tests/lab/packages.txt
+
+# The example node has faults, so `check` is expected to exit with 1.
+demo: $(BUILD)/railhead
+	@rm -rf $(BUILD)/example
+	@cd tests && $(PYTHON) -B -m machines.example $(abspath $(BUILD)/example)
+	@printf '\nThe example node is made up, faults and all. This machine is not touched.\n\n'
+	$< check --root $(BUILD)/example --policy $(BUILD)/example/policy.conf || [ $$? = 1 ]
+	@echo
+	$< plan --root $(BUILD)/example --policy $(BUILD)/example/policy.conf
+
+test: $(BUILD)/railhead $(BUILD)/unit-tests
+	$(BUILD)/unit-tests
+	$(PYTEST) tests/cli
+
+test-lab: $(BUILD)/railhead
+	$(PYTEST) tests/lab
+
+test-all: test
+	$(MAKE) test-lab
+
+test-sanitized:
+	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZERS)' test-all
+
+include tests/lint.mk
+
+docs: $(BUILD)/railhead
+	$< explain --markdown >docs/checks.md
+
+install: $(BUILD)/railhead
+	install -D -m 755 $< $(DESTDIR)$(BINDIR)/railhead
+	install -D -m 644 -t $(DESTDIR)$(DOCDIR) README.md
+	install -D -m 644 -t $(DESTDIR)$(DOCDIR)/docs docs/*.md docs/report.schema.json
+	install -D -m 644 -t $(DESTDIR)$(DOCDIR)/examples packaging/examples/*.conf
+
+uninstall:
+	rm -rf $(DESTDIR)$(BINDIR)/railhead $(DESTDIR)$(DOCDIR)
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Time since boot: unlike the wall clock it never steps, and it counts suspend. */
+#pragma once
+
+#include <stdint.h>
+#include <time.h>
+
+#define MS_PER_SECOND INT64_C(1000)
+
+static inline int64_t clock_now_ms(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_BOOTTIME, &now);
+	return now.tv_sec * MS_PER_SECOND + now.tv_nsec / 1000000;
+}
+
+static inline void clock_sleep_ms(int64_t ms)
+{
+	struct timespec pause = { ms / MS_PER_SECOND, ms % MS_PER_SECOND * 1000000 };
+
+	nanosleep(&pause, NULL);
+}

@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "probes/base/dir.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/syscall.h>
+
+#include "probes/base/file.h"
+
+/* From linux/openat2.h, which the oldest supported distributions lack. */
+#ifndef SYS_openat2
+#define SYS_openat2 437
+#endif
+#define RESOLVE_INSIDE_ROOT 0x10
+
+struct openat2_request {
+	uint64_t flags, mode, resolve;
+};
+
+int dir_open_root(const char *path, struct dir *ret_root)
+{
+	int fd = open(path ? path : "/", O_PATH | O_DIRECTORY | O_CLOEXEC);
+
+	if (fd < 0)
+		return -errno;
+	*ret_root = (struct dir){ .root_fd = fd, .live = !path, .path = "." };
+	return 0;
+}
+
+void dir_close_root(struct dir *root)
+{
+	release_fd(&root->root_fd);
+	root->root_fd = -1;
+}
+
+struct dir dir_at(const struct dir *parent, const char *format, ...)
+{
+	struct dir dir = *parent;
+	size_t used;
+	va_list args;
+
+	text_append(dir.path, sizeof(dir.path), "/");
+	used = strlen(dir.path);
+	va_start(args, format);
+	vsnprintf(dir.path + used, sizeof(dir.path) - used, format, args);
+	va_end(args);
+	return dir;
+}
+
+int dir_open(const struct dir *dir, const char *name, int flags)
+{
+	struct dir file = dir_at(dir, "%s", name);
+	int fd;
+
+	if (strlen(file.path) == sizeof(file.path) - 1)
+		return -ENAMETOOLONG;
+	flags |= O_CLOEXEC;
+	if (!dir->live) {
+		struct openat2_request request = { .flags = flags, .resolve = RESOLVE_INSIDE_ROOT };
+		int tries = 16;
+
+		/* EAGAIN: a rename anywhere on the machine raced with a ".." in the path. */
+		do
+			fd = (int)syscall(SYS_openat2, dir->root_fd, file.path, &request,
+					  sizeof(request));
+		while (fd < 0 && errno == EAGAIN && --tries);
+		/* Kernels before 5.6 and some container filters have no openat2. */
+		if (fd >= 0 || (errno != ENOSYS && errno != EPERM && errno != EAGAIN))
+			return fd < 0 ? -errno : fd;
+	}
+	fd = openat(dir->root_fd, file.path, flags);
+	return fd < 0 ? -errno : fd;
+}
+
+int dir_access(const struct dir *dir, const char *name)
+{
+	AUTO_CLOSE int fd = dir_open(dir, name, O_PATH);
+
+	return MIN(fd, 0);
+}
+
+ssize_t dir_read_bytes(const struct dir *dir, const char *name, void *buffer, size_t size)
+{
+	AUTO_CLOSE int fd = dir_open(dir, name, O_RDONLY);
+
+	return fd < 0 ? fd : fd_read(fd, buffer, size);
+}
+
+ssize_t dir_read_text(const struct dir *dir, const char *name, char *buffer, size_t size)
+{
+	AUTO_CLOSE int fd = dir_open(dir, name, O_RDONLY);
+	ssize_t length;
+
+	if (fd < 0)
+		return fd;
+	/* One read only: on some driver attributes every read is a firmware command. */
+	length = read(fd, buffer, size - 1);
+	if (length < 0)
+		return -errno;
+	buffer[length] = '\0';
+	text_trim(buffer);
+	return (ssize_t)strlen(buffer);
+}
+
+int dir_read_integer(const struct dir *dir, const char *name, int64_t *ret_value)
+{
+	char text[32];
+	ssize_t length = dir_read_text(dir, name, text, sizeof(text));
+
+	if (length <= 0)
+		return length < 0 ? (int)length : -ENODATA;
+	return text_to_integer(text, text_after(text, "0x") ? 16 : 10, ret_value) ? -EBADMSG : 0;
+}
+
+ssize_t dir_read_all(const struct dir *dir, const char *name, size_t limit, char **ret_text)
+{
+	AUTO_CLOSE int fd = dir_open(dir, name, O_RDONLY);
+
+	return fd < 0 ? fd : fd_read_all(fd, limit, ret_text);
+}
+
+int dir_read_link(const struct dir *dir, const char *name, char *buffer, size_t size)
+{
+	AUTO_CLOSE int fd = dir_open(dir, name, O_PATH | O_NOFOLLOW);
+	ssize_t length;
+
+	if (fd < 0)
+		return fd;
+	length = readlinkat(fd, "", buffer, size - 1);
+	/* With an empty path the kernel says ENOENT for "this is no link". */
+	if (length < 0)
+		return errno == ENOENT ? -EINVAL : -errno;
+	buffer[length] = '\0';
+	return 0;
+}
+
+int dir_link_name(const struct dir *dir, const char *name, struct str *ret_name)
+{
+	char target[PATH_MAX];
+	int r = dir_read_link(dir, name, target, sizeof(target));
+
+	if (r < 0)
+		return r;
+	text_copy(ret_name->s, sizeof(ret_name->s), basename(target));
+	return 0;
+}
+
+int dir_write_integer(const struct dir *dir, const char *name, int64_t value)
+{
+	AUTO_CLOSE int fd = dir_open(dir, name, O_WRONLY);
+	struct str text = str_format("%" PRId64 "\n", value);
+
+	return fd < 0 ? fd : fd_write(fd, text.s, strlen(text.s));
+}
+
+static int compare_names(const void *a, const void *b)
+{
+	return strverscmp(*(char *const *)a, *(char *const *)b);
+}
+
+int dir_list(const struct dir *dir, const char *name, struct listing *ret_listing)
+{
+	int fd = dir_open(dir, name, O_RDONLY | O_DIRECTORY);
+	struct listing list = { 0 };
+	const struct dirent *entry;
+
+	if (fd < 0)
+		return fd;
+	AUTO_CLOSEDIR DIR *stream = must(fdopendir(fd));
+
+	while ((entry = readdir(stream))) {
+		if (entry->d_name[0] == '.')
+			continue;
+		list.names = array_grow(list.names, list.count, sizeof(*list.names));
+		list.names[list.count++] = must(strdup(entry->d_name));
+	}
+	if (list.count)
+		qsort(list.names, list.count, sizeof(*list.names), compare_names);
+	*ret_listing = list;
+	return 0;
+}
+
+void listing_free(struct listing *listing)
+{
+	for (size_t i = 0; i < listing->count; i++)
+		free(listing->names[i]);
+	free(listing->names);
+	*listing = (struct listing){ 0 };
+}

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * A place in a file tree: the running machine's, or a captured one. In a captured tree every
+ * path, symbolic links included, resolves inside that tree. Failures are negative errnos.
+ */
+#pragma once
+
+#include <sys/types.h>
+
+#include "probes/base/text.h"
+
+struct dir {
+	int root_fd; /* borrowed from the dir that dir_open_root() made */
+	bool live;
+	char path[768];
+};
+
+/* `path` NULL is the running machine. */
+int dir_open_root(const char *path, struct dir *ret_root);
+void dir_close_root(struct dir *root);
+
+/* Only names a place; it need not exist. */
+struct dir dir_at(const struct dir *parent, const char *format, ...) PRINTF_LIKE(2);
+
+int dir_open(const struct dir *dir, const char *name, int flags);
+/* 0 when `name` exists. */
+int dir_access(const struct dir *dir, const char *name);
+
+static inline bool dir_has(const struct dir *dir, const char *name)
+{
+	return dir_access(dir, name) == 0;
+}
+
+/* Up to `size` bytes; returns how many. */
+ssize_t dir_read_bytes(const struct dir *dir, const char *name, void *buffer, size_t size);
+/* A terminated string without trailing white space; returns its length. */
+ssize_t dir_read_text(const struct dir *dir, const char *name, char *buffer, size_t size);
+/* One decimal or 0x-prefixed number. */
+int dir_read_integer(const struct dir *dir, const char *name, int64_t *ret_value);
+/* A whole file of at most `limit` bytes, terminated; the caller frees it. */
+ssize_t dir_read_all(const struct dir *dir, const char *name, size_t limit, char **ret_text);
+
+int dir_read_link(const struct dir *dir, const char *name, char *buffer, size_t size);
+/* The last component of a link's target. */
+int dir_link_name(const struct dir *dir, const char *name, struct str *ret_name);
+
+/* One write to an existing attribute file. */
+int dir_write_integer(const struct dir *dir, const char *name, int64_t value);
+
+struct listing {
+	char **names; /* in natural order: mlx5_2 before mlx5_10 */
+	size_t count;
+};
+
+int dir_list(const struct dir *dir, const char *name, struct listing *ret_listing);
+void listing_free(struct listing *listing);

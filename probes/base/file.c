@@ -1,0 +1,219 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "probes/base/file.h"
+
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include "probes/base/clock.h"
+#include "probes/base/text.h"
+
+#define LOCK_RETRY_MS 10
+
+ssize_t fd_read(int fd, void *buffer, size_t size)
+{
+	size_t done = 0;
+
+	while (done < size) {
+		ssize_t length = TEMP_FAILURE_RETRY(read(fd, (char *)buffer + done, size - done));
+
+		if (length < 0)
+			return -errno;
+		if (length == 0)
+			break;
+		done += length;
+	}
+	return (ssize_t)done;
+}
+
+int fd_write(int fd, const void *data, size_t size)
+{
+	for (size_t done = 0; done < size;) {
+		ssize_t length =
+			TEMP_FAILURE_RETRY(write(fd, (const char *)data + done, size - done));
+
+		if (length <= 0)
+			return length < 0 ? -errno : -EIO;
+		done += length;
+	}
+	return 0;
+}
+
+ssize_t fd_read_all(int fd, size_t limit, char **ret_text)
+{
+	char *text = NULL;
+	size_t used = 0;
+
+	for (size_t size = 16384;; size = MIN(2 * size, limit + 1)) {
+		ssize_t length;
+
+		text = must(realloc(text, size + 1));
+		length = fd_read(fd, text + used, size - used);
+		if (length < 0 || used + length > limit) {
+			free(text);
+			return length < 0 ? length : -EFBIG;
+		}
+		used += length;
+		if (used < size)
+			break;
+	}
+	text[used] = '\0';
+	*ret_text = text;
+	return (ssize_t)used;
+}
+
+/* Everything that railhead reads is ASCII outside comments and names, so the rest may be lost. */
+static size_t narrow_utf16(char *text, size_t size, bool big_endian)
+{
+	size_t length = 0;
+
+	for (size_t i = 2; i + 1 < size; i += 2) {
+		unsigned char low = text[i + big_endian], high = text[i + !big_endian];
+
+		text[length++] = (char)(high || low > 127 ? '?' : low);
+	}
+	return length;
+}
+
+static int normalise_text(char *text, size_t size)
+{
+	size_t start = 0, length = 0;
+
+	if (text_after(text, "\xff\xfe") || text_after(text, "\xfe\xff"))
+		size = narrow_utf16(text, size, text[0] == '\xfe');
+	else if (text_after(text, "\xef\xbb\xbf"))
+		start = 3;
+	for (size_t i = start; i < size; i++) {
+		if (text[i] == '\0')
+			return -EILSEQ;
+		if (text[i] != '\r')
+			text[length++] = text[i];
+		else if (i + 1 == size || text[i + 1] != '\n')
+			text[length++] = '\n';
+	}
+	text[length] = '\0';
+	return 0;
+}
+
+int file_read_text(const char *path, size_t limit, char **ret_text, struct error *err)
+{
+	AUTO_CLOSE int fd =
+		text_equal(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+	char *text = NULL;
+	ssize_t size = fd < 0 ? -errno : fd_read_all(fd, limit, &text);
+
+	if (size == -EFBIG)
+		return error_set(err, -EFBIG, "%s: larger than the limit of %zu KiB", path,
+				 limit / 1024);
+	if (!text)
+		return error_errno(err, (int)size, "%s", path);
+	if (normalise_text(text, size) < 0) {
+		free(text);
+		return error_set(err, -EILSEQ, "%s: not a text file (it holds NUL bytes)", path);
+	}
+	*ret_text = text;
+	return 0;
+}
+
+static int sync_parent(const char *path)
+{
+	AUTO_FREE char *copy = must(strdup(path));
+	AUTO_CLOSE int fd = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	return fd < 0 || fsync(fd) < 0 ? -errno : 0;
+}
+
+static int fill_temporary(int fd, const struct stat *old, const char *text, bool sync)
+{
+	int r = fd_write(fd, text, strlen(text));
+
+	if (r < 0)
+		return r;
+	/* Only root can give a file away; anyone else's replacement is rightly their own. */
+	if (old && fchown(fd, old->st_uid, old->st_gid) < 0 && geteuid() == 0 && errno != EINVAL)
+		return -errno;
+	if (fchmod(fd, old ? old->st_mode & ALLPERMS : 0644) < 0 || (sync && fsync(fd) < 0))
+		return -errno;
+	return 0;
+}
+
+static int replace_by_rename(const char *path, const struct stat *old, const char *text, bool sync)
+{
+	char temporary[PATH_MAX] = "";
+	int r;
+
+	text_append(temporary, sizeof(temporary), "%s.XXXXXX", path);
+	AUTO_CLOSE int fd = mkostemp(temporary, O_CLOEXEC);
+
+	if (fd < 0)
+		return -errno;
+	r = fill_temporary(fd, old, text, sync);
+	if (r == 0 && rename(temporary, path) < 0)
+		r = -errno;
+	if (r < 0)
+		unlink(temporary);
+	return r == 0 && sync ? sync_parent(path) : r;
+}
+
+int file_replace(const char *path, const char *text, enum durability durability, struct error *err)
+{
+	AUTO_FREE char *target = realpath(path, NULL);
+	struct stat old;
+	bool exists = stat(path, &old) == 0;
+	int r;
+
+	if (exists && !S_ISREG(old.st_mode)) {
+		/* A rename would replace the device node or the pipe itself. */
+		AUTO_CLOSE int fd = open(path, O_WRONLY | O_CLOEXEC);
+
+		r = fd < 0 ? -errno : fd_write(fd, text, strlen(text));
+	} else {
+		r = replace_by_rename(target ? target : path, exists ? &old : NULL, text,
+				      durability == FILE_DURABLE);
+	}
+	return r < 0 ? error_errno(err, r, "cannot write %s", path) : 0;
+}
+
+bool file_is_regular(const char *path)
+{
+	struct stat info;
+
+	return lstat(path, &info) == 0 && S_ISREG(info.st_mode);
+}
+
+int file_make_dirs(const char *path, struct error *err)
+{
+	AUTO_FREE char *copy = must(strdup(path));
+
+	for (char *slash = copy; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
+		*slash = '\0';
+		mkdir(copy, 0755);
+	}
+	if (mkdir(path, 0755) < 0 && errno != EEXIST)
+		return error_errno(err, -errno, "cannot create %s", path);
+	AUTO_CLOSE int fd = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+
+	return fd < 0 ? error_errno(err, -errno, "cannot use %s", path) : 0;
+}
+
+int file_lock(const char *path, int64_t wait_ms)
+{
+	int64_t deadline = clock_now_ms() + wait_ms;
+	/* Private, or any user could hold the lock against root. */
+	int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+
+	if (fd < 0)
+		return -errno;
+	while (flock(fd, LOCK_EX | LOCK_NB) < 0) {
+		int r = -errno;
+
+		if (r != -EWOULDBLOCK || clock_now_ms() >= deadline) {
+			close(fd);
+			return r;
+		}
+		clock_sleep_ms(LOCK_RETRY_MS);
+	}
+	return fd;
+}

@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "probes/base/json.h"
+
+#include <stdio.h>
+
+#include "probes/base/file.h"
+#include "probes/base/text.h"
+
+#define JSON_FILE_LIMIT (32 << 20)
+
+void json_put(json_t *object, const char *key, json_t *value)
+{
+	must(json_object_set_new(object, key, value) == 0 ? object : NULL);
+}
+
+void json_push(json_t *array, json_t *value)
+{
+	must(json_array_append_new(array, value) == 0 ? array : NULL);
+}
+
+json_t *json_text(const char *text)
+{
+	json_t *value = text ? json_string(text) : json_null();
+
+	if (value || !text)
+		return value;
+	AUTO_FREE char *ascii = must(strdup(text));
+
+	for (char *c = ascii; *c; c++)
+		if (*c & 0x80)
+			*c = '?';
+	return must(json_string(ascii));
+}
+
+const char *json_get_text(const json_t *object, const char *key)
+{
+	const char *text = json_string_value(json_object_get(object, key));
+
+	return text ? text : "";
+}
+
+char *json_format(const json_t *value)
+{
+	char *text = must(json_dumps(value, JSON_INDENT(1) | JSON_REAL_PRECISION(15)));
+	size_t length = strlen(text);
+
+	text = must(realloc(text, length + 2));
+	text_copy(text + length, 2, "\n");
+	return text;
+}
+
+void json_print(const json_t *value)
+{
+	AUTO_FREE char *text = json_format(value);
+
+	fputs(text, stdout);
+}
+
+int json_parse(const char *text, json_t **ret_value, struct error *err)
+{
+	json_error_t problem;
+	json_t *value = json_loads(text, JSON_REJECT_DUPLICATES, &problem);
+
+	if (!value)
+		return error_set(err, -EBADMSG, "line %d: damaged JSON: %s", problem.line,
+				 problem.text);
+	*ret_value = value;
+	return 0;
+}
+
+int json_read_file(const char *path, json_t **ret_value, struct error *err)
+{
+	AUTO_FREE char *text = NULL;
+	int r = file_read_text(path, JSON_FILE_LIMIT, &text, err);
+
+	if (r < 0)
+		return r;
+	r = json_parse(text, ret_value, err);
+	return r < 0 ? error_wrap(err, r, "%s", path) : 0;
+}

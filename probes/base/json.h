@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* jansson, with scope-bound references and no silently dropped members. */
+#pragma once
+
+#include <jansson.h>
+
+#include "probes/base/error.h"
+
+#define AUTO_JSON AUTO(release_json)
+
+static inline void release_json(json_t **value)
+{
+	json_decref(*value);
+}
+
+/* Both take over the reference to `value`. */
+void json_put(json_t *object, const char *key, json_t *value);
+void json_push(json_t *array, json_t *value);
+
+/* Never NULL: text that is not UTF-8 loses its non-ASCII bytes, and NULL gives null. */
+json_t *json_text(const char *text);
+/* "" where the member is missing or no string. */
+const char *json_get_text(const json_t *object, const char *key);
+
+/* Indented, with a final newline; the caller frees it. */
+char *json_format(const json_t *value);
+void json_print(const json_t *value);
+
+int json_parse(const char *text, json_t **ret_value, struct error *err);
+int json_read_file(const char *path, json_t **ret_value, struct error *err);

@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "probes/base/netlink.h"
+
+#include <errno.h>
+
+struct exchange {
+	netlink_reader *reader;
+	void *context;
+	bool done;
+	int error;
+};
+
+static int on_answer(struct nl_msg *message, void *data)
+{
+	const struct exchange *exchange = data;
+
+	if (exchange->reader)
+		exchange->reader(nlmsg_hdr(message), exchange->context);
+	return NL_OK;
+}
+
+static int on_end(struct nl_msg *message, void *data)
+{
+	((struct exchange *)data)->done = true;
+	return NL_STOP;
+}
+
+/* libnl's own translation merges errnos that the callers must tell apart. */
+static int on_error(struct sockaddr_nl *from, struct nlmsgerr *error, void *data)
+{
+	((struct exchange *)data)->error = error->error;
+	return NL_STOP;
+}
+
+struct nl_sock *netlink_open(int protocol)
+{
+	struct nl_sock *socket = must(nl_socket_alloc());
+	int saved;
+
+	errno = EIO;
+	if (nl_connect(socket, protocol) == 0) {
+		nl_socket_enable_msg_peek(socket);
+		return socket;
+	}
+	saved = errno;
+	nl_socket_free(socket);
+	errno = saved;
+	return NULL;
+}
+
+int netlink_request(int protocol, struct nl_msg *request, netlink_reader *reader, void *context)
+{
+	AUTO(release_socket) struct nl_sock *socket = netlink_open(protocol);
+	struct exchange exchange = { .reader = reader, .context = context };
+
+	if (!socket)
+		return -errno;
+	nl_socket_modify_cb(socket, NL_CB_VALID, NL_CB_CUSTOM, on_answer, &exchange);
+	nl_socket_modify_cb(socket, NL_CB_ACK, NL_CB_CUSTOM, on_end, &exchange);
+	nl_socket_modify_cb(socket, NL_CB_FINISH, NL_CB_CUSTOM, on_end, &exchange);
+	nl_socket_modify_err_cb(socket, NL_CB_CUSTOM, on_error, &exchange);
+	if (nl_send_auto(socket, request) < 0)
+		return -EIO;
+	while (!exchange.done)
+		if (nl_recvmsgs_default(socket) < 0)
+			return exchange.error < 0 ? exchange.error : -EIO;
+	return 0;
+}

@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "probes/base/program.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include "probes/base/clock.h"
+#include "probes/base/text.h"
+
+#define SYSTEM_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+#define GRACE_MS 2000
+#define EXIT_POLL_MS 20
+#define EXIT_CANNOT_EXECUTE 127
+
+static char *search_path(void)
+{
+	const char *own = getenv("PATH");
+	char *path = NULL;
+
+	return must(asprintf(&path, "%s:" SYSTEM_PATH, own && *own ? own : "/usr/sbin") < 0 ? NULL
+											    : path);
+}
+
+bool program_find(const char *name, char *ret_path, size_t size)
+{
+	AUTO_FREE char *path = search_path();
+	char *rest = path;
+	struct stat info;
+
+	for (const char *folder; (folder = strsep(&rest, ":"));) {
+		snprintf(ret_path, size, "%s/%s", folder, name);
+		/* A relative entry would run whatever lies in root's working directory. */
+		if (folder[0] == '/' && stat(ret_path, &info) == 0 && S_ISREG(info.st_mode) &&
+		    access(ret_path, X_OK) == 0)
+			return true;
+	}
+	return false;
+}
+
+static void become_program(const char *const argv[], int output_fd)
+{
+	int null_fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
+
+	setpgid(0, 0);
+	prctl(PR_SET_PDEATHSIG, SIGTERM);
+	signal(SIGPIPE, SIG_DFL);
+	dup2(null_fd, STDIN_FILENO);
+	dup2(output_fd, STDOUT_FILENO);
+	dup2(output_fd, STDERR_FILENO);
+	setenv("LC_ALL", "C", 1);
+	setenv("PATH", search_path(), 1);
+	execv(argv[0], (char *const *)argv);
+	dprintf(STDERR_FILENO, "%s: %s\n", argv[0], strerror(errno));
+	_exit(EXIT_CANNOT_EXECUTE);
+}
+
+/* Waits briefly for output and keeps what fits. Returns false when none came. */
+static bool collect_output(int fd, int wait_ms, struct program_result *result)
+{
+	struct pollfd waiting = { .fd = fd, .events = POLLIN };
+	char chunk[4096];
+	ssize_t length;
+
+	if (poll(&waiting, 1, wait_ms) <= 0)
+		return false;
+	length = read(fd, chunk, sizeof(chunk));
+	if (length <= 0) {
+		/* The pipe closes a moment before the exit can be seen. */
+		clock_sleep_ms(MIN(wait_ms, 1));
+		return false;
+	}
+	text_append(result->output, sizeof(result->output), "%.*s", (int)length, chunk);
+	return true;
+}
+
+/* Goes by the exit, not by the pipe, which a program's own children may hold open. */
+static bool await_exit(pid_t pid, int fd, int64_t timeout_ms, struct program_result *result)
+{
+	int64_t deadline = clock_now_ms() + timeout_ms;
+	int status;
+
+	while (waitpid(pid, &status, WNOHANG) != pid) {
+		if (clock_now_ms() >= deadline)
+			return false;
+		collect_output(fd, EXIT_POLL_MS, result);
+	}
+	while (clock_now_ms() < deadline && collect_output(fd, 0, result))
+		continue;
+	result->exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+	return true;
+}
+
+int program_run(const char *const argv[], int64_t timeout_ms, struct program_result *ret_result,
+		struct error *err)
+{
+	int ends[2];
+	pid_t pid;
+
+	ret_result->output[0] = '\0';
+	if (pipe2(ends, O_CLOEXEC) < 0)
+		return error_errno(err, -errno, "cannot run %s", argv[0]);
+	AUTO_CLOSE int output_fd = ends[0];
+
+	pid = fork();
+	if (pid == 0)
+		become_program(argv, ends[1]);
+	close(ends[1]);
+	if (pid < 0)
+		return error_errno(err, -errno, "cannot run %s", argv[0]);
+	if (await_exit(pid, output_fd, timeout_ms, ret_result))
+		return 0;
+
+	kill(-pid, SIGTERM);
+	if (!await_exit(pid, output_fd, GRACE_MS, ret_result)) {
+		kill(-pid, SIGKILL);
+		await_exit(pid, output_fd, GRACE_MS, ret_result);
+	}
+	return error_set(err, -ETIMEDOUT, "%s did not finish within %d s and was stopped",
+			 basename(argv[0]), (int)(timeout_ms / MS_PER_SECOND));
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Running another program: by argument vector, with a deadline, SIGTERM before SIGKILL. */
+#pragma once
+
+#include "probes/base/error.h"
+
+struct program_result {
+	int exit_status;    /* 128 + N after signal N */
+	char output[16384]; /* the start of standard output and error, together */
+};
+
+/* Looks in $PATH and then the system's folders, since units and hooks may have no $PATH. */
+bool program_find(const char *name, char *ret_path, size_t size);
+
+/* argv[0] is a path. Returns 0 if the program ran to its end, whatever its status. */
+int program_run(const char *const argv[], int64_t timeout_ms, struct program_result *ret_result,
+		struct error *err);
