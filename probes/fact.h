@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A fact is a value together with how it came to be known, or why it is not. */
+#pragma once
+
+#include "probes/base/dir.h"
+
+enum fact_state {
+	FACT_UNSEEN, /* this source does not hold it, or nobody asked */
+	FACT_KNOWN,
+	FACT_ABSENT,	 /* looked for, and the machine has none */
+	FACT_UNREADABLE, /* should have been readable; `error` says why it was not */
+};
+
+struct fact {
+	uint8_t state;
+	uint8_t error; /* a positive errno */
+};
+
+/* `value` is zero or empty unless the fact is known. */
+struct number {
+	struct fact is;
+	int64_t value;
+};
+
+struct text {
+	struct fact is;
+	char value[94]; /* printable ASCII */
+};
+
+struct sentence {
+	struct fact is;
+	char value[382];
+};
+
+struct byte_list {
+	struct fact is;
+	uint8_t count;
+	uint8_t value[64];
+};
+
+/* An error counter, and its rise over the last `seconds` (0 without a baseline). */
+struct counter {
+	struct fact is;
+	int64_t value;
+	int64_t rise;
+	int64_t seconds;
+};
+
+/* Bounds that keep sums and products of facts from overflowing. */
+#define NUMBER_MAX INT32_MAX
+#define COUNTER_MAX (INT64_C(1) << 48)
+
+#define known(f) ((f).is.state == FACT_KNOWN)
+#define absent(f) ((f).is.state == FACT_ABSENT)
+#define unreadable(f) ((f).is.state == FACT_UNREADABLE)
+#define unseen(f) ((f).is.state == FACT_UNSEEN)
+/* For flags. */
+#define is_true(f) (known(f) && (f).value)
+#define is_false(f) (known(f) && !(f).value)
+
+#define set_absent(f) ((f) = (__typeof__(f)){ .is.state = FACT_ABSENT })
+#define set_unreadable(f, code) ((f) = (__typeof__(f)){ .is = { FACT_UNREADABLE, abs(code) } })
+/* After a failed read: a missing file means `if_missing`, any other errno unreadable. */
+#define set_failed(f, code, if_missing) \
+	((f) = (__typeof__(f)){ .is = fact_failure(code, if_missing) })
+#define set_text(f, text) fact_set_text(&(f).is, (f).value, sizeof((f).value), text)
+
+static inline struct number number_of(int64_t value)
+{
+	return (struct number){ .is.state = FACT_KNOWN, .value = value };
+}
+
+struct fact fact_failure(int code, enum fact_state if_missing);
+void fact_set_text(struct fact *is, char *value, size_t size, const char *text);
+
+struct number read_number(const struct dir *dir, const char *name, enum fact_state if_missing);
+struct text read_text(const struct dir *dir, const char *name, enum fact_state if_missing);
+
+/* A file that the kernel need not have is absent on a live machine; a capture may just omit it. */
+static inline enum fact_state absent_if_live(const struct dir *dir)
+{
+	return dir->live ? FACT_ABSENT : FACT_UNSEEN;
+}

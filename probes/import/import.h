@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Facts from a file: railhead's own report, or another tool's description of a machine. */
+#pragma once
+
+#include "probes/node.h"
+
+#define REPORT_SCHEMA 1
+#define IMPORT_LIMIT (32 << 20)
+
+/*
+ * Tells the format by content. A report also gives its policy, which the caller frees; the
+ * other formats leave `ret_policy` alone. Each reader may cut up `text`.
+ */
+int import_text(char *text, struct node *node, char **ret_policy, struct error *err);
+int import_file(const char *path, struct node *node, char **ret_policy, struct error *err);
+
+int import_lspci(char *text, struct node *node, struct error *err);
+int import_hwloc(const char *text, struct node *node, struct error *err);
+int import_nccl(const char *text, struct node *node, struct error *err);
+
+/* Marks each of a guest's devices with its switch in an NCCL topology file. */
+int import_nccl_pairing(const char *path, const char *root_path, struct node *node,
+			struct error *err);
+
+/* For the readers, which meet functions in bus order: keeps the function if it is of interest. */
+int import_add(struct node *node, struct function *function, struct error *err);

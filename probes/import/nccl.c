@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* NCCL topology XML. It has no root ports, and one element stands for a whole switch. */
+#include <expat.h>
+
+#include "probes/base/file.h"
+#include "probes/config_space.h"
+#include "probes/import/import.h"
+#include "probes/models.h"
+
+#define INVENTED_DOMAIN 0xffff /* of the switches in cloud vendors' files */
+
+struct reader {
+	XML_Parser parser;
+	struct node *node;
+	struct error *err;
+	int result;
+	struct number numa;
+	size_t elements; /* open ones */
+	size_t depth;	 /* of open <pci> elements */
+	struct {
+		struct function function;
+		unsigned int nets;
+	} open[MAX_DEPTH];
+};
+
+static const char *attribute(const char **attributes, const char *name)
+{
+	for (; *attributes; attributes += 2)
+		if (text_equal(attributes[0], name))
+			return attributes[1];
+	return "";
+}
+
+static struct number integer(const char **attributes, const char *name, int base, int64_t most)
+{
+	int64_t value;
+
+	if (text_to_integer(attribute(attributes, name), base, &value) < 0 || value < 0 ||
+	    value > most)
+		return (struct number){ 0 };
+	return number_of(value);
+}
+
+/* NCCL records what a link can do, not what it does; for switches the figures are often invented.
+ */
+static void read_link(const char **attributes, struct function *function)
+{
+	int64_t gen = link_gen_from_speed(attribute(attributes, "link_speed"));
+	struct number width = integer(attributes, "link_width", 10, DEAD_LINK_WIDTH - 1);
+
+	if (gen && width.value) {
+		function->max_gen = number_of(gen);
+		function->max_width = width;
+	}
+}
+
+static int open_pci(struct reader *reader, const char **attributes)
+{
+	struct number class = integer(attributes, "class", 16, 0xffffff);
+	struct function function = {
+		.class = { class.is, class.value >> 8 },
+		.vendor = integer(attributes, "vendor", 16, UINT16_MAX),
+		.device = integer(attributes, "device", 16, UINT16_MAX),
+		.subsystem = integer(attributes, "subsystem_device", 16, UINT16_MAX),
+		.numa = reader->numa,
+	};
+
+	if (reader->depth == MAX_DEPTH)
+		return error_set(reader->err, -E2BIG,
+				 "<pci> elements nest deeper than the limit of %d", MAX_DEPTH);
+	if (!address_parse(attribute(attributes, "busid"), &function.address))
+		return error_set(reader->err, -EBADMSG, "a <pci> element has no valid busid");
+	set_absent(function.parent);
+	if (reader->depth) {
+		struct function *above = &reader->open[reader->depth - 1].function;
+
+		function.parent = number_of(above->address);
+		/* A hand-written file may give a switch no class. */
+		above->class = number_of(CLASS_PCI_BRIDGE);
+	}
+	if (address_domain(function.address) == INVENTED_DOMAIN ||
+	    function.class.value == CLASS_HOST_BRIDGE)
+		reader->node->host.guest = number_of(true);
+	read_link(attributes, &function);
+	reader->open[reader->depth].function = function;
+	reader->open[reader->depth++].nets = 0;
+	return 0;
+}
+
+static int close_pci(struct reader *reader)
+{
+	struct function *function = &reader->open[--reader->depth].function;
+
+	if (function->class.value == CLASS_PCI_BRIDGE) {
+		function->port_type = number_of(PORT_UPSTREAM);
+		function->max_gen = function->max_width = (struct number){ 0 };
+	}
+	return reader->open[reader->depth].nets ? 0
+						: import_add(reader->node, function, reader->err);
+}
+
+/* NCCL lists all the ports of a card under function 0, and only those that are active. */
+static int add_net(struct reader *reader, const char **attributes)
+{
+	struct function function = reader->open[reader->depth - 1].function;
+	unsigned int *nets = &reader->open[reader->depth - 1].nets;
+	const char *name = attribute(attributes, "name");
+	bool rdma = function.vendor.value == VENDOR_MELLANOX || text_after(name, "mlx") ||
+		    integer(attributes, "gdr", 10, 1).value;
+
+	/* "mlx5_0+mlx5_1" is NCCL's own fusion of two that are listed too. */
+	if (!rdma || strchr(name, '+') || address_function(function.address) + *nets > 7)
+		return 0;
+	function.address += (*nets)++;
+	/* In some guests the element is the host bridge, and says nothing of the NIC. */
+	if (function.class.value >> 8 != CLASS_ETHERNET >> 8) {
+		function.vendor = function.device = function.subsystem = (struct number){ 0 };
+		function.class = number_of(CLASS_OTHER_NETWORK);
+	}
+	set_text(function.nic.rdma, name);
+	function.nic.port_count = 1;
+	function.nic.ports[0] =
+		(struct port){ .number = number_of(1),
+			       .state = number_of(STATE_ACTIVE),
+			       .rate = integer(attributes, "speed", 10, NUMBER_MAX) };
+	return import_add(reader->node, &function, reader->err);
+}
+
+static void stop_on_failure(struct reader *reader, int result)
+{
+	if (result == 0)
+		return;
+	reader->result = result;
+	XML_StopParser(reader->parser, XML_FALSE);
+}
+
+static void on_start(void *context, const char *name, const char **attributes)
+{
+	struct reader *reader = context;
+
+	if (++reader->elements > (size_t)2 * MAX_DEPTH)
+		stop_on_failure(reader, error_set(reader->err, -E2BIG,
+						  "elements nest deeper than the limit of %d",
+						  2 * MAX_DEPTH));
+	else if (text_equal(name, "cpu"))
+		reader->numa = integer(attributes, "numaid", 10, NUMBER_MAX);
+	else if (text_equal(name, "pci"))
+		stop_on_failure(reader, open_pci(reader, attributes));
+	else if (text_equal(name, "net") && reader->depth)
+		stop_on_failure(reader, add_net(reader, attributes));
+}
+
+static void on_end(void *context, const char *name)
+{
+	struct reader *reader = context;
+
+	reader->elements--;
+	if (reader->result == 0 && text_equal(name, "pci"))
+		stop_on_failure(reader, close_pci(reader));
+}
+
+/* Entities are the way to make a small file cost gigabytes, and NCCL knows none. */
+static void on_doctype(void *context, const char *name, const char *system, const char *public,
+		       int subset)
+{
+	struct reader *reader = context;
+
+	if (subset)
+		stop_on_failure(reader, error_set(reader->err, -EBADMSG,
+						  "an NCCL topology declares no entities"));
+}
+
+int import_nccl(const char *text, struct node *node, struct error *err)
+{
+	AUTO_FREE struct reader *reader = alloc_zeroed(sizeof(*reader));
+	XML_Parser parser = must(XML_ParserCreate("UTF-8"));
+	const char *declaration = strstr(text, "<?xml");
+	int r = 0;
+
+	reader->parser = parser;
+	reader->node = node;
+	reader->err = err;
+	node->host.origin = number_of(ORIGIN_NCCL);
+	XML_SetUserData(parser, reader);
+	XML_SetElementHandler(parser, on_start, on_end);
+	XML_SetStartDoctypeDeclHandler(parser, on_doctype);
+	/* A licence comment is often put before the declaration, where XML allows none. */
+	if (declaration)
+		text = declaration;
+	if (XML_Parse(parser, text, (int)strlen(text), XML_TRUE) != XML_STATUS_OK) {
+		if (reader->result == 0)
+			error_format(err, "damaged XML: %s",
+				     XML_ErrorString(XML_GetErrorCode(parser)));
+		r = error_wrap(err, -EBADMSG, "line %lu", XML_GetCurrentLineNumber(parser));
+	}
+	XML_ParserFree(parser);
+	if (r == 0 && !node->count)
+		return error_set(
+			err, -EBADMSG,
+			"this topology has no devices; run a job with NCCL_TOPO_DUMP_FILE set");
+	return r < 0 ? r : node_build_tree(node, err);
+}
+
+static int read_topology_file(const char *path, const char *root_path, struct node *topology,
+			      struct error *err)
+{
+	AUTO_FREE char *text = NULL;
+	struct dir root;
+	ssize_t length = dir_open_root(*root_path ? root_path : NULL, &root);
+
+	if (length == 0) {
+		length = dir_read_all(&root, path, IMPORT_LIMIT, &text);
+		dir_close_root(&root);
+	}
+	if (!text)
+		return error_errno(err, (int)length, "cannot read it");
+	return import_nccl(text, topology, err);
+}
+
+int import_nccl_pairing(const char *path, const char *root_path, struct node *node,
+			struct error *err)
+{
+	struct node *topology = node_new();
+	int r = read_topology_file(path, root_path, topology, err);
+
+	for_each_function(function, node) {
+		const struct function *listed =
+			r == 0 ? node_find(topology, address_card(function->address)) : NULL;
+
+		if (!listed || function->kind.value == KIND_BRIDGE || !function_parent(listed))
+			continue;
+		function->paired_switch = number_of(function_top(listed)->address);
+		if (function->numa.value < 0 || !known(function->numa))
+			function->numa = listed->numa;
+	}
+	node_free(topology);
+	return r < 0 ? error_wrap(err, r, "rails.topology_file %s", path) : 0;
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A NIC function's network interface in sysfs. */
+#pragma once
+
+#include "probes/probe.h"
+
+/* Its name and its bond. */
+void netdev_identify(const struct dir *root, struct function *function);
+void netdev_read(const struct dir *root, struct function *function);
+void netdev_read_arp(const struct dir *root, struct nic *nic);
+
+static inline struct dir netdev_dir(const struct dir *root, const struct function *function)
+{
+	struct dir device = function_dir(root, function->address);
+
+	return dir_at(&device, "net/%s", function->nic.netdev.value);
+}
+
+/* The interface that holds the function's addresses. */
+static inline const char *netdev_addressed(const struct nic *nic)
+{
+	return known(nic->bond) ? nic->bond.value : nic->netdev.value;
+}
+
+static inline struct dir netdev_sysctl_dir(const struct dir *root, const struct nic *nic)
+{
+	return dir_at(root, "proc/sys/net/ipv4/conf/%s", netdev_addressed(nic));
+}

@@ -1,0 +1,294 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Everything that railhead knows of a machine, as plain data without pointers: probes fill it
+ * from forked workers, a report stores it, and judging and planning see nothing else.
+ *
+ * Each fact is declared once, in a list below, which gives both its member and its name in JSON.
+ * FACT(type, name) is a plain fact; WORD(name, words) is an enum, stored in JSON by its name.
+ * Those names are a stored format: add freely, rename none.
+ */
+#pragma once
+
+#include "probes/address.h"
+#include "probes/base/error.h"
+#include "probes/fact.h"
+
+#define MAX_FUNCTIONS 4096 /* bridges, GPUs and NICs; VFs of a visible PF do not count */
+#define MAX_GPUS 128
+#define MAX_NICS 256
+#define MAX_PORTS 16 /* of one function */
+#define MAX_DEPTH 32 /* bridges above a device */
+#define PRIORITIES 8
+#define DSCP_VALUES 64
+
+enum origin {
+	ORIGIN_LIVE,
+	ORIGIN_ROOT,
+	ORIGIN_LSPCI,
+	ORIGIN_HWLOC,
+	ORIGIN_NCCL
+};
+enum kind {
+	KIND_OTHER,
+	KIND_BRIDGE,
+	KIND_GPU,
+	KIND_NIC,
+	KIND_NVSWITCH,
+	KIND_DATA_DIRECT
+};
+enum port_type {
+	PORT_OTHER,
+	PORT_ROOT,
+	PORT_UPSTREAM,
+	PORT_DOWNSTREAM
+};
+/* The first two values are the firmware's. */
+enum link_type {
+	LINK_NONE,
+	LINK_INFINIBAND,
+	LINK_ETHERNET
+};
+enum reboot {
+	REBOOT_NONE,
+	REBOOT_WARM,
+	REBOOT_POWER_CYCLE
+};
+enum ecn_interface {
+	ECN_INBOX,
+	ECN_OFED
+};
+
+extern const char *const origin_names[],
+	*const kind_names[], *const port_type_names[], *const link_type_names[],
+							       *const reboot_names[],
+								       *const ecn_interface_names[];
+
+/* InfiniBand's port states, as sysfs numbers them. */
+enum {
+	STATE_DOWN = 1,
+	STATE_INIT,
+	STATE_ARMED,
+	STATE_ACTIVE,
+	STATE_ACTIVE_DEFER
+};
+enum {
+	PHYS_POLLING = 2,
+	PHYS_DISABLED = 3,
+	PHYS_LINK_UP = 5
+};
+
+/* clang-format off */
+/* The flags say that the module is loaded. */
+#define MODULE_FACTS(FACT, WORD) \
+	FACT(flag, mlx5_core) \
+	FACT(flag, mlx5_ib) \
+	FACT(flag, ib_uverbs) \
+	FACT(flag, ib_umad) \
+	FACT(flag, rdma_cm) \
+	FACT(flag, rdma_ucm) \
+	FACT(flag, nvidia) \
+	FACT(flag, nvidia_peermem) \
+	FACT(flag, nv_peer_mem)
+
+#define HOST_FACTS(FACT, WORD) \
+	WORD(origin, origin_names) \
+	FACT(text, name) \
+	FACT(text, boot_id) \
+	FACT(number, uptime)		/* seconds */ \
+	FACT(text, kernel) \
+	FACT(text, vendor)		/* DMI */ \
+	FACT(text, product) \
+	FACT(flag, guest)		/* where the source itself says so */ \
+	FACT(flag, privileged)		/* the probe ran as root */ \
+	FACT(flag, lockdown) \
+	FACT(number, unidentified)	/* PCI functions whose class could not be read */ \
+	FACT(text, nvidia_version) \
+	FACT(flag, nvidia_open)		/* the open kernel module */ \
+	FACT(flag, peer_registered)	/* a GPU memory client shows in the RDMA core */ \
+	FACT(sentence, peermem_failure)	/* why this run could not load it */ \
+	FACT(number, nccl_tc)		/* NCCL_IB_TC, as NCCL reads /etc/nccl.conf */ \
+	FACT(flag, nccl_tc_foreign)	/* that value is not in railhead's block */ \
+	FACT(number, slurmd_memlock)	/* KiB, or -1 for unlimited; absent without Slurm */ \
+	FACT(flag, slurmd_running) \
+	FACT(flag, fabric_manager)	/* running */ \
+	FACT(flag, lldpad)		/* running */ \
+	FACT(number, all_arp_ignore)	/* conf/all: the higher of it and a netdev's counts */ \
+	FACT(number, all_arp_announce) \
+	FACT(number, all_rp_filter)
+
+#define FUNCTION_FACTS(FACT, WORD) \
+	WORD(kind, kind_names) \
+	FACT(address, parent)		/* absent on a root bus */ \
+	FACT(hex, vendor) \
+	FACT(hex, device) \
+	FACT(hex, subsystem) \
+	FACT(hex, class) \
+	FACT(text, model) \
+	FACT(number, numa) \
+	FACT(number, package) \
+	FACT(text, cpus) \
+	FACT(text, slot) \
+	FACT(text, driver) \
+	FACT(flag, responds)		/* false: all ones. Unreadable: a read of it hung */ \
+	FACT(flag, vf) \
+	FACT(number, vfs)		/* enabled below this PF */ \
+	FACT(address, paired_switch)	/* its switch in a guest's NCCL topology file */ \
+	FACT(text, serial)		/* VPD: equal on the halves of a Socket Direct card */ \
+	FACT(text, uuid)		/* VPD: equal on a NIC and its Data Direct function */ \
+	WORD(port_type, port_type_names) \
+	FACT(number, secondary_bus) \
+	FACT(flag, occupied)		/* a bridge has something below it */ \
+	FACT(number, gen) \
+	FACT(number, width) \
+	FACT(number, max_gen) \
+	FACT(number, max_width) \
+	FACT(number, target_gen) \
+	FACT(flag, speed_pinned)	/* autonomous speed changes are off */ \
+	FACT(number, bandwidth)		/* MB/s now, where a source has no more than that */ \
+	FACT(hex, acs)			/* the control word */ \
+	FACT(flag, ats)			/* enabled */ \
+	FACT(number, payload) \
+	FACT(number, read_request) \
+	FACT(flag, relaxed_ordering) \
+	FACT(number, largest_bar)	/* MiB */ \
+	FACT(text, iommu)		/* the default domain's type */ \
+	FACT(number, iommu_group) \
+	FACT(counter, aer_fatal) \
+	FACT(counter, aer_correctable)
+
+#define NIC_FACTS(FACT, WORD) \
+	FACT(text, rdma) \
+	FACT(text, soft_rdma)		/* Soft-RoCE on its netdev, beside `rdma` */ \
+	FACT(text, netdev) \
+	FACT(text, firmware) \
+	FACT(text, board) \
+	WORD(link_type, link_type_names) \
+	FACT(flag, nvswitch_management)	/* from VPD */ \
+	FACT(text, bond) \
+	FACT(flag, default_route) \
+	FACT(flag, admin_up) \
+	FACT(flag, carrier) \
+	FACT(text, down_reason) \
+	FACT(number, speed)		/* of the netdev, Mb/s */ \
+	FACT(number, mtu) \
+	FACT(number, rdma_mtu) \
+	FACT(flag, verbs_opens) \
+	FACT(number, queue_pairs)	/* that users hold */ \
+	FACT(number, gid_index)		/* of the first routable RoCE v2 GID */ \
+	FACT(text, subnet)		/* IPv4 */ \
+	FACT(number, arp_ignore) \
+	FACT(number, arp_announce) \
+	FACT(number, rp_filter) \
+	FACT(hex, dcbx)			/* absent: the netdev has no DCB */ \
+	FACT(bytes, dscp_map)		/* for each DSCP, a mask of its listed priorities */ \
+	FACT(hex, pfc) \
+	FACT(bytes, priority_tc) \
+	FACT(bytes, tc_algorithm) \
+	FACT(bytes, tc_share) \
+	WORD(ecn_interface, ecn_interface_names) \
+	FACT(hex, ecn_np)		/* masks of priorities; OFED only */ \
+	FACT(hex, ecn_rp) \
+	FACT(number, cnp_dscp) \
+	FACT(number, cnp_priority)	/* -1: copied from the marked packet */ \
+	FACT(number, rdma_cm_tos)	/* -1: the ports disagree */ \
+	FACT(number, traffic_class)	/* OFED's override; -1: not set */ \
+	WORD(next_link_type, link_type_names) /* absent: the type is fixed */ \
+	WORD(firmware_link_type, link_type_names) \
+	FACT(sentence, firmware_error) \
+	WORD(pending_link_type, link_type_names) /* written, and not yet seen running */ \
+	WORD(pending_reboot, reboot_names) \
+	FACT(flag, pending_since_earlier_boot) \
+	FACT(counter, link_downed) \
+	FACT(counter, link_error_recovery) \
+	FACT(counter, symbol_error) \
+	FACT(counter, port_rcv_errors) \
+	FACT(counter, local_link_integrity_errors) \
+	FACT(counter, excessive_buffer_overrun_errors) \
+	FACT(text, saturated)		/* counters that stand at their ceiling */
+
+#define PORT_FACTS(FACT, WORD) \
+	FACT(number, number) \
+	FACT(number, state) \
+	FACT(number, physical_state) \
+	FACT(number, rate)		/* Mb/s */
+
+#define MEMBER_number struct number
+#define MEMBER_flag struct number
+#define MEMBER_hex struct number
+#define MEMBER_address struct number
+#define MEMBER_text struct text
+#define MEMBER_sentence struct sentence
+#define MEMBER_bytes struct byte_list
+#define MEMBER_counter struct counter
+#define FACT_MEMBER(type, name) MEMBER_##type name;
+#define WORD_MEMBER(name, words) struct number name;
+/* clang-format on */
+
+struct modules {
+	MODULE_FACTS(FACT_MEMBER, WORD_MEMBER)
+};
+
+struct host {
+	HOST_FACTS(FACT_MEMBER, WORD_MEMBER)
+};
+
+struct port {
+	PORT_FACTS(FACT_MEMBER, WORD_MEMBER)
+};
+
+struct nic {
+	NIC_FACTS(FACT_MEMBER, WORD_MEMBER)
+	size_t port_count;
+	struct port ports[MAX_PORTS];
+};
+
+struct function {
+	pci_address address;
+	int up; /* how far the parent lies from this entry in the array; 0 for none */
+	FUNCTION_FACTS(FACT_MEMBER, WORD_MEMBER)
+	struct nic nic; /* for KIND_NIC */
+};
+
+struct node {
+	struct host host;
+	struct modules modules;
+	size_t count;
+	struct function functions[MAX_FUNCTIONS]; /* in address order once the tree is built */
+};
+
+#define for_each_function(it, node) for_each_entry(it, (node)->functions, (node)->count)
+
+/* In shared memory, for the workers. */
+struct node *node_new(void);
+void node_free(struct node *node);
+
+/* A new zeroed entry, or NULL with `err` set when the node is full. */
+struct function *node_add(struct node *node, pci_address address, struct error *err);
+
+/* Sorts the functions, links each to its parent and checks the limits. */
+int node_build_tree(struct node *node, struct error *err);
+/* Like node_build_tree(), for sources that give bus numbers rather than parents. */
+int node_build_tree_by_bus(struct node *node, struct error *err);
+/* Drops the bridges under root ports that lead to nothing of ours. */
+void node_prune(struct node *node);
+
+/* Needs the tree built. As with strchr(), the result is as writable as the argument. */
+struct function *node_find(const struct node *node, pci_address address);
+
+static inline const struct function *function_parent(const struct function *function)
+{
+	return function->up ? function + function->up : NULL;
+}
+
+/* Neither gone from the bus nor hanging, as far as the source tells. */
+static inline bool function_answers(const struct function *function)
+{
+	return !is_false(function->responds) && !unreadable(function->responds);
+}
+
+/* Its ancestor on the root bus, or itself. */
+const struct function *function_top(const struct function *function);
+/* From config space, else from its place in the tree. */
+enum port_type function_port_type(const struct function *function);
+/* The physical slot of the device or of its nearest ancestor that has one, or NULL. */
+const char *function_slot(const struct function *function);

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The PCIe tree in sysfs. */
+#pragma once
+
+#include "probes/probe.h"
+
+/* Lists the GPUs, the NICs and the bridges around them, touching no device. */
+int pci_scan(const struct machine *machine, struct node *node, struct error *err);
+/* Reads the device itself, which may hang. */
+void pci_read_function(const struct machine *machine, struct function *function);
+
+/* The last PCI address among the components of a path. */
+bool path_last_address(const char *path, pci_address *ret_address);

@@ -1,0 +1,233 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "probes/probe.h"
+
+#include "probes/base/clock.h"
+#include "probes/base/worker.h"
+#include "probes/dcb.h"
+#include "probes/ecn.h"
+#include "probes/ethtool.h"
+#include "probes/host.h"
+#include "probes/nccl_conf.h"
+#include "probes/netdev.h"
+#include "probes/pci.h"
+#include "probes/pending.h"
+#include "probes/rdma.h"
+#include "probes/routes.h"
+#include "probes/services.h"
+#include "probes/stuck.h"
+#include "probes/tos.h"
+#include "probes/verbs.h"
+
+#define STALL_MS 4000
+
+/* Shared with the workers. */
+struct survey {
+	const struct machine *machine;
+	struct node *node;
+	struct uplinks uplinks;
+	int scan_result;
+	struct error scan_error;
+};
+
+struct inspection {
+	const struct machine *machine;
+	struct node *node;
+	const struct probe_request *requests;
+};
+
+enum {
+	STEP_SCAN,
+	STEP_HOST,
+	STEP_MODULES,
+	STEP_NCCL,
+	STEP_SERVICES,
+	STEP_ROUTES,
+	NODE_STEPS
+};
+
+static void run_steps(const struct machine *machine, struct job job)
+{
+	job.keep_fd = machine->root.root_fd;
+	job.stall_ms = MIN(STALL_MS, machine->timeout_ms / 2);
+	job.deadline_ms = machine->deadline_ms;
+	job_run_in_turn(&job);
+}
+
+static void survey_node(void *context, size_t step)
+{
+	struct survey *survey = context;
+	const struct dir *root = &survey->machine->root;
+	struct node *node = survey->node;
+
+	if (step == STEP_SCAN)
+		survey->scan_result = pci_scan(survey->machine, node, &survey->scan_error);
+	else if (step == STEP_HOST)
+		host_read(root, &node->host);
+	else if (step == STEP_MODULES)
+		host_read_modules(root, node);
+	else if (step == STEP_NCCL)
+		nccl_conf_read(root, &node->host);
+	else if (step == STEP_SERVICES)
+		services_read(root, &node->host);
+	else
+		routes_find_uplinks(root, &survey->uplinks);
+}
+
+static void lose_node_step(void *context, size_t step, int error, pid_t worker)
+{
+	struct survey *survey = context;
+	struct node *node = survey->node;
+
+	if (step == STEP_SCAN) {
+		node->count = 0;
+		set_unreadable(node->host.unidentified, error);
+	} else if (step == STEP_MODULES) {
+		set_unreadable(node->modules.nvidia_peermem, error);
+		set_unreadable(node->host.nvidia_open, error);
+	} else if (step == STEP_NCCL) {
+		set_unreadable(node->host.nccl_tc, error);
+	} else if (step == STEP_SERVICES) {
+		set_unreadable(node->host.fabric_manager, error);
+		set_unreadable(node->host.slurmd_memlock, error);
+		set_unreadable(node->host.slurmd_running, error);
+	} else if (step == STEP_ROUTES) {
+		survey->uplinks.is = (struct fact){ FACT_UNREADABLE, error };
+	}
+}
+
+static void lose_function(const struct machine *machine, struct function *function, int error,
+			  pid_t worker)
+{
+	set_unreadable(function->responds, error);
+	if (worker && machine->keeps_state)
+		stuck_record(machine->run_dir, function->address, worker);
+}
+
+static void survey_function(void *context, size_t step)
+{
+	const struct survey *survey = context;
+	const struct machine *machine = survey->machine;
+	struct function *function = &survey->node->functions[step];
+
+	if (machine->run_dir && stuck_still(machine->run_dir, function->address)) {
+		set_unreadable(function->responds, ETIMEDOUT);
+		return;
+	}
+	if (function->kind.value == KIND_NIC) {
+		netdev_identify(&machine->root, function);
+		rdma_identify(&machine->root, function);
+		function->nic.default_route = uplinks_hold(&survey->uplinks, function->address);
+	}
+	pci_read_function(machine, function);
+}
+
+static void lose_surveyed(void *context, size_t step, int error, pid_t worker)
+{
+	const struct survey *survey = context;
+
+	lose_function(survey->machine, &survey->node->functions[step], error, worker);
+}
+
+int probe_survey(struct machine *machine, struct node *node, struct error *err)
+{
+	struct survey *survey = alloc_shared(sizeof(*survey));
+	int r;
+
+	survey->machine = machine;
+	survey->node = node;
+	node->count = 0;
+	node->modules = (struct modules){ 0 };
+	node->host = (struct host){ .origin = number_of(machine->root.live ? ORIGIN_LIVE
+									   : ORIGIN_ROOT) };
+	machine->deadline_ms = clock_now_ms() + machine->timeout_ms;
+
+	run_steps(machine, (struct job){ NODE_STEPS, survey, survey_node, lose_node_step });
+	r = survey->scan_result;
+	if (r < 0) {
+		*err = survey->scan_error;
+	} else {
+		run_steps(machine,
+			  (struct job){ node->count, survey, survey_function, lose_surveyed });
+		pending_read_facts(machine, node);
+	}
+	free_shared(survey, sizeof(*survey));
+	return r;
+}
+
+static void read_health(const struct dir *root, struct function *function)
+{
+	struct nic *nic = &function->nic;
+
+	rdma_read_counters(root, function);
+	if (root->live && known(nic->rdma))
+		verbs_read(nic);
+	if (nic->link_type.value != LINK_ETHERNET)
+		return;
+	rdma_read_gids(root, function);
+	ecn_read(root, function);
+	if (!known(nic->netdev))
+		return;
+	netdev_read_arp(root, nic);
+	routes_read_subnet(root, nic);
+	if (root->live)
+		dcb_read(nic);
+	if (root->live && is_false(nic->carrier))
+		ethtool_read_down_reason(nic);
+}
+
+static void read_details(const struct dir *root, struct function *function, unsigned int details)
+{
+	if (details & DETAIL_STATE) {
+		netdev_read(root, function);
+		rdma_read_ports(root, function);
+	}
+	worker_heartbeat();
+	if (details & DETAIL_HEALTH)
+		read_health(root, function);
+	if (details & DETAIL_TOS && function->nic.link_type.value == LINK_ETHERNET)
+		tos_read(root, function);
+	if (details & DETAIL_USERS && root->live)
+		verbs_count_queue_pairs(&function->nic);
+}
+
+/* udev renames new devices, and a read under the old name would look like a fault. */
+static bool renamed(const struct dir *root, struct function *function)
+{
+	struct text netdev = function->nic.netdev, rdma = function->nic.rdma;
+
+	netdev_identify(root, function);
+	rdma_identify(root, function);
+	return !text_equal(netdev.value, function->nic.netdev.value) ||
+	       !text_equal(rdma.value, function->nic.rdma.value);
+}
+
+static void inspect_function(void *context, size_t step)
+{
+	const struct inspection *inspection = context;
+	const struct probe_request *request = &inspection->requests[step];
+	const struct dir *root = &inspection->machine->root;
+	struct function *function = node_find(inspection->node, request->address);
+
+	if (!function || !function_answers(function))
+		return;
+	read_details(root, function, request->details);
+	if (root->live && renamed(root, function))
+		read_details(root, function, request->details);
+}
+
+static void lose_inspected(void *context, size_t step, int error, pid_t worker)
+{
+	const struct inspection *inspection = context;
+	struct function *function = node_find(inspection->node, inspection->requests[step].address);
+
+	if (function && function_answers(function))
+		lose_function(inspection->machine, function, error, worker);
+}
+
+void probe_details(const struct machine *machine, struct node *node,
+		   const struct probe_request *requests, size_t count)
+{
+	struct inspection inspection = { machine, node, requests };
+
+	run_steps(machine, (struct job){ count, &inspection, inspect_function, lose_inspected });
+}

@@ -1,0 +1,242 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "probes/rdma.h"
+
+#include <arpa/inet.h>
+
+#include "probes/models.h"
+#include "probes/pci.h"
+
+#define RDMA_CLASS "sys/class/infiniband"
+
+struct dir rdma_dir(const struct dir *root, const struct function *function)
+{
+	struct dir device = function_dir(root, function->address);
+	struct dir own = dir_at(&device, "infiniband/%s", function->nic.rdma.value);
+
+	return dir_has(&own, ".") ? own : dir_at(root, RDMA_CLASS "/%s", function->nic.rdma.value);
+}
+
+/*
+ * Beside a multi-plane device may lie an SMI device, under any name, which carries no data. It
+ * has a port for each plane where the real one has one.
+ */
+static void pick_own_device(const struct dir *root, struct function *function)
+{
+	struct dir device = function_dir(root, function->address);
+	AUTO(listing_free) struct listing devices = { 0 };
+	size_t best = SIZE_MAX;
+
+	dir_list(&device, "infiniband", &devices);
+	for_each_entry(name, devices.names, devices.count) {
+		AUTO(listing_free) struct listing ports = { 0 };
+		size_t doubt;
+
+		dir_list(&device, str_format("infiniband/%s/ports", *name).s, &ports);
+		doubt = ports.count + (strstr(*name, "smi") ? SIZE_MAX / 2 : 0);
+		if (doubt < best) {
+			best = doubt;
+			set_text(function->nic.rdma, *name);
+		}
+	}
+}
+
+/* A software device has no PCI parent, and belongs to the card of its netdev. */
+static void pick_from_class(const struct dir *root, struct function *function)
+{
+	AUTO(listing_free) struct listing devices = { 0 };
+	struct nic *nic = &function->nic;
+
+	dir_list(root, RDMA_CLASS, &devices);
+	for_each_entry(name, devices.names, devices.count) {
+		struct dir dir = dir_at(root, RDMA_CLASS "/%s", *name);
+		struct text netdev;
+		struct str owner;
+		pci_address address;
+
+		if (dir_link_name(&dir, "device", &owner) == 0) {
+			if (!known(nic->rdma) && address_parse(owner.s, &address) &&
+			    address == function->address)
+				set_text(nic->rdma, *name);
+			continue;
+		}
+		netdev = read_text(&dir, "parent", FACT_UNSEEN);
+		if (!known(netdev))
+			netdev = read_text(&dir, "ports/1/gid_attrs/ndevs/0", FACT_UNSEEN);
+		if (!known(netdev) || !known(nic->netdev) ||
+		    !text_equal(netdev.value, nic->netdev.value) ||
+		    text_equal(nic->rdma.value, *name))
+			continue;
+		if (known(nic->rdma))
+			set_text(nic->soft_rdma, *name);
+		else
+			set_text(nic->rdma, *name);
+	}
+}
+
+/* A capture shows that a device is missing only if it would have held one. */
+static bool shows_rdma(const struct dir *root)
+{
+	return root->live || dir_has(root, RDMA_CLASS) || dir_has(root, "sys/module");
+}
+
+void rdma_identify(const struct dir *root, struct function *function)
+{
+	struct nic *nic = &function->nic;
+	struct text layer;
+	struct dir dir;
+	int type;
+
+	nic->rdma = nic->soft_rdma = (struct text){ 0 };
+	nic->link_type = model_link_type(function);
+	pick_own_device(root, function);
+	pick_from_class(root, function);
+	if (!known(nic->rdma)) {
+		if (shows_rdma(root))
+			set_absent(nic->rdma);
+		return;
+	}
+	dir = rdma_dir(root, function);
+	layer = read_text(&dir, "ports/1/link_layer", root->live ? FACT_UNREADABLE : FACT_UNSEEN);
+	type = text_index(link_type_names, layer.value);
+	if (type > LINK_NONE)
+		nic->link_type = number_of(type);
+	else if (unreadable(layer))
+		nic->link_type = (struct number){ .is = layer.is };
+	else if (known(layer))
+		set_absent(nic->link_type);
+}
+
+/* "4: ACTIVE" and "2.5 Gb/sec (1X SDR)" start with their number. */
+static struct number read_leading(const struct dir *port, const char *name, int64_t divisor)
+{
+	struct text text = read_text(port, name, FACT_UNREADABLE);
+	int64_t value = text_leading_thousandths(text.value);
+
+	if (value >= 0)
+		return number_of(MIN(value / divisor, NUMBER_MAX));
+	return (struct number){ .is = known(text) ? fact_failure(-EBADMSG, FACT_UNREADABLE)
+						  : text.is };
+}
+
+void rdma_read_ports(const struct dir *root, struct function *function)
+{
+	AUTO(listing_free) struct listing ports = { 0 };
+	struct dir dir = rdma_dir(root, function);
+	struct nic *nic = &function->nic;
+
+	nic->port_count = 0;
+	if (!known(nic->rdma))
+		return;
+	nic->firmware = read_text(&dir, "fw_ver", FACT_UNSEEN);
+	nic->board = read_text(&dir, "board_id", FACT_UNSEEN);
+	dir_list(&dir, "ports", &ports);
+	/* So many are a switchdev's representors, after the uplink. With none, port 1 is
+	 * unreadable. */
+	nic->port_count = ports.count > MAX_PORTS || !ports.count ? 1 : ports.count;
+	for (size_t i = 0; i < nic->port_count; i++) {
+		const char *name = ports.count ? ports.names[i] : "1";
+		struct dir place = dir_at(&dir, "ports/%s", name);
+		struct port *port = &nic->ports[i];
+
+		*port = (struct port){ .number = number_of(strtol(name, NULL, 10) & UINT16_MAX) };
+		port->state = read_leading(&place, "state", 1000);
+		if (port->state.value == STATE_ACTIVE)
+			port->rate = read_leading(&place, "rate", 1);
+		else
+			port->physical_state = read_leading(&place, "phys_state", 1000);
+	}
+}
+
+static void add_counter(const struct dir *port, const char *name, int64_t ceiling,
+			struct counter *sum, struct str *saturated)
+{
+	int64_t value = 0;
+	int r = dir_read_integer(port, str_format("counters/%s", name).s, &value);
+
+	/* "N/A (no PMA)", EINVAL and EOPNOTSUPP are a driver's ways to say that it has none. */
+	if (r < 0 && r != -EBADMSG && r != -EINVAL && r != -EOPNOTSUPP && r != -ENOENT)
+		set_unreadable(*sum, r);
+	if (r < 0 || value < 0 || unreadable(*sum))
+		return;
+	sum->is.state = FACT_KNOWN;
+	sum->value = MIN(sum->value + MIN(value, COUNTER_MAX), COUNTER_MAX);
+	if (value == ceiling && !strstr(saturated->s, name))
+		str_join(saturated, ", ", "%s", name);
+}
+
+void rdma_read_counters(const struct dir *root, struct function *function)
+{
+	struct dir dir = rdma_dir(root, function);
+	struct nic *nic = &function->nic;
+	struct str saturated = { "" };
+	struct counter discards;
+	const struct {
+		const char *name;
+		int64_t ceiling;
+		struct counter *sum;
+	} counters[] = {
+		{ "link_downed", UINT8_MAX, &nic->link_downed },
+		{ "link_error_recovery", UINT8_MAX, &nic->link_error_recovery },
+		{ "symbol_error", UINT16_MAX, &nic->symbol_error },
+		{ "port_rcv_errors", UINT16_MAX, &nic->port_rcv_errors },
+		{ "local_link_integrity_errors", 15, &nic->local_link_integrity_errors },
+		{ "excessive_buffer_overrun_errors", 15, &nic->excessive_buffer_overrun_errors },
+		/* Congestion raises this one, so only its saturation is of interest. */
+		{ "port_xmit_discards", UINT16_MAX, &discards },
+	};
+
+	for_each_row(counter, counters) {
+		*counter->sum = (struct counter){ 0 };
+		for_each_entry(port, nic->ports, nic->port_count) {
+			struct dir place = dir_at(&dir, "ports/%d", (int)port->number.value);
+
+			add_counter(&place, counter->name, counter->ceiling, counter->sum,
+				    &saturated);
+		}
+	}
+	if (saturated.s[0])
+		set_text(nic->saturated, saturated.s);
+}
+
+static struct number find_gid(const struct dir *port)
+{
+	AUTO(listing_free) struct listing gids = { 0 };
+	struct number found = { .is.state = FACT_ABSENT };
+	int r = dir_list(port, "gids", &gids);
+
+	if (r < 0 || (!port->live && !dir_has(port, "gid_attrs")))
+		return (struct number){ .is = fact_failure(r < 0 ? r : -ENOENT,
+							   absent_if_live(port)) };
+	for_each_entry(name, gids.names, gids.count) {
+		struct text text = read_text(port, str_format("gids/%s", *name).s, FACT_UNSEEN);
+		struct number index = number_of(strtol(*name, NULL, 10) & UINT16_MAX);
+		struct in6_addr gid;
+
+		if (inet_pton(AF_INET6, text.value, &gid) != 1 || IN6_IS_ADDR_UNSPECIFIED(&gid) ||
+		    IN6_IS_ADDR_LINKLOCAL(&gid))
+			continue;
+		text = read_text(port, str_format("gid_attrs/types/%s", *name).s, FACT_UNSEEN);
+		if (!text_equal(text.value, "RoCE v2"))
+			continue;
+		/* NCCL prefers IPv4 too. */
+		if (IN6_IS_ADDR_V4MAPPED(&gid))
+			return index;
+		if (!known(found))
+			found = index;
+	}
+	return found;
+}
+
+void rdma_read_gids(const struct dir *root, struct function *function)
+{
+	struct dir dir = rdma_dir(root, function);
+	struct nic *nic = &function->nic;
+
+	nic->gid_index = (struct number){ 0 };
+	for_each_entry(port, nic->ports, nic->port_count) {
+		struct dir place = dir_at(&dir, "ports/%d", (int)port->number.value);
+
+		if (port->state.value == STATE_ACTIVE && !known(nic->gid_index))
+			nic->gid_index = find_gid(&place);
+	}
+}

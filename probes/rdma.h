@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A NIC function's RDMA device in sysfs. */
+#pragma once
+
+#include "probes/probe.h"
+
+/* Its name and link type, both of which the kernel answers from memory. Needs the netdev. */
+void rdma_identify(const struct dir *root, struct function *function);
+/* On a card, each attribute and counter that these read is a firmware command. */
+void rdma_read_ports(const struct dir *root, struct function *function);
+void rdma_read_counters(const struct dir *root, struct function *function);
+void rdma_read_gids(const struct dir *root, struct function *function);
+
+struct dir rdma_dir(const struct dir *root, const struct function *function);

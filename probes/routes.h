@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Which cards keep the node reachable, and which subnet a rail is in. */
+#pragma once
+
+#include "probes/node.h"
+
+/* The PCI functions under the preferred default routes. */
+struct uplinks {
+	struct fact is;
+	size_t count;
+	pci_address functions[MAX_NICS];
+};
+
+void routes_find_uplinks(const struct dir *root, struct uplinks *ret_uplinks);
+struct number uplinks_hold(const struct uplinks *uplinks, pci_address address);
+
+void routes_read_subnet(const struct dir *root, struct nic *nic);

@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "probes/services.h"
+
+#include <ctype.h>
+
+#include "probes/base/worker.h"
+
+#define FILE_LIMIT (1 << 20)
+#define UNLIMITED (-1)
+#define SYSTEMD_DEFAULT_KIB 8192
+
+/* The lowest precedence first. */
+static const char *const systemd_dirs[] = { "lib/systemd", "usr/lib/systemd",
+					    "usr/local/lib/systemd", "run/systemd", "etc/systemd" };
+
+/* "unlimited", "infinity", or bytes with an optional unit. */
+static int64_t limit_in_kib(const char *text)
+{
+	static const char units[] = "KMGT";
+	char *unit;
+	unsigned long long value = strtoull(text, &unit, 10);
+	const char *power = *unit ? strchr(units, *unit) : NULL;
+
+	if (text_after(text, "unlimited") || text_after(text, "infinity"))
+		return UNLIMITED;
+	value = power ? MIN(value, NUMBER_MAX) << (10 * (power - units)) : value / 1024;
+	/* Two terabytes and more limit nothing. */
+	return value >= NUMBER_MAX ? UNLIMITED : (int64_t)value;
+}
+
+static struct number process_memlock(const struct dir *process)
+{
+	AUTO_FREE char *limits = NULL;
+	ssize_t length = dir_read_all(process, "limits", FILE_LIMIT, &limits);
+	const char *row = limits ? text_behind(limits, "Max locked memory") : NULL;
+
+	if (!row)
+		return (struct number){ .is = fact_failure(length < 0 ? (int)length : -EBADMSG,
+							   FACT_UNSEEN) };
+	return number_of(limit_in_kib(row + strspn(row, " \t")));
+}
+
+static void scan_unit_file(const struct dir *dir, const char *name, const char *key, int64_t *limit)
+{
+	AUTO_FREE char *text = NULL;
+
+	if (dir_read_all(dir, name, FILE_LIMIT, &text) < 0)
+		return;
+	for_each_line(line, text) {
+		const char *value = text_after(text_trim(line), key);
+
+		if (value && value[strspn(value, " \t")] == '=')
+			*limit = limit_in_kib(value + strspn(value, " \t="));
+	}
+}
+
+static void scan_drop_ins(const struct dir *root, const char *name, const char *key, int64_t *limit)
+{
+	for_each_row(base, systemd_dirs) {
+		struct dir folder = dir_at(root, "%s/%s.d", *base, name);
+		AUTO(listing_free) struct listing files = { 0 };
+
+		dir_list(&folder, ".", &files);
+		for_each_entry(file, files.names, files.count) {
+			const char *extension = strrchr(*file, '.');
+
+			if (extension && text_equal(extension, ".conf"))
+				scan_unit_file(&folder, *file, key, limit);
+		}
+	}
+}
+
+/* From the files, since at boot and in a captured tree there is no systemd to ask. */
+static struct number unit_memlock(const struct dir *root)
+{
+	int64_t limit = SYSTEMD_DEFAULT_KIB;
+	struct str unit = { "" }, target;
+
+	for_each_row(base, systemd_dirs) {
+		struct str path = str_format("%s/system/slurmd.service", *base);
+
+		if (dir_link_name(root, path.s, &target) == 0 && text_equal(target.s, "null"))
+			unit = (struct str){ "" }; /* masked */
+		else if (dir_has(root, path.s))
+			unit = path;
+	}
+	if (!unit.s[0])
+		return (struct number){ .is.state = absent_if_live(root) };
+	scan_unit_file(root, "etc/systemd/system.conf", "DefaultLimitMEMLOCK", &limit);
+	scan_drop_ins(root, "system.conf", "DefaultLimitMEMLOCK", &limit);
+	scan_unit_file(root, unit.s, "LimitMEMLOCK", &limit);
+	scan_drop_ins(root, "system/service", "LimitMEMLOCK", &limit);
+	scan_drop_ins(root, "system/slurmd.service", "LimitMEMLOCK", &limit);
+	return number_of(limit);
+}
+
+void services_read(const struct dir *root, struct host *host)
+{
+	AUTO(listing_free) struct listing processes = { 0 };
+
+	/* Without process 1 in sight (hidepid, a partial capture), a missing one proves nothing. */
+	if (dir_has(root, "proc/1/comm"))
+		host->slurmd_running = host->fabric_manager = host->lldpad = number_of(false);
+	dir_list(root, "proc", &processes);
+	for_each_entry(pid, processes.names, processes.count) {
+		struct dir process = dir_at(root, "proc/%s", *pid);
+		char name[32];
+
+		if (!isdigit((unsigned char)**pid) ||
+		    dir_read_text(&process, "comm", name, sizeof(name)) < 0)
+			continue;
+		worker_heartbeat();
+		/* The kernel cuts the name at 15 characters. */
+		if (text_after(name, "nv-fabricmanage"))
+			host->fabric_manager = number_of(true);
+		if (text_equal(name, "lldpad"))
+			host->lldpad = number_of(true);
+		if (text_equal(name, "slurmd") && !known(host->slurmd_memlock)) {
+			host->slurmd_running = number_of(true);
+			host->slurmd_memlock = process_memlock(&process);
+		}
+	}
+	if (unseen(host->slurmd_memlock))
+		host->slurmd_memlock = unit_memlock(root);
+}

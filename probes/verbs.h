@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* An RDMA device as jobs meet it. Only for the running machine. */
+#pragma once
+
+#include "probes/node.h"
+
+/* Whether it opens through libibverbs, and its active MTU. */
+void verbs_read(struct nic *nic);
+/* Queue pairs that carry somebody's traffic, the kernel's storage clients included. */
+void verbs_count_queue_pairs(struct nic *nic);
