@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What each bridge on a path from a GPU to its rail needs of Access Control Services. */
+#pragma once
+
+#include "policy/layout.h"
+
+/* Request redirect, completion redirect and egress control: what the kernel calls redirection. */
+#define ACS_REDIRECT 0x2c
+
+/* As in `pci=config_acs=`: bit 0 is rightmost, and x leaves a bit alone. NULL off the paths. */
+const char *acs_pattern(const struct layout *layout, const struct function *bridge);
+/* Edits the control word to fit the bridge's pattern. Returns whether it has one. */
+bool acs_want(const struct layout *layout, const struct function *bridge, int64_t *control);
+
+/* Whether a GPU or a rail is handed to virtual machines, which need ACS on. */
+bool hosts_guests(const struct layout *layout);
+bool iommu_translates(const struct function *function);
+bool is_below(const struct function *function, const struct function *bridge);

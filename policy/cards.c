@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The first half of pairing: the model and the build of card that the rails are. */
+#include "policy/pairing.h"
+#include "probes/models.h"
+
+static const struct function *first_function(const struct card *card)
+{
+	return card->ports[0]->function;
+}
+
+/* All VFs have one ID, and only their class keeps a guest's fabric from its front end. */
+static int64_t model_key(const struct card *card)
+{
+	const struct function *function = first_function(card);
+
+	return function->vendor.value << 32 | function->device.value << 16 |
+	       (is_true(function->vf) ? function->class.value : 0);
+}
+
+static int64_t model_rank(const struct card *card)
+{
+	const struct model *model = model_of(first_function(card));
+
+	return (int64_t)card->declared << 60 | (int64_t)(model ? model->rank : 0) << 48 |
+	       model_key(card);
+}
+
+static void gather(struct layout *layout, struct cards *cards)
+{
+	struct card *card = NULL;
+
+	cards->count = 0;
+	for_each_nic(port, layout) {
+		if (port->role != ROLE_OTHER && port->role != ROLE_RAIL)
+			continue;
+		if (!card || address_card(first_function(card)->address) !=
+				     address_card(port->function->address)) {
+			card = &cards->list[cards->count++];
+			*card = (struct card){ 0 };
+			for_each_gpu(gpu, layout)
+				card->to_gpu[gpu - layout->gpus] =
+					distance_between(gpu->function, port->dma);
+		}
+		card->ports[card->port_count++] = port;
+		card->declared |= port->role == ROLE_RAIL;
+	}
+}
+
+static int gpus_served(const struct layout *layout, const struct cards *cards, int64_t key)
+{
+	int served = 0;
+
+	for (size_t gpu = 0; gpu < layout->gpu_count; gpu++) {
+		int nearest = INT_MAX, nearest_of_model = INT_MAX;
+
+		for_each_card(card, cards) {
+			int tier = distance_tier(card->to_gpu[gpu]);
+
+			/* Any shared switch will do, so that a storage card one level nearer does
+			 * not win. */
+			tier = MAX(tier, DISTANCE_PXB);
+			nearest = MIN(nearest, tier);
+			if (model_key(card) == key)
+				nearest_of_model = MIN(nearest_of_model, tier);
+		}
+		served += nearest_of_model == nearest;
+	}
+	return served;
+}
+
+static void choose_model(struct layout *layout, struct cards *cards)
+{
+	const struct card *best = NULL;
+	int best_served = -1;
+
+	for_each_card(card, cards) {
+		int served = gpus_served(layout, cards, model_key(card));
+
+		if (served > best_served)
+			layout->model_tie = false;
+		else if (served == best_served && model_key(card) != model_key(best))
+			layout->model_tie = true;
+		if (served > best_served ||
+		    (served == best_served && model_rank(card) > model_rank(best))) {
+			best = card;
+			best_served = served;
+		}
+	}
+	for_each_card(card, cards)
+		card->eligible = card->declared || model_key(card) == model_key(best);
+}
+
+/* Functions that the policy took out count too: they are part of the card's build. */
+static int64_t functions_on(const struct layout *layout, const struct card *card)
+{
+	int64_t count = 0;
+
+	for_each_nic(port, layout)
+		count += address_card(port->function->address) ==
+			 address_card(first_function(card)->address);
+	return count;
+}
+
+static enum distance nearest_gpu(const struct layout *layout, const struct card *card)
+{
+	enum distance nearest = DISTANCE_SYS;
+
+	for (size_t gpu = 0; gpu < layout->gpu_count; gpu++)
+		nearest = MIN(nearest, distance_tier(card->to_gpu[gpu]));
+	return nearest;
+}
+
+/* A card of the most common build among those that lie as rails do. */
+static const struct card *usual_card(const struct layout *layout, const struct cards *cards)
+{
+	enum distance reach = DISTANCE_SYS;
+	const struct card *best = NULL;
+	size_t best_share = 0;
+
+	for_each_card(card, cards)
+		if (card->eligible && nearest_gpu(layout, card) <= DISTANCE_PXB)
+			reach = DISTANCE_PXB;
+	for_each_card(card, cards) {
+		size_t share = 0;
+		bool wins_tie;
+
+		if (!card->eligible || nearest_gpu(layout, card) > reach)
+			continue;
+		for_each_card(other, cards)
+			share += other->eligible && nearest_gpu(layout, other) <= reach &&
+				 first_function(other)->subsystem.value ==
+					 first_function(card)->subsystem.value &&
+				 functions_on(layout, other) == functions_on(layout, card);
+		/* Of one product, the card with fewer functions has lost one; of two, it is the
+		 * rail. */
+		wins_tie =
+			best && (first_function(best)->subsystem.value ==
+						 first_function(card)->subsystem.value
+					 ? functions_on(layout, card) > functions_on(layout, best)
+					 : functions_on(layout, card) < functions_on(layout, best));
+		if (share > best_share || (share == best_share && wins_tie)) {
+			best = card;
+			best_share = share;
+		}
+	}
+	return best;
+}
+
+/* Whether each GPU that this card is nearest to has a card of the usual product of its own. */
+static bool is_surplus(const struct layout *layout, const struct cards *cards,
+		       const struct card *card, int64_t product)
+{
+	enum distance near = nearest_gpu(layout, card);
+	size_t gpus = 0, usual = 0;
+
+	for (size_t gpu = 0; gpu < layout->gpu_count; gpu++)
+		gpus += distance_tier(card->to_gpu[gpu]) == near;
+	for_each_card(other, cards) {
+		bool beside = false;
+
+		for (size_t gpu = 0; gpu < layout->gpu_count; gpu++)
+			beside |= distance_tier(card->to_gpu[gpu]) == near &&
+				  distance_tier(other->to_gpu[gpu]) <= MAX(near, DISTANCE_PXB);
+		usual += beside && other->eligible &&
+			 first_function(other)->subsystem.value == product;
+	}
+	return usual >= gpus;
+}
+
+void cards_find(struct layout *layout, struct cards *cards)
+{
+	const struct card *usual;
+
+	gather(layout, cards);
+	choose_model(layout, cards);
+	for_each_card(card, cards)
+		for (size_t i = 0; i < card->port_count; i++)
+			card->ports[i]->stray = card->eligible;
+	usual = layout->gpu_count ? usual_card(layout, cards) : NULL;
+	if (!usual)
+		return;
+	/* Storage cards are often the rails' chip on another board, with two ports. */
+	for_each_card(card, cards) {
+		int64_t product = first_function(usual)->subsystem.value;
+
+		if (card->eligible && !card->declared &&
+		    (functions_on(layout, card) > functions_on(layout, usual) ||
+		     (first_function(card)->subsystem.value != product &&
+		      is_surplus(layout, cards, card, product))))
+			card->eligible = false;
+	}
+}

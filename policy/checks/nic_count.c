@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Missing rails, and where their cards may have gone. */
+#include "policy/acs.h"
+#include "policy/checks/checks.h"
+
+#define MOST_NAMED 2
+
+static bool lacks_rail(const struct layout *layout, const struct gpu *gpu)
+{
+	return gpu->rails < MAX(layout->usual_rails, 1);
+}
+
+static bool is_empty_slot(const struct function *bridge)
+{
+	return is_false(bridge->occupied) && known(bridge->slot) && bridge->max_width.value != 4 &&
+	       bridge->max_width.value != 2 && bridge->max_width.value != 1;
+}
+
+/* The empty slots, wide enough for a rail, under the nearest switch that has any. */
+static struct str empty_slots_beside(const struct node *node, const struct function *gpu)
+{
+	struct str slots = { "" };
+
+	for (const struct function *above = function_parent(gpu); above && !slots.s[0];
+	     above = function_parent(above))
+		for_each_function(bridge, node)
+			if (is_empty_slot(bridge) && is_below(bridge, above))
+				str_join(&slots, " or ", "%.32s", bridge->slot.value);
+	return slots;
+}
+
+/* Another GPU's second rail may be this one's first. */
+static bool is_spare(const struct layout *layout, const struct fabric_port *port)
+{
+	for_each_pair(pair, layout)
+		if (pair->rail == port && pair->gpu && pair->gpu->rails > layout->usual_rails)
+			return true;
+	return false;
+}
+
+static bool is_built_like_a_rail(const struct layout *layout, const struct function *card)
+{
+	for_each_rail(rail, layout)
+		if (rail->function->subsystem.value == card->subsystem.value &&
+		    !node_find(layout->node, address_card(rail->function->address) + 1) ==
+			    !node_find(layout->node, card->address + 1))
+			return true;
+	return false;
+}
+
+static struct str misplaced_cards(const struct layout *layout)
+{
+	struct str cards = { "" };
+	int named = 0;
+
+	for_each_nic(port, layout)
+		if ((port->stray || is_spare(layout, port)) &&
+		    address_function(port->function->address) == 0 &&
+		    is_built_like_a_rail(layout, port->function) && named++ < MOST_NAMED)
+			str_join(&cards, " or ", "%s", device_name(layout, port->function).s);
+	return cards;
+}
+
+static void advise_on_lack(const struct layout *layout, const struct gpu *gpu,
+			   struct finding *finding)
+{
+	struct str slots = empty_slots_beside(layout->node, gpu->function),
+		   cards = misplaced_cards(layout);
+
+	if (cards.s[0] && slots.s[0])
+		advise(finding,
+		       "%s may be in the wrong slot: move it to the empty slot %s, beside the GPU.",
+		       cards.s, slots.s);
+	else if (cards.s[0])
+		advise(finding, "%s may be in the wrong slot: move it to the GPU's switch.",
+		       cards.s);
+	else if (slots.s[0])
+		advise(finding,
+		       "Slot %s, beside the GPU, looks empty. Power-cycle the node; then reseat, "
+		       "replace or fit the card.",
+		       slots.s);
+	else
+		advise(finding, "Power-cycle the node; if the card does not come back, reseat or "
+				"replace it.");
+	advise(finding, "If the node is built this way, say so with `rails.count` or `ports` in "
+			"the policy.");
+}
+
+/* GPUs that share a card lose it together, which is one fault. */
+static bool shares_lack(const struct layout *layout, const struct gpu *a, const struct gpu *b)
+{
+	return layout->rail_count < layout->gpu_count * layout->usual_rails &&
+	       lacks_rail(layout, b) && layout->pair_count > layout->rail_count &&
+	       distance_between(a->function, b->function) <=
+		       (layout->switched ? DISTANCE_PXB : DISTANCE_NODE);
+}
+
+static void note_lack(struct judge *judge, const struct gpu *gpu)
+{
+	const struct layout *layout = judge->layout;
+	struct str others = { "" };
+	struct finding *finding;
+
+	for_each_gpu(other, layout) {
+		if (other < gpu && shares_lack(layout, gpu, other))
+			return;
+		if (other > gpu && shares_lack(layout, gpu, other))
+			str_join(&others, ", ", "%s", device_label(layout, other->function).s);
+	}
+	if (gpu->rails)
+		finding = note(judge, STATUS_FAIL, gpu->function,
+			       "has %d of the %d rails that most GPUs here have", gpu->rails,
+			       layout->usual_rails);
+	else
+		finding = note(judge, STATUS_FAIL, gpu->function,
+			       "lacks the rail that most GPUs here have%s%s",
+			       others.s[0] ? "; so does " : "", others.s);
+	contrast(finding, str_format("%d", gpu->rails), str_format("%d", layout->usual_rails));
+	advise_on_lack(layout, gpu, finding);
+}
+
+static void note_widespread_lack(struct judge *judge, size_t lacking)
+{
+	const struct layout *layout = judge->layout;
+	struct finding *finding;
+
+	if (layout->rail_count)
+		finding = note(judge, STATUS_WARN, NULL, "%zu of %zu GPUs have %s", lacking,
+			       layout->gpu_count,
+			       layout->usual_rails > 1 ? "fewer rails than the others"
+						       : "no rail of their own");
+	else
+		finding = note(judge, STATUS_WARN, NULL, "found no RDMA NIC that could be a rail");
+	contrast(finding, str_format("%zu", layout->rail_count),
+		 str_format("%zu", layout->gpu_count * MAX(layout->usual_rails, 1)));
+	advise(finding, "If the node is built this way, say so with `rails.count` in the policy. "
+			"Otherwise cards are missing or in the wrong slots.");
+}
+
+static void note_below_policy(struct judge *judge, size_t lacking)
+{
+	const struct layout *layout = judge->layout;
+	int wanted = MAX(judge->policy->rail_count, 1);
+	struct finding *finding =
+		note(judge, STATUS_FAIL, NULL, "found %zu rail%s, and the policy wants %d",
+		     layout->rail_count, plural(layout->rail_count), wanted);
+
+	contrast(finding, str_format("%zu", layout->rail_count), str_format("%d", wanted));
+	for_each_gpu(gpu, layout) {
+		if (lacking < layout->gpu_count && lacks_rail(layout, gpu)) {
+			advise(finding, "%s is the first without its rail.",
+			       device_name(layout, gpu->function).s);
+			advise_on_lack(layout, gpu, finding);
+			return;
+		}
+	}
+	advise(finding, "Compare `railhead topo` with a good node; power-cycle, then reseat or "
+			"replace the missing card.");
+}
+
+void judge_nic_count(struct judge *judge)
+{
+	const struct layout *layout = judge->layout;
+	int wanted = judge->policy->rail_count, found = (int)layout->rail_count;
+	size_t lacking = 0;
+
+	for_each_gpu(gpu, layout)
+		lacking += lacks_rail(layout, gpu);
+	if (!layout->gpu_count && judge->policy->gpu_count != 0) {
+		note(judge, STATUS_SKIP, NULL,
+		     "without GPUs there is no telling which NICs are rails");
+	} else if (lacking && 2 * lacking < layout->gpu_count && !layout->shared_by_design &&
+		   (wanted == UNSET || found < wanted || found >= (int)layout->gpu_count)) {
+		for_each_gpu(gpu, layout)
+			if (lacks_rail(layout, gpu))
+				note_lack(judge, gpu);
+	} else if (found < wanted || (!layout->gpu_count && !found && wanted != 0)) {
+		note_below_policy(judge, lacking);
+	} else if (lacking && wanted == UNSET) {
+		note_widespread_lack(judge, lacking);
+	} else {
+		note(judge, STATUS_PASS, NULL, "found %d rail%s", found, plural(found));
+	}
+}

@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What each device is for: the GPUs, the role of each NIC function, and the pairs. Pure. */
+#pragma once
+
+#include "policy/distance.h"
+#include "policy/platform.h"
+
+struct gpu {
+	const struct function *function;
+	int rails; /* functions paired with it */
+};
+
+struct fabric_port {
+	const struct function *function;
+	const struct function *dma;   /* the function itself, or its Data Direct one */
+	const struct port_rule *rule; /* or NULL */
+	enum role role;
+	bool stray; /* of the rails' model, and no rail */
+};
+
+struct pair {
+	const struct gpu *gpu; /* NULL on a CPU node, and where the GPU has vanished */
+	const struct fabric_port *rail;
+	enum distance distance;
+};
+
+struct layout {
+	const struct node *node;
+	const struct policy *policy;
+	const struct platform *platform;
+	bool guest, grace;
+	bool switched;	       /* some GPU shares a switch with a rail */
+	bool shared_by_design; /* no switches and fewer cards than GPUs: none has a rail of its own
+				*/
+	bool model_tie;	       /* two models serve equally many GPUs */
+	int expected_gpus;     /* 0 where nothing implies a number */
+	int usual_rails;       /* of one GPU */
+	size_t gpu_count, port_count, rail_count, pair_count;
+	struct gpu gpus[MAX_GPUS];
+	struct fabric_port ports[MAX_NICS];
+	struct pair pairs[MAX_GPUS * MAX_NICS];
+};
+
+#define for_each_gpu(it, layout) for_each_entry(it, (layout)->gpus, (layout)->gpu_count)
+#define for_each_nic(it, layout) for_each_entry(it, (layout)->ports, (layout)->port_count)
+#define for_each_rail(it, layout) \
+	for_each_nic(it, layout)  \
+		if ((it)->role == ROLE_RAIL)
+#define for_each_pair(it, layout) for_each_entry(it, (layout)->pairs, (layout)->pair_count)
+
+/* The layout points into the node and the policy. */
+void layout_build(const struct node *node, const struct policy *policy, struct layout *layout);
+
+/* Rails, and the ports for which the policy gives a rate or a link type. */
+bool port_is_judged(const struct fabric_port *port);
+/* What the policy asks of this port, or UNSET. */
+int port_wanted_link_type(const struct layout *layout, const struct fabric_port *port);
+int port_wanted_rate(const struct layout *layout, const struct fabric_port *port);
+
+const struct fabric_port *layout_port(const struct layout *layout, const struct function *function);
+int layout_missing_gpus(const struct layout *layout);
+
+/* "GPU3", "mlx5_3", "root port" */
+struct str device_label(const struct layout *layout, const struct function *function);
+/* "mlx5_3 (0000:3c:00.0, slot 39)" */
+struct str device_name(const struct layout *layout, const struct function *function);
+
+/* The value that most have, the higher on a tie; 0 for none. `ret_share` may be NULL. */
+int64_t most_common(const int64_t *values, size_t count, size_t *ret_share);
