@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* One setting of one device going from one value to another, and what became of it. */
+#pragma once
+
+#include "policy/settings.h"
+
+enum result {
+	RESULT_PLANNED,
+	RESULT_APPLIED,
+	RESULT_PENDING_REBOOT,
+	RESULT_REFUSED,
+	RESULT_FAILED
+};
+
+extern const char *const result_names[];
+
+struct change {
+	enum setting_id setting;
+	pci_address address; /* UNSET for the whole node */
+	struct value from, to;
+	enum result result;
+	bool written;	    /* by this run */
+	enum reboot reboot; /* what the firmware asked for */
+	char detail[512];   /* the cause, and the way on */
+};
+
+struct changes {
+	struct change *list;
+	size_t count;
+};
+
+#define for_each_change(it, changes) for_each_entry(it, (changes)->list, (changes)->count)
+
+/* A planned change. The result is valid until the next one is added. */
+struct change *changes_add(struct changes *changes, enum setting_id setting, pci_address address,
+			   const struct value *from, const struct value *to);
+void changes_free(struct changes *changes);
+void change_end(struct change *change, enum result result, const char *format, ...) PRINTF_LIKE(3);
+
+/* NULL for a setting of the whole node, and for a device that is not there. */
+const struct function *change_function(const struct change *change, const struct node *node);
+/* The address, or "node". */
+struct str change_subject(const struct change *change);

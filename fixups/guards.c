@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "fixups/guards.h"
+
+#include "policy/acs.h"
+#include "probes/models.h"
+
+#define OWN_ENTRY "give this port its own entry under `ports`, with its address and a link_type"
+
+static bool has_own_entry(const struct fabric_port *port)
+{
+	return port->rule && port->rule->link_type != UNSET;
+}
+
+/* Both ports of a card share its firmware and its resets. */
+static struct str protection_of(const struct layout *layout, const struct fabric_port *port)
+{
+	for_each_nic(sibling, layout) {
+		const struct nic *nic = &sibling->function->nic;
+		struct str name = address_text(sibling->function->address);
+
+		if (address_card(sibling->function->address) !=
+		    address_card(port->function->address))
+			continue;
+		if (is_true(nic->default_route))
+			return str_format("%s carries the default route", name.s);
+		if (unreadable(nic->default_route))
+			return str_format(
+				"the routes cannot be read, so %s may carry the default route",
+				name.s);
+		if (known(nic->bond))
+			return str_format("%s is in the bond %s", name.s, nic->bond.value);
+		if (sibling->role == ROLE_STORAGE || sibling->role == ROLE_MANAGEMENT)
+			return str_format("%s has the role %s", name.s, role_names[sibling->role]);
+	}
+	return (struct str){ "" };
+}
+
+static bool may_be_nvswitch_chip(const struct layout *layout, const struct fabric_port *port)
+{
+	if (has_own_entry(port) && !(layout->platform->traits & PLATFORM_MANAGEMENT_NICS))
+		return false;
+	for_each_nic(sibling, layout) {
+		struct number mark = sibling->function->nic.nvswitch_management;
+
+		if (address_card(sibling->function->address) ==
+			    address_card(port->function->address) &&
+		    !known(mark) && !absent(mark))
+			return true;
+	}
+	return false;
+}
+
+/* At boot no route exists yet, so the roles are all that keeps a wrong card from being switched. */
+static const char *doubt_about_roles(const struct layout *layout, const struct fabric_port *port)
+{
+	int expected = layout->policy->rail_count;
+
+	if (has_own_entry(port) || (port->rule && port->rule->role == ROLE_RAIL))
+		return NULL;
+	if (layout->model_tie)
+		return "two NIC models tie for being the rails";
+	if (layout_missing_gpus(layout))
+		return "a GPU is missing";
+	if (expected != UNSET)
+		return (int)layout->rail_count < expected   ? "a rail is missing"
+		       : (int)layout->rail_count > expected ? "there is a spare rail"
+							    : NULL;
+	for_each_gpu(gpu, layout)
+		if (gpu->rails != layout->usual_rails)
+			return gpu->rails < layout->usual_rails ? "a rail is missing"
+								: "there is a spare rail";
+	return NULL;
+}
+
+bool guard_allows_query(const struct layout *layout, const struct fabric_port *port)
+{
+	return port->role != ROLE_NVSWITCH && !layout->guest &&
+	       !may_be_nvswitch_chip(layout, port) &&
+	       port->function->vendor.value == VENDOR_MELLANOX && function_answers(port->function);
+}
+
+static void guard_link_type(const struct layout *layout, const struct fabric_port *port,
+			    struct change *change)
+{
+	const struct nic *nic = &port->function->nic;
+	const char *doubt = doubt_about_roles(layout, port);
+
+	if (layout->guest)
+		change_end(change, RESULT_REFUSED,
+			   "in a guest the firmware is the host's; set the link type there");
+	else if (port->function->vendor.value != VENDOR_MELLANOX || absent(nic->next_link_type))
+		change_end(change, RESULT_REFUSED,
+			   "this card's link type is fixed; fit a card of the right kind, or "
+			   "correct the policy");
+	else if (may_be_nvswitch_chip(layout, port))
+		change_end(change, RESULT_REFUSED,
+			   "the roles are in doubt: the card's VPD was not read, so it may be an "
+			   "NVSwitch management chip; "
+			   "run as root on the node, or " OWN_ENTRY);
+	else if (doubt)
+		change_end(change, RESULT_REFUSED,
+			   "the roles are in doubt: %s; mend that, name the roles under `ports`, "
+			   "or " OWN_ENTRY,
+			   doubt);
+	else if (!known(nic->next_link_type) && is_true(layout->node->host.lockdown))
+		change_end(change, RESULT_REFUSED,
+			   "kernel lockdown keeps mstconfig from the card; set the link type from "
+			   "the BMC or the UEFI "
+			   "menu, or boot once without Secure Boot");
+	else if (unreadable(nic->next_link_type))
+		change_end(change, RESULT_REFUSED, "%s", nic->firmware_error.value);
+}
+
+static const char *isolation_in_use(const struct function *device)
+{
+	if (strstr(device->driver.value, "vfio"))
+		return "is bound to vfio-pci";
+	if (device->vfs.value)
+		return "has virtual functions enabled";
+	if (is_true(device->ats))
+		return "uses ATS";
+	return iommu_translates(device) ? "is behind a translating IOMMU" : NULL;
+}
+
+static void guard_acs(const struct layout *layout, const struct function *bridge,
+		      struct change *change)
+{
+	if (layout->grace) {
+		change_end(change, RESULT_REFUSED,
+			   "on Grace the IOMMU groups are formed from ACS at boot; use the kernel "
+			   "argument that pcie.acs gives");
+		return;
+	}
+	if (is_true(layout->node->host.lockdown)) {
+		change_end(change, RESULT_REFUSED,
+			   "kernel lockdown forbids writing config space; use the kernel argument "
+			   "that pcie.acs gives");
+		return;
+	}
+	for_each_function(device, layout->node) {
+		if (function_top(device) == function_top(bridge) && isolation_in_use(device)) {
+			change_end(change, RESULT_REFUSED,
+				   "%s, under the same root port, %s, and clearing ACS would break "
+				   "its isolation; "
+				   "leave ACS on, or undo that first",
+				   address_text(device->address).s, isolation_in_use(device));
+			return;
+		}
+	}
+	if (hosts_guests(layout))
+		change_end(change, RESULT_REFUSED,
+			   "this host passes devices to virtual machines through vfio-pci, which "
+			   "needs ACS on; drop \"acs\" from `fix`");
+}
+
+bool setting_interrupts_traffic(enum setting_id setting)
+{
+	return setting == SETTING_PFC || setting == SETTING_MTU;
+}
+
+void guard_traffic(const struct node *node, bool force, struct change *change)
+{
+	const struct function *function = change_function(change, node);
+	struct number users = function ? function->nic.queue_pairs : (struct number){ 0 };
+
+	if (force || change->result != RESULT_PLANNED ||
+	    !setting_interrupts_traffic(change->setting))
+		return;
+	if (unreadable(users))
+		change_end(change, RESULT_REFUSED,
+			   "this interrupts traffic, and its queue pairs cannot be counted (%s); "
+			   "drain the node and use --force",
+			   strerror(users.is.error));
+	else if (users.value)
+		change_end(change, RESULT_REFUSED,
+			   "this interrupts traffic, and the port has %d queue pair%s in use; "
+			   "drain the node first, or use --force",
+			   (int)users.value, plural(users.value));
+}
+
+void guard_change(const struct layout *layout, bool force, struct change *change)
+{
+	const struct function *function = change_function(change, layout->node);
+	const struct fabric_port *port = layout_port(layout, function);
+
+	if (change->setting == SETTING_NCCL_TC && is_true(layout->node->host.nccl_tc_foreign))
+		change_end(change, RESULT_REFUSED,
+			   "/etc/nccl.conf has an NCCL_IB_TC line that is not railhead's; correct "
+			   "or remove it");
+	else if (change->setting == SETTING_ACS)
+		guard_acs(layout, function, change);
+	else if (port && port->role == ROLE_NVSWITCH)
+		change_end(change, RESULT_REFUSED,
+			   "this is an NVSwitch management chip, which is never touched; take it "
+			   "out of `ports`");
+	else if (port && !has_own_entry(port) && protection_of(layout, port).s[0])
+		change_end(change, RESULT_REFUSED,
+			   "the card is protected: %s; to change it all the same, " OWN_ENTRY,
+			   protection_of(layout, port).s);
+	else if (port && change->setting == SETTING_LINK_TYPE)
+		guard_link_type(layout, port, change);
+	guard_traffic(layout->node, force, change);
+}

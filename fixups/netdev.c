@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The opt-in fixups of a rail's interface: MTU and ARP. */
+#include "probes/netdev.h"
+
+#include <linux/rtnetlink.h>
+
+#include "fixups/attribute.h"
+#include "fixups/writers.h"
+#include "probes/base/netlink.h"
+
+int write_mtu(const struct machine *machine, const struct function *function,
+	      const struct change *change, struct error *err)
+{
+	AUTO(release_message) struct nl_msg *request = must(nlmsg_alloc_simple(RTM_SETLINK, 0));
+	struct ifinfomsg header = { .ifi_family = AF_UNSPEC };
+	int r;
+
+	nlmsg_append(request, &header, sizeof(header), NLMSG_ALIGNTO);
+	/* A bond hands its MTU down to its members. */
+	nla_put_string(request, IFLA_IFNAME, netdev_addressed(&function->nic));
+	nla_put_u32(request, IFLA_MTU, change->to.number);
+	r = netlink_request(NETLINK_ROUTE, request, NULL, NULL);
+	return r < 0 ? error_errno(err, r, "the driver refused it") : 0;
+}
+
+int write_arp(const struct machine *machine, const struct function *function,
+	      const struct change *change, struct error *err)
+{
+	struct dir dir = netdev_sysctl_dir(&machine->root, &function->nic);
+
+	return write_attribute(&dir, settings[change->setting].name, change->to.number, err);
+}
