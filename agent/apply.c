@@ -1,0 +1,216 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The commands that change the machine: apply and revert. */
+#include "fixups/apply.h"
+
+#include "agent/commands.h"
+#include "agent/console.h"
+#include "agent/outcome.h"
+#include "agent/publish.h"
+#include "agent/service.h"
+#include "fixups/guards.h"
+#include "fixups/link_type.h"
+#include "policy/checks/checks.h"
+#include "probes/base/clock.h"
+#include "probes/base/file.h"
+
+#define DEFAULT_WAIT_MS 60000
+/* The driver does not wait for a link that it has taken down, which looks up for a moment. */
+#define BOUNCE_MS 1000
+
+static int refresh(void *context, struct error *err)
+{
+	return session_observe(context, err);
+}
+
+static int prepare(void *context, struct error *err)
+{
+	return publish_withdraw(context, err);
+}
+
+/* Returns the descriptor that holds the lock. */
+static int begin(struct session *session, const struct options *options, enum purpose purpose,
+		 struct workbench *ret_bench, struct error *err)
+{
+	int r = session_open(session, options, purpose, err);
+
+	if (r < 0)
+		return r;
+	if (geteuid() != 0)
+		return error_set(
+			err, -EPERM,
+			"changing the machine needs root; `railhead plan` shows what would change");
+	*ret_bench = (struct workbench){
+		.machine = &session->machine,
+		.node = session->node,
+		.layout = session->layout,
+		.changes = &session->changes,
+		.force = has_option(options, FORCE),
+		.boot = has_option(options, BOOT),
+		.context = session,
+		.refresh = refresh,
+		.prepare = prepare,
+	};
+	return apply_lock_take(session, err);
+}
+
+/* True once a boot, and never where that cannot be remembered. */
+static bool claim_first_of_boot(const struct session *session)
+{
+	const char *boot_id = session->node->host.boot_id.value;
+	AUTO_FREE char *last = NULL;
+	char path[PATH_MAX];
+	struct error ignored;
+
+	snprintf(path, sizeof(path), "%s/boot", session->machine.run_dir);
+	if (file_read_text(path, PATH_MAX, &last, &ignored) == 0 && text_equal(last, boot_id))
+		return false;
+	return file_replace(path, boot_id, FILE_VOLATILE, &ignored) == 0;
+}
+
+static word_set device_checks(void)
+{
+	static const char *const ids[] = { "gpu.count", "gpu.alive", "nic.count", "nic.driver" };
+	struct error ignored;
+	word_set set = 0;
+
+	for_each_row(id, ids)
+		set |= (word_set)1 << MAX(check_find(*id, &ignored), 0);
+	return set;
+}
+
+static int64_t wait_time(const struct session *session)
+{
+	bool changed = has_option(session->options, BOOT);
+
+	for_each_change(change, &session->changes)
+		changed |= change->written && change->setting != SETTING_LINK_TYPE;
+	return has_option(session->options, WAIT) ? session->options->wait_ms
+	       : changed			  ? DEFAULT_WAIT_MS
+						  : 0;
+}
+
+static bool lacks_devices(const struct session *session)
+{
+	return findings_awaited(&session->findings, device_checks());
+}
+
+/* At boot the drivers may still be binding, and which modules are needed follows from them. */
+static int load_modules(struct session *session, const struct workbench *bench, struct error *err)
+{
+	bool may_wait = has_option(session->options, BOOT) || has_option(session->options, WAIT);
+	int64_t deadline = clock_now_ms() + (may_wait ? wait_time(session) : 0);
+	int r = apply_stage(bench, STAGE_MODULES, err);
+
+	while (r == 0 && lacks_devices(session) && clock_now_ms() < deadline) {
+		r = session_wait(session, MIN(deadline, clock_now_ms() + MS_PER_SECOND),
+				 device_checks(), err);
+		if (r == 0)
+			r = apply_stage(bench, STAGE_MODULES, err);
+	}
+	return r;
+}
+
+static int await_links(struct session *session, struct error *err)
+{
+	int64_t deadline = clock_now_ms() + wait_time(session);
+	bool bounced = false;
+	int r = 0;
+
+	for_each_change(change, &session->changes)
+		bounced |= change->written && setting_interrupts_traffic(change->setting);
+	if (bounced) {
+		clock_sleep_ms(BOUNCE_MS);
+		r = session_observe(session, err);
+	}
+	session_judge(session);
+	/* A node that is about to be rebooted has nothing to wait for. */
+	if (r == 0 && session->findings.reboot == REBOOT_NONE)
+		r = session_wait(session, deadline, ALL_CHECKS, err);
+	changes_confirm(session->node, &session->changes);
+	return r;
+}
+
+/* Why the load failed is a fact, so that the report gives the same findings anywhere. */
+static void note_peermem_failure(struct session *session)
+{
+	for_each_change(change, &session->changes)
+		if (change->setting == SETTING_NVIDIA_PEERMEM && change->result == RESULT_FAILED)
+			set_text(session->node->host.peermem_failure, change->detail);
+	session_judge(session);
+}
+
+static int claim_reboot(const struct session *session, const struct workbench *bench,
+			struct error *err)
+{
+	if (!bench->first_of_boot)
+		return error_set(err, -EALREADY, "only a boot's first `apply --boot` may");
+	if (!is_false(session->node->host.slurmd_running))
+		return error_set(err, -EBUSY, "slurmd is running, so there may be jobs");
+	if (session->findings.reboot != REBOOT_WARM)
+		return error_set(err, -EALREADY, "the card needs a power cycle");
+	return link_type_claim_reboot(&session->machine, session->node, &session->changes, err);
+}
+
+static void reboot_if_allowed(struct session *session, const struct workbench *bench)
+{
+	struct error cause;
+
+	if (session->policy->reboot != REBOOT_ONCE || session->findings.reboot == REBOOT_NONE)
+		return;
+	session->rebooting =
+		claim_reboot(session, bench, &cause) == 0 && service_reboot(&cause) == 0;
+	if (!session->rebooting)
+		console_complain("not rebooting: %s", cause.message);
+}
+
+int command_apply(const struct options *options, struct error *err)
+{
+	AUTO(session_close) struct session session = { 0 };
+	struct workbench bench;
+	AUTO_CLOSE int lock_fd = begin(&session, options, PURPOSE_APPLY, &bench, err);
+	int r = lock_fd < 0 ? lock_fd : session_observe(&session, err);
+
+	if (r < 0)
+		return r;
+	bench.first_of_boot = bench.boot && claim_first_of_boot(&session);
+	r = load_modules(&session, &bench, err);
+	for (enum stage stage = STAGE_MODULES + 1; r == 0 && stage < STAGE_COUNT; stage++) {
+		console_progress(stage == STAGE_LINK_TYPE ? "Asking the firmware" : "Applying");
+		r = apply_stage(&bench, stage, err);
+	}
+	if (r == 0)
+		r = await_links(&session, err);
+	if (r < 0)
+		return r;
+	console_progress("");
+	note_peermem_failure(&session);
+	reboot_if_allowed(&session, &bench);
+	return outcome_conclude(&session, err);
+}
+
+int command_revert(const struct options *options, struct error *err)
+{
+	AUTO(session_close) struct session session = { 0 };
+	struct workbench bench;
+	AUTO_CLOSE int lock_fd = begin(&session, options, PURPOSE_REVERT, &bench, err);
+	int r = lock_fd < 0 ? lock_fd : session_observe(&session, err);
+	size_t unrestored = 0;
+
+	if (r == 0)
+		r = revert_all(&bench, &unrestored, err);
+	if (r == 0)
+		r = await_links(&session, err);
+	if (r == 0)
+		r = outcome_conclude(&session, err);
+	if (r < 0)
+		return r;
+	if (unrestored)
+		console_complain("the journal has %zu damaged line%s, whose old values are lost; a "
+				 "reboot restores them",
+				 unrestored, plural(unrestored));
+	/* Modules stay by design. */
+	for_each_change(change, &session.changes)
+		unrestored += change->result >= RESULT_REFUSED &&
+			      settings[change->setting].fixup != FIX_MODULES;
+	return unrestored ? EXIT_NOT_READY : EXIT_READY;
+}

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The command line, from one table that also gives the help. */
+#pragma once
+
+#include <stdio.h>
+
+#include "policy/policy.h"
+
+enum option_id {
+	OPTION_STRICT,
+	OPTION_WAIT,
+	OPTION_ONLY,
+	OPTION_BOOT,
+	OPTION_FORCE,
+	OPTION_LAST_FAILURE,
+	OPTION_MAX_AGE,
+	OPTION_FORMAT,
+	OPTION_MARKDOWN,
+	OPTION_POLICY,
+	OPTION_ROOT,
+	OPTION_FROM,
+	OPTION_REPORT,
+	OPTION_STATE_DIR,
+	OPTION_TIMEOUT,
+	OPTION_JSON,
+	OPTION_HELP,
+	OPTION_COUNT,
+};
+
+enum topo_format {
+	FORMAT_TREE,
+	FORMAT_MATRIX,
+	FORMAT_DOT
+};
+
+struct options {
+	word_set given;
+	const char *policy, *root, *from, *report, *state_dir;
+	const char *operand;
+	int64_t wait_ms, timeout_ms, max_age_ms;
+	word_set only;
+	enum topo_format format;
+};
+
+#define OPTION(name) ((word_set)1 << OPTION_##name)
+#define has_option(options, name) (((options)->given & OPTION(name)) != 0)
+
+/* argv[0] is the command. */
+int options_parse(int argc, char **argv, word_set accepted, bool takes_operand,
+		  struct options *ret_options, struct error *err);
+void options_print_help(word_set accepted);

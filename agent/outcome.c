@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "agent/outcome.h"
+
+#include "agent/commands.h"
+#include "agent/console.h"
+#include "agent/publish.h"
+#include "agent/service.h"
+#include "agent/terminal.h"
+#include "probes/base/file.h"
+
+int outcome_store(const struct session *session, struct error *err)
+{
+	const struct options *options = session->options;
+	AUTO_JSON json_t *report = report_to_json(session);
+	int r = publish_report(session, report, err);
+
+	if (r < 0 && !options->state_dir) {
+		console_complain("the report is not published: %s", err->message);
+		r = 0;
+	}
+	if (options->report) {
+		AUTO_FREE char *text = json_format(report);
+		int written = file_replace(options->report, text, FILE_VOLATILE, err);
+
+		/* An old "ready" must not stand in for the report that could not be written. */
+		if (written < 0 && file_is_regular(options->report))
+			unlink(options->report);
+		r = MIN(r, written);
+	}
+	return r;
+}
+
+void outcome_print(const struct session *session)
+{
+	if (has_option(session->options, JSON)) {
+		AUTO_JSON json_t *report = report_to_json(session);
+
+		json_print(report);
+	} else if (session->purpose == PURPOSE_PLAN || session->purpose == PURPOSE_REVERT) {
+		terminal_print_changes(session);
+	} else {
+		terminal_print_report(session);
+	}
+}
+
+int outcome_exit_status(enum verdict verdict, bool strict)
+{
+	if (verdict == VERDICT_REBOOT_REQUIRED)
+		return EXIT_REBOOT_REQUIRED;
+	return verdict == VERDICT_NOT_READY || (verdict == VERDICT_DEGRADED && strict)
+		       ? EXIT_NOT_READY
+		       : EXIT_READY;
+}
+
+int outcome_conclude(const struct session *session, struct error *err)
+{
+	int r = outcome_store(session, err);
+
+	outcome_print(session);
+	service_status(str_format("%s: %s", verdict_names[session->findings.verdict],
+				  session->findings.reason)
+			       .s);
+	if (session->purpose >= PURPOSE_APPLY)
+		service_log(session);
+	return r < 0 ? r
+		     : outcome_exit_status(session->findings.verdict,
+					   has_option(session->options, STRICT));
+}

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* How a run ends: the report goes to its files and then to the caller. */
+#pragma once
+
+#include "agent/session.h"
+
+/* Publishes the report and writes --report. Fails only for a file that the caller named. */
+int outcome_store(const struct session *session, struct error *err);
+void outcome_print(const struct session *session);
+int outcome_exit_status(enum verdict verdict, bool strict);
+/* All three. */
+int outcome_conclude(const struct session *session, struct error *err);

@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "agent/publish.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include "agent/console.h"
+#include "probes/base/file.h"
+
+#define PUBLISH_WAIT_MS 2000
+
+struct path {
+	char s[PATH_MAX];
+};
+
+static struct path path_in(const char *folder, const char *name)
+{
+	struct path path;
+
+	snprintf(path.s, sizeof(path.s), "%s/%s", folder, name);
+	return path;
+}
+
+int apply_lock_take(const struct session *session, struct error *err)
+{
+	struct path path = path_in(session->machine.run_dir, "apply.lock");
+	int fd = file_make_dirs(session->machine.run_dir, err);
+
+	if (fd < 0)
+		return fd;
+	fd = file_lock(path.s, 0);
+	if (fd == -EWOULDBLOCK) {
+		console_progress("Waiting for another apply or revert to end");
+		fd = file_lock(path.s, session->machine.tool_timeout_ms);
+		console_progress("");
+	}
+	if (fd == -EWOULDBLOCK)
+		return error_set(err, fd,
+				 "another apply or revert is still running (it holds %s); nothing "
+				 "was changed",
+				 path.s);
+	return fd < 0 ? error_errno(err, fd, "cannot lock %s", path.s) : fd;
+}
+
+bool apply_is_running(const char *run_dir)
+{
+	AUTO_CLOSE int fd = open(path_in(run_dir, "apply.lock").s, O_RDONLY | O_CLOEXEC);
+
+	return fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) < 0;
+}
+
+static bool names_default_policy(const char *path)
+{
+	AUTO_FREE char *given = realpath(path, NULL);
+	AUTO_FREE char *usual = realpath(POLICY_DEFAULT_PATH, NULL);
+
+	return given && usual && text_equal(given, usual);
+}
+
+/* A trial with another policy, or a part of the checks, must not speak for the node. */
+static bool may_publish(const struct session *session)
+{
+	const struct options *options = session->options;
+
+	if (!session->machine.keeps_state || has_option(options, ONLY))
+		return false;
+	if (session->purpose == PURPOSE_CHECK && apply_is_running(session->machine.run_dir))
+		return false;
+	return (options->state_dir && !text_equal(options->state_dir, RUN_DIR)) ||
+	       (session_is_live(session) &&
+		(!options->policy || names_default_policy(options->policy)));
+}
+
+static bool is_later(const char *path, const json_t *report)
+{
+	AUTO_JSON json_t *published = NULL;
+	struct error ignored;
+
+	return json_read_file(path, &published, &ignored) == 0 &&
+	       text_equal(json_get_text(published, "boot_id"), json_get_text(report, "boot_id")) &&
+	       json_integer_value(json_object_get(published, "started_ms")) >
+		       json_integer_value(json_object_get(report, "started_ms"));
+}
+
+static int withdraw_from(const char *folder, struct error *err)
+{
+	struct path path = path_in(folder, REPORT_FILE);
+
+	if (unlink(path.s) == 0 || errno == ENOENT || access(path.s, F_OK) < 0)
+		return 0;
+	return error_errno(err, -EIO, "cannot remove %s", path.s);
+}
+
+int publish_withdraw(const struct session *session, struct error *err)
+{
+	AUTO_CLOSE int lock_fd =
+		file_lock(path_in(session->machine.run_dir, "report.lock").s, PUBLISH_WAIT_MS);
+	int r = withdraw_from(session->machine.run_dir, err);
+
+	/* The machine changes whichever folder this run keeps its state in. */
+	return r < 0 ? r : withdraw_from(RUN_DIR, err);
+}
+
+/* For the operator who comes after the node has recovered; the verdict does not rest on it. */
+static void keep_last_failure(const char *folder, const char *text)
+{
+	struct error ignored;
+
+	if (file_make_dirs(folder, &ignored) == 0)
+		file_replace(path_in(folder, LAST_FAILURE_FILE).s, text, FILE_VOLATILE, &ignored);
+}
+
+int publish_report(const struct session *session, const json_t *report, struct error *err)
+{
+	const struct machine *machine = &session->machine;
+	struct path path;
+	int r;
+
+	if (!machine->keeps_state || file_make_dirs(machine->run_dir, err) < 0)
+		return machine->keeps_state ? -EIO : 0;
+	path = path_in(machine->run_dir, REPORT_FILE);
+	/* Without the lock the worst is that the earlier of two good reports stands. */
+	AUTO_CLOSE int lock_fd =
+		file_lock(path_in(machine->run_dir, "report.lock").s, PUBLISH_WAIT_MS);
+
+	if (!may_publish(session) || is_later(path.s, report))
+		return 0;
+	AUTO_FREE char *text = json_format(report);
+
+	r = file_replace(path.s, text, FILE_VOLATILE, err);
+	if (r < 0)
+		unlink(path.s);
+	if (session->findings.verdict == VERDICT_NOT_READY)
+		keep_last_failure(machine->durable_dir, text);
+	return r;
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The report that the scheduler reads, and the lock that says an apply is under way. */
+#pragma once
+
+#include "agent/report.h"
+
+#define REPORT_FILE "report.json"
+#define LAST_FAILURE_FILE "last-failure.json"
+
+/* Replaces the published report if this run may, unless a later run's is there. */
+int publish_report(const struct session *session, const json_t *report, struct error *err);
+/* Before a change, so that no "ready" outlives the state that it describes. */
+int publish_withdraw(const struct session *session, struct error *err);
+
+/* Returns the descriptor that holds the lock. */
+int apply_lock_take(const struct session *session, struct error *err);
+bool apply_is_running(const char *run_dir);

@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "agent/service.h"
+
+#include <syslog.h>
+#include <systemd/sd-bus.h>
+#include <systemd/sd-daemon.h>
+#include <systemd/sd-journal.h>
+
+#include "agent/session.h"
+#include "policy/checks/checks.h"
+
+#define BUS_TIMEOUT_US (UINT64_C(10) * 1000000)
+
+void service_status(const char *text)
+{
+	sd_notifyf(false, "STATUS=%s", text);
+}
+
+void service_log(const struct session *session)
+{
+	if (!session_is_live(session) || !getenv("JOURNAL_STREAM"))
+		return;
+	for_each_finding(finding, &session->findings)
+		if (finding->status >= STATUS_WARN)
+			sd_journal_send("MESSAGE=%s: %s", finding->check->id, finding->message,
+					"PRIORITY=%d", finding->blocks ? LOG_ERR : LOG_WARNING,
+					"SYSLOG_IDENTIFIER=railhead", "RAILHEAD_CHECK=%s",
+					finding->check->id, "RAILHEAD_STATUS=%s",
+					status_names[finding->status], "RAILHEAD_SUBJECT=%s",
+					subject_text(finding->subject).s, "RAILHEAD_ADVICE=%s",
+					finding->advice, NULL);
+	for_each_change(change, &session->changes) {
+		const struct setting *setting = &settings[change->setting];
+
+		sd_journal_send("MESSAGE=%s of %s from %s to %s: %s", setting->name,
+				change_subject(change).s, setting->text(&change->from).s,
+				setting->text(&change->to).s, result_names[change->result],
+				"PRIORITY=%d",
+				change->result >= RESULT_REFUSED ? LOG_WARNING : LOG_NOTICE,
+				"SYSLOG_IDENTIFIER=railhead", "RAILHEAD_SETTING=%s", setting->name,
+				"RAILHEAD_SUBJECT=%s", change_subject(change).s,
+				"RAILHEAD_RESULT=%s", result_names[change->result], NULL);
+	}
+}
+
+/* Early in a boot the system bus may not be up; systemd's own socket is. */
+static int connect_to_systemd(sd_bus **ret_bus)
+{
+	int r = sd_bus_open_system(ret_bus);
+
+	if (r >= 0)
+		return r;
+	r = sd_bus_new(ret_bus);
+	if (r >= 0)
+		r = sd_bus_set_address(*ret_bus, "unix:path=/run/systemd/private");
+	return r < 0 ? r : sd_bus_start(*ret_bus);
+}
+
+int service_reboot(struct error *err)
+{
+	AUTO(sd_bus_flush_close_unrefp) sd_bus *bus = NULL;
+	int r = connect_to_systemd(&bus);
+
+	if (r >= 0)
+		r = sd_bus_set_method_call_timeout(bus, BUS_TIMEOUT_US);
+	if (r >= 0)
+		r = sd_bus_call_method(bus, "org.freedesktop.systemd1", "/org/freedesktop/systemd1",
+				       "org.freedesktop.systemd1.Manager", "StartUnit", NULL, NULL,
+				       "ss", "reboot.target", "replace-irreversibly");
+	return r < 0 ? error_errno(err, r, "cannot ask systemd to reboot") : 0;
+}

@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "agent/session.h"
+
+#include <libgen.h>
+#include <sys/stat.h>
+
+#include "agent/console.h"
+#include "agent/service.h"
+#include "policy/checks/checks.h"
+#include "probes/base/clock.h"
+#include "probes/base/file.h"
+#include "probes/baseline.h"
+#include "probes/import/import.h"
+
+#define PROBE_TIMEOUT_MS 15000
+#define TOOL_TIMEOUT_MS 60000
+#define POLL_MS 500
+
+static int open_source(struct session *session, struct error *err)
+{
+	const struct options *options = session->options;
+	struct machine *machine = &session->machine;
+	int r;
+
+	machine->root_path = options->root ? options->root : "";
+	machine->run_dir = options->state_dir	      ? options->state_dir
+			   : session_is_live(session) ? RUN_DIR
+						      : NULL;
+	machine->durable_dir = options->state_dir	  ? options->state_dir
+			       : session_is_live(session) ? DURABLE_DIR
+							  : NULL;
+	machine->keeps_state = session->purpose >= PURPOSE_CHECK &&
+			       (options->state_dir || (session_is_live(session) && geteuid() == 0));
+	machine->timeout_ms = options->timeout_ms ? options->timeout_ms : PROBE_TIMEOUT_MS;
+	machine->tool_timeout_ms = options->timeout_ms ? options->timeout_ms : TOOL_TIMEOUT_MS;
+	if (options->from)
+		return import_file(options->from, session->node, &session->policy_text, err);
+	r = dir_open_root(options->root, &machine->root);
+	if (r == -ENOTDIR)
+		return error_set(
+			err, r,
+			"%s is not a folder; unpack an archive first, or use --from for a file",
+			options->root);
+	return r < 0 ? error_errno(err, r, "%s", machine->root_path) : 0;
+}
+
+static int read_policy(struct session *session, struct error *err)
+{
+	const char *path = session->options->policy;
+	struct stat info;
+
+	/* A link that leads nowhere is a broken policy, not a missing one. */
+	if (!path && session_is_live(session) &&
+	    (lstat(POLICY_DEFAULT_PATH, &info) == 0 || errno != ENOENT))
+		path = POLICY_DEFAULT_PATH;
+	session->policy_name = path ? path : "the report's policy";
+	if (path) {
+		free(session->policy_text);
+		session->policy_text = NULL;
+		if (file_read_text(path, POLICY_LIMIT, &session->policy_text, err) < 0)
+			return error_wrap(err, -EINVAL, "cannot read the policy");
+	}
+	if (!session->policy_text)
+		session->policy_text = must(strdup(""));
+	if (strlen(session->policy_text) > POLICY_LIMIT)
+		return error_set(err, -EFBIG, "%s is larger than the limit of %d KiB",
+				 session->policy_name, POLICY_LIMIT / 1024);
+	return policy_parse(session->policy_text, session->policy_name, NULL, session->policy, err);
+}
+
+static int check_report_path(const char *path, struct error *err)
+{
+	AUTO_FREE char *copy = must(strdup(path));
+	struct stat info;
+	bool exists = stat(path, &info) == 0;
+
+	if (exists && S_ISDIR(info.st_mode))
+		return error_errno(err, -EISDIR, "cannot write %s", path);
+	if (access(exists && !S_ISREG(info.st_mode) ? path : dirname(copy), W_OK) < 0)
+		return error_errno(err, -errno, "cannot write %s", path);
+	return 0;
+}
+
+int session_open(struct session *session, const struct options *options, enum purpose purpose,
+		 struct error *err)
+{
+	int r;
+
+	*session = (struct session){
+		.options = options,
+		.purpose = purpose,
+		.machine.root.root_fd = -1,
+		.policy = alloc_zeroed(sizeof(struct policy)),
+		.node = node_new(),
+		.layout = alloc_zeroed(sizeof(struct layout)),
+	};
+	r = open_source(session, err);
+	if (r == 0)
+		r = read_policy(session, err);
+	if (r == 0 && options->state_dir && session->machine.keeps_state)
+		r = file_make_dirs(options->state_dir, err);
+	return r == 0 && options->report ? check_report_path(options->report, err) : r;
+}
+
+void session_close(struct session *session)
+{
+	console_progress("");
+	if (!session->node)
+		return;
+	dir_close_root(&session->machine.root);
+	findings_free(&session->findings);
+	changes_free(&session->changes);
+	free(session->layout);
+	node_free(session->node);
+	free(session->policy);
+	free(session->policy_text);
+}
+
+static unsigned int details_for(const struct session *session, const struct fabric_port *port)
+{
+	unsigned int details = DETAIL_STATE;
+
+	if (session->purpose == PURPOSE_REVERT)
+		return DETAIL_STATE | DETAIL_HEALTH | DETAIL_TOS | DETAIL_USERS;
+	if (port_is_judged(port))
+		details |= DETAIL_HEALTH;
+	if (port->role == ROLE_RAIL && session->policy->roce.present)
+		details |= DETAIL_TOS;
+	if (port->role == ROLE_RAIL &&
+	    (session->purpose == PURPOSE_PLAN || session->purpose == PURPOSE_APPLY))
+		details |= DETAIL_USERS;
+	return details;
+}
+
+static void read_details(struct session *session)
+{
+	struct probe_request requests[MAX_NICS];
+	size_t count = 0;
+
+	/* The judged ports go first, in case another uses up the time. */
+	for (int judged = 1; judged >= 0; judged--)
+		for_each_nic(port, session->layout)
+			if (port->role != ROLE_NVSWITCH && port_is_judged(port) == judged)
+				requests[count++] =
+					(struct probe_request){ port->function->address,
+								details_for(session, port) };
+	probe_details(&session->machine, session->node, requests, count);
+	baseline_update(&session->machine, session->node);
+}
+
+/* A report's own policy names a file on the node, and its facts already hold what that said. */
+static int read_pairing(const struct session *session, struct error *err)
+{
+	const char *path = session->policy->topology_file, *root = session->machine.root_path;
+
+	if (!*path || (session->options->from && !session->options->policy))
+		return 0;
+	return import_nccl_pairing(path, *root && dir_has(&session->machine.root, path) ? root : "",
+				   session->node, err);
+}
+
+int session_observe(struct session *session, struct error *err)
+{
+	const struct host *host = &session->node->host;
+	int r = 0;
+
+	session->started_ms = clock_now_ms();
+	if (!session->options->from)
+		r = probe_survey(&session->machine, session->node, err);
+	if (!session_is_live(session))
+		session->started_ms = host->uptime.value * MS_PER_SECOND;
+	if (r == 0)
+		r = policy_parse(session->policy_text, session->policy_name, host, session->policy,
+				 err);
+	if (r == 0)
+		r = read_pairing(session, err);
+	if (r < 0)
+		return r;
+	layout_build(session->node, session->policy, session->layout);
+	if (!session->options->from)
+		read_details(session);
+	session_judge(session);
+	return 0;
+}
+
+void session_judge(struct session *session)
+{
+	findings_judge(session->layout,
+		       has_option(session->options, ONLY) ? session->options->only : ALL_CHECKS,
+		       &session->findings);
+}
+
+int session_wait(struct session *session, int64_t deadline_ms, word_set only, struct error *err)
+{
+	int r = 0;
+
+	while (r == 0 && !session->options->from && clock_now_ms() < deadline_ms) {
+		const struct finding *awaited = findings_awaited(&session->findings, only);
+		int64_t left = deadline_ms - clock_now_ms();
+		struct str line;
+
+		if (!awaited)
+			break;
+		line = str_format("Waiting up to %d s: %s", (int)howmany(left, MS_PER_SECOND),
+				  awaited->message);
+		console_progress(line.s);
+		service_status(line.s);
+		clock_sleep_ms(MAX(MIN(POLL_MS, left), 0));
+		r = session_observe(session, err);
+	}
+	console_progress("");
+	return r;
+}

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* One run's source, policy, facts, findings and changes. */
+#pragma once
+
+#include "agent/options.h"
+#include "fixups/change.h"
+#include "policy/findings.h"
+#include "probes/probe.h"
+
+#define RUN_DIR "/run/railhead"
+#define DURABLE_DIR "/var/lib/railhead"
+
+enum purpose {
+	PURPOSE_LOOK,	/* leaves no state behind */
+	PURPOSE_PLAN,	/* and reads what the guards need */
+	PURPOSE_CHECK,	/* keeps counter baselines */
+	PURPOSE_APPLY,	/* does both */
+	PURPOSE_REVERT, /* and reads every setting, whatever the policy says now */
+};
+
+struct session {
+	const struct options *options;
+	enum purpose purpose;
+	struct machine machine;
+	char *policy_text;
+	const char *policy_name;
+	struct policy *policy;
+	struct node *node;
+	struct layout *layout;
+	struct findings findings;
+	struct changes changes;
+	int64_t started_ms; /* of the last probe, since the boot of the machine that it read */
+	bool rebooting;
+};
+
+/* Checks the source, the policy and the output paths, before anything is read or changed. */
+int session_open(struct session *session, const struct options *options, enum purpose purpose,
+		 struct error *err);
+void session_close(struct session *session);
+
+/* Probes the source, or takes the file's facts, and judges them. */
+int session_observe(struct session *session, struct error *err);
+void session_judge(struct session *session);
+/* Observes again while something may yet come up, until the time is over. `only` limits the checks.
+ */
+int session_wait(struct session *session, int64_t deadline_ms, word_set only, struct error *err);
+
+static inline bool session_is_live(const struct session *session)
+{
+	return !session->options->root && !session->options->from;
+}

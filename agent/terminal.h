@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The report for a person: the verdict, a row a rail, then only what is wrong and what to do. */
+#pragma once
+
+#include "agent/session.h"
+
+void terminal_print_report(const struct session *session);
+/* On their own, for plan and revert. */
+void terminal_print_changes(const struct session *session);
+
+void terminal_print_verdict(enum verdict verdict, const char *text);
+/* One fault. `advice` may be empty. */
+void terminal_print_fault(enum status status, const char *check, const char *message,
+			  const char *advice);
+void terminal_print_rails(const struct session *session);

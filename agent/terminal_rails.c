@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The table of rails. */
+#include "agent/console.h"
+#include "agent/terminal.h"
+#include "policy/checks/checks.h"
+#include "policy/qos.h"
+
+enum column {
+	GPU,
+	NIC,
+	RDMA,
+	SLOT,
+	DISTANCE,
+	LINK,
+	PORT,
+	QOS,
+	MARK,
+	COLUMNS
+};
+
+/* With the gaps between them, the widest table is 100 columns. */
+static const struct {
+	const char *title;
+	int widest;
+} columns[COLUMNS] = { { "GPU", 19 }, { "NIC", 13 },  { "RDMA", 14 }, { "SLOT", 6 }, { "DIST", 4 },
+		       { "LINK", 9 }, { "PORT", 14 }, { "QOS", 9 },   { "", 4 } };
+
+struct row {
+	struct str cells[COLUMNS];
+};
+
+static struct str link_cell(const struct function *nic)
+{
+	if (!function_answers(nic))
+		return str_format("%s", is_false(nic->responds) ? "dead" : "no answer");
+	if (nic->width.value)
+		return link_text(nic->gen.value, nic->width.value);
+	return known(nic->bandwidth)
+		       ? str_format("%d GB/s", (int)((nic->bandwidth.value + 500) / 1000))
+		       : str_format("-");
+}
+
+static struct str port_cell(const struct layout *layout, const struct fabric_port *port)
+{
+	static const char *const types[] = { "", "IB", "Eth" };
+	const struct nic *nic = &port->function->nic;
+	struct str text = str_format("%s", types[nic->link_type.value]);
+	struct number rate = port_rate(layout, port);
+
+	if (known(rate))
+		str_join(&text, " ", "%dG", (int)(rate.value / 1000));
+	if (port_active_count(port))
+		str_join(&text, " ", "up");
+	else if (nic->port_count && known(nic->ports[0].state))
+		str_join(&text, " ", "%s",
+			 nic->ports[0].state.value == STATE_INIT ? "init" : "down");
+	return text.s[0] ? text : str_format("-");
+}
+
+static struct str qos_cell(const struct nic *nic)
+{
+	struct value pfc = { nic->pfc.value };
+
+	if (!known(nic->pfc))
+		return str_format("-");
+	return pfc.number ? str_format("PFC %s", qos_priorities_text(&pfc).s)
+			  : str_format("no PFC");
+}
+
+static bool lies_on_path(const struct function *subject, const struct function *device)
+{
+	for (; device; device = function_parent(device))
+		if (device == subject)
+			return true;
+	return false;
+}
+
+static struct str mark_cell(const struct findings *findings, const struct function *gpu,
+			    const struct function *nic)
+{
+	enum status worst = STATUS_PASS;
+
+	for_each_finding(finding, findings)
+		if (lies_on_path(finding->subject, gpu) || lies_on_path(finding->subject, nic))
+			worst = MAX(worst, finding->status);
+	return str_format("%s", worst == STATUS_FAIL	  ? "FAIL"
+				: worst == STATUS_UNKNOWN ? "?"
+				: worst == STATUS_WARN	  ? "WARN"
+							  : "");
+}
+
+static struct row row_of(const struct session *session, const struct pair *pair)
+{
+	const struct layout *layout = session->layout;
+	const struct function *gpu = pair->gpu ? pair->gpu->function : NULL,
+			      *nic = pair->rail ? pair->rail->function : NULL;
+	struct row row;
+
+	for_each_row(cell, row.cells)
+		*cell = str_format("-");
+	row.cells[MARK] = mark_cell(&session->findings, gpu, nic);
+	if (gpu)
+		row.cells[GPU] = str_format("%s %s", device_label(layout, gpu).s,
+					    address_text(gpu->address).s);
+	if (!nic)
+		return row;
+	row.cells[NIC] = address_text(nic->address);
+	if (known(nic->nic.rdma))
+		row.cells[RDMA] = str_format("%s", nic->nic.rdma.value);
+	if (function_slot(nic))
+		row.cells[SLOT] = str_format("%s", function_slot(nic));
+	if (gpu)
+		row.cells[DISTANCE] = str_format("%s", distance_names[pair->distance]);
+	row.cells[LINK] = link_cell(card_of(layout->node, nic));
+	row.cells[PORT] = port_cell(layout, pair->rail);
+	row.cells[QOS] = qos_cell(&nic->nic);
+	return row;
+}
+
+/* The pairs, with a row for each GPU that has none. Returns how many. */
+static size_t list_rows(const struct layout *layout, struct pair *rows)
+{
+	size_t count = 0;
+
+	for_each_gpu(gpu, layout) {
+		if (!gpu->rails)
+			rows[count++] = (struct pair){ gpu };
+		for_each_pair(pair, layout)
+			if (pair->gpu == gpu)
+				rows[count++] = *pair;
+	}
+	for_each_pair(pair, layout)
+		if (!pair->gpu)
+			rows[count++] = *pair;
+	return count;
+}
+
+static void print_row(struct row *row, const int *widths, int gap, enum colour colour)
+{
+	int last = row->cells[MARK].s[0] ? MARK : QOS;
+
+	for (int column = 0; column <= last; column++) {
+		char *text = row->cells[column].s;
+
+		if ((int)strlen(text) > widths[column])
+			text_copy(text + widths[column] - 1, 2, "~");
+		if (column == MARK)
+			colour = text[0] == 'W' ? COLOUR_YELLOW : COLOUR_RED;
+		console_print(colour, column == last ? 0 : widths[column] + gap, text);
+	}
+	putchar('\n');
+}
+
+static void print_other_ports(const struct layout *layout)
+{
+	char list[2048] = "";
+
+	for_each_nic(port, layout)
+		if (port->role != ROLE_RAIL)
+			text_append(list, sizeof(list), "%s%s %s%s%s", *list ? ", " : "",
+				    device_label(layout, port->function).s,
+				    address_text(port->function->address).s,
+				    port->role == ROLE_OTHER ? "" : " as ",
+				    port->role == ROLE_OTHER ? "" : role_names[port->role]);
+	if (*list)
+		console_wrap(0, 2, "Not rails: %s", list);
+}
+
+void terminal_print_rails(const struct session *session)
+{
+	const struct layout *layout = session->layout;
+	AUTO_FREE struct pair *pairs =
+		alloc_zeroed((layout->pair_count + layout->gpu_count + 1) * sizeof(*pairs));
+	size_t count = list_rows(layout, pairs);
+	int widths[COLUMNS], total = 0, gap;
+	struct row row;
+
+	for (int column = 0; column < COLUMNS; column++)
+		widths[column] = (int)strlen(columns[column].title);
+	for_each_entry(pair, pairs, count) {
+		row = row_of(session, pair);
+		for (int column = 0; column < COLUMNS; column++)
+			widths[column] = MIN(MAX(widths[column], (int)strlen(row.cells[column].s)),
+					     columns[column].widest);
+	}
+	for (int column = 0; column < COLUMNS; column++) {
+		total += widths[column];
+		row.cells[column] = str_format("%s", columns[column].title);
+	}
+	gap = total + 2 * (COLUMNS - 1) <= CONSOLE_WIDTH ? 2 : 1;
+	if (count || layout->port_count)
+		putchar('\n');
+	if (count)
+		print_row(&row, widths, gap, COLOUR_BOLD);
+	for_each_entry(pair, pairs, count) {
+		row = row_of(session, pair);
+		print_row(&row, widths, gap, COLOUR_NONE);
+	}
+	print_other_ports(layout);
+}
