@@ -13,6 +13,13 @@ def dscp_map(changed=None):
     return [1 << (changed or {}).get(dscp, dscp >> 3) for dscp in range(64)]
 
 
+def ets(shares, strict=6):
+    """A traffic class for each priority with a share, a strict one, and class 0 for the rest."""
+    return {"priority_tc": [n if n in shares or n == strict else 0 for n in range(8)],
+            "tc_algorithm": [2 if n in shares else 0 for n in range(8)],
+            "tc_share": [shares.get(n, 0) for n in range(8)]}
+
+
 FACTORY = {
     "dcbx": "0x000c", "dscp_map": [0] * 64, "pfc": mask(),
     "priority_tc": [1, 0, 2, 3, 4, 5, 6, 7], "tc_algorithm": [255] * 8, "tc_share": [0] * 8,
@@ -20,7 +27,7 @@ FACTORY = {
     "rdma_cm_tos": 0, "traffic_class": -1, "queue_pairs": 0,
 }
 TUNED = {
-    **FACTORY, "dcbx": "0x000d", "dscp_map": dscp_map(), "pfc": mask(3),
+    **FACTORY, **ets({0: 50, 3: 50}), "dcbx": "0x000d", "dscp_map": dscp_map(), "pfc": mask(3),
     "ecn_np": mask(*range(8)), "ecn_rp": mask(*range(8)), "cnp_dscp": 48, "cnp_priority": 6,
     "rdma_cm_tos": 106, "traffic_class": 106,
 }

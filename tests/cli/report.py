@@ -17,6 +17,24 @@ def validator():
     return kind(schema)
 
 
+_valid_rows = set()
+
+
+def validate(data):
+    """Validation is slow and most rows recur, so a row that has passed once is left out."""
+    keys = set()
+
+    def new_rows(owner, name):
+        rows = {(name, repr(row)): row for row in owner[name]}
+        keys.update(rows)
+        return [row for key, row in rows.items() if key not in _valid_rows]
+
+    validator().validate({
+        **data, **{name: new_rows(data, name) for name in ("findings", "rails", "devices")},
+        "facts": {**data["facts"], "functions": new_rows(data["facts"], "functions")}})
+    _valid_rows.update(keys)
+
+
 def address_of(subject):
     return getattr(subject, "address", subject)
 
@@ -41,7 +59,7 @@ class Report:
     @classmethod
     def parse(cls, text):
         data = json.loads(text)
-        validator().validate(data)
+        validate(data)
         return cls(data)
 
     def __repr__(self):

@@ -17,12 +17,13 @@ AWKWARD = {
 CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
-def labelled(text):
+def labelled(text, rename):
     """A machine with this text wherever a device or its firmware supplies one."""
     machine = shapes.pcie_cards()
     name = text.replace(b"/", b"")[:60].decode(errors="surrogateescape")
     rail = machine.rails[0]
-    rail.rdma = name
+    if rename:
+        rail.rdma = name
     rail.vpd["SN"] = text[:200].decode("ascii", errors="ignore")
     for nic in machine.rails:
         nic.files.update({f"infiniband/{nic.rdma}/{file}": text for file in ("board_id", "fw_ver")})
@@ -36,13 +37,18 @@ def labelled(text):
 
 
 @pytest.mark.parametrize("kind", AWKWARD)
-def test_text_stays_text_in_every_output(railhead, kind):
-    machine = labelled(AWKWARD[kind])
-    tree = railhead.tree(machine)
+def test_text_adds_no_setting_to_the_policy_of_init(railhead, kind):
+    tree = railhead.tree(labelled(AWKWARD[kind], rename=False))
     policy = railhead.output("init", "--root", tree)
+    assert not CONTROL.search(policy.expandtabs())
     assert railhead.check(tree, policy).problems == []
 
-    (tree / machine.rails[0].path / "current_link_width").write_text("8\n")
+
+@pytest.mark.parametrize("kind", AWKWARD)
+def test_text_stays_text_in_every_output(railhead, kind):
+    machine = labelled(AWKWARD[kind], rename=True)
+    machine.rails[0].train(width=8)
+    tree = railhead.tree(machine)
     report = railhead.check(tree)
     assert not re.search(CONTROL.pattern + r"|\n", report.json["reason"])
     assert railhead.check(report).findings == report.findings

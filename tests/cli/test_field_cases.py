@@ -5,7 +5,7 @@ import pytest
 from machines import UNREADABLE, shapes
 from machines.devices import Port
 
-from .qos import TUNED, dscp_map, mask, with_qos
+from .qos import TUNED, dscp_map, ets, mask, with_qos
 from .report import addresses, fail, unknown, warn
 from .watched_node import WatchedNode
 
@@ -97,7 +97,7 @@ def test_gid_is_found_by_type_and_address_not_by_index(railhead, machine):
 
 def test_site_with_its_own_dscp_and_priority(railhead, small):
     node = with_qos(railhead.check(small), TUNED, nccl_tc=236, traffic_class=236, rdma_cm_tos=236,
-                    pfc=mask(5), dscp_map=dscp_map({59: 5}))
+                    pfc=mask(5), dscp_map=dscp_map({59: 5}), **ets({0: 50, 5: 50}))
     assert railhead.check(node, "").problems == []
     assert railhead.check(node, "roce = { dscp = 59; priority = 5; };").problems == []
 
@@ -125,7 +125,7 @@ def test_blackwell_image_without_mlx5_ib(railhead):
     machine.processes.remove("nv-fabricmanager")
     report = railhead.plan(machine)
     assert report.kinds == {("nic.driver", "fail"), ("host.fabric_manager", "fail")}
-    assert "mlx5_ib" in report.json["reason"]
+    assert "mlx5_ib" in report.words("nic.driver", machine.rails[0])
     assert report.changes == [("modules", "node", name, "planned")
                               for name in ("ib_umad", "mlx5_ib")]
 

@@ -130,7 +130,7 @@ def test_acs_is_opt_in_and_touches_the_path_only(railhead, machine):
         ("acs", port.address, "acs", "planned")]
 
 
-@pytest.mark.parametrize("cause", ["vfio", "IOMMU", "VF", "lockdown"])
+@pytest.mark.parametrize("cause", ["vfio", "IOMMU", "virtual functions", "lockdown"])
 def test_acs_is_refused_where_clearing_it_is_unsafe(railhead, cause):
     machine = shapes.pcie_cards()
     rail = machine.rails[0]
@@ -139,7 +139,7 @@ def test_acs_is_refused_where_clearing_it_is_unsafe(railhead, cause):
         machine.add_nic(rail.parent, rail.part, driver="vfio-pci")
     elif cause == "IOMMU":
         machine.iommu = "DMA"
-    elif cause == "VF":
+    elif cause == "virtual functions":
         machine.add_vfs(rail, 2)
     else:
         machine.files["sys/kernel/security/lockdown"] = "none [integrity] confidentiality"

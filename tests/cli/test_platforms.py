@@ -104,7 +104,7 @@ def test_unknown_hardware_gets_the_general_rules_and_says_so(railhead):
     report = railhead.check(machine)
     assert report.problems == [fail("pcie.link", machine.rails[1])]
     assert report.pairs == machine.pairs
-    assert report.json["platform"] == "generic"
+    assert report.json["platform"] == "unknown"
 
 
 @pytest.mark.parametrize("shape, kept", [(shapes.hgx_h100, 4), (shapes.hgx_b200, 4),

@@ -7,6 +7,8 @@ import pytest
 
 from .report import fail
 
+WHAT_TO_RUN = re.compile(r"lspci .*(vvv|xxxx)")
+
 
 def pairs(*buses):
     return {tuple(f"0000:{bus}:00.0" for bus in pair.split()) for pair in buses}
@@ -135,14 +137,14 @@ def test_hex_dump_is_decoded_as_lspci_decodes_it(railhead, corpus):
     "lspci/plx-pex8796.lspci-xxxx.txt",
 ])
 def test_partial_file_gets_a_message_that_says_what_to_run(railhead, corpus, name):
-    assert re.search(r"lspci .*(vvv|xxxx)", railhead.refusal("check", "--from", corpus / name))
+    assert WHAT_TO_RUN.search(railhead.refusal("check", "--from", corpus / name))
 
 
 def test_output_of_other_tools_gets_a_message_that_says_what_to_run(railhead, corpus):
     paths = sorted((corpus / "outputs").iterdir())
     assert paths
     for path in paths:
-        assert "railhead check --json" in railhead.refusal("check", "--from", path), path.name
+        assert WHAT_TO_RUN.search(railhead.refusal("check", "--from", path))
 
 
 @pytest.mark.parametrize("name", ["h100-8xndr-plus-bond.class-infiniband",

@@ -4,7 +4,7 @@ import pytest
 
 from machines import shapes
 
-from .qos import FACTORY, LOSSLESS, TUNED, dscp_map, mask, with_qos
+from .qos import FACTORY, LOSSLESS, TUNED, dscp_map, ets, mask, with_qos
 from .report import fail, unknown, warn
 
 TWO_CLASSES = """
@@ -41,6 +41,7 @@ def test_tuned_node_passes_and_needs_no_change(railhead, node):
     ("dcbx", "0x000c", "roce.qos", "dcbx"),
     ("dscp_map", [0] * 64, "roce.qos", "dscp_map"),
     ("dscp_map", dscp_map({26: 0}), "roce.qos", "dscp_map"),
+    ("tc_share", [90, 0, 0, 10, 0, 0, 0, 0], "roce.qos", "ets"),
     ("pfc", mask(), "roce.qos", "pfc"),
     ("pfc", mask(3, 4), "roce.qos", "pfc"),
     ("ecn_rp", mask(0, 1, 2), "roce.ecn", "ecn"),
@@ -60,7 +61,7 @@ def test_one_wrong_setting_gives_one_finding_and_one_change(railhead, node, rail
 def test_factory_node_is_planned_in_the_order_of_the_stages(railhead, node, rail):
     report = railhead.plan(with_qos(node, FACTORY, nccl_tc=None), LOSSLESS)
     changes = planned(report, rail)
-    assert list(changes)[:3] == ["dcbx", "dscp_map", "pfc"]
+    assert list(changes)[:5] == ["dcbx", "dscp_map", "ets", "pfc", "ecn"]
     assert (changes["pfc"]["from"], changes["pfc"]["to"]) == ("none", "3")
     assert {setting: changes[setting]["to"] for setting in (
         "cnp_dscp", "cnp_priority", "rdma_cm_tos", "traffic_class")} == {
@@ -104,6 +105,17 @@ def test_lossy_mode_wants_ecn_and_no_pfc(railhead, node, rail):
     assert railhead.check(node, policy).problems == [fail("roce.ecn", rail)]
 
 
+def test_ets_share_comes_from_the_policy(railhead, node):
+    policy = "roce = { share = 80; };"
+    assert railhead.check(node, policy).kinds == {("roce.qos", "fail")}
+    assert railhead.check(with_qos(node, TUNED, **ets({0: 20, 3: 80})), policy).problems == []
+
+
+def test_share_that_ofed_reads_back_for_a_strict_class_is_no_difference(railhead, node):
+    with_qos(node, TUNED, tc_share=[50, 100, 100, 50, 100, 100, 100, 100])
+    assert railhead.plan(node, LOSSLESS).changes == []
+
+
 def test_two_lossless_classes(railhead, node, rail):
     report = railhead.plan(with_qos(node, FACTORY, nccl_tc=None), TWO_CLASSES)
     assert planned(report, "node")["nccl_tc"]["to"] == "42"
@@ -112,7 +124,7 @@ def test_two_lossless_classes(railhead, node, rail):
     assert "traffic_class" not in planned(report, rail)
 
     with_qos(node, TUNED, nccl_tc=42, pfc=mask(0, 5), dscp_map=dscp_map({10: 0, 26: 5, 46: 6}),
-             cnp_dscp=46, traffic_class=-1)
+             cnp_dscp=46, traffic_class=-1, **ets({0: 50, 5: 50}))
     report = railhead.plan(node, TWO_CLASSES)
     assert (report.problems, report.changes) == ([], [])
 

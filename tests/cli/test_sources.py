@@ -113,7 +113,8 @@ def test_sosreport_with_its_own_layout(railhead, machine):
 
 
 def test_nothing_of_the_running_machine_fills_a_gap_in_a_tree(railhead, machine):
-    machine.files.update(dict.fromkeys(("proc", "sys/class/dmi", "sys/module")))
+    machine.files.update(dict.fromkeys(("proc", "sys/class/dmi", "sys/devices/virtual",
+                                        "sys/module")))
     report = railhead.check(machine)
     assert {name for name, value in report.host.items() if value is not None} <= {
         "origin", "privileged", "unidentified", "guest", "lockdown", "peer_registered"}

@@ -85,8 +85,8 @@ def test_tree_shows_each_device_with_its_link_slot_and_cpus(railhead, faulty):
     for device in machine.gpus + machine.rails + machine.storage:
         assert device.address in text
     rail = machine.rails[1]
-    assert any(rail.address in line and "x8" in line and f"slot {rail.parent.slot}" in line
-               for line in text.splitlines())
+    assert re.search(f"{rail.address}.*x8", text)
+    assert re.search(f"({rail.address}|{rail.parent.address}).*slot {rail.parent.slot}", text)
     assert "0-1" in text and "2-3" in text
 
 

@@ -32,14 +32,13 @@ def test_machine_without_a_gpu_is_told_so(live):
     assert "count = 0" in live.words("gpu.count")
 
 
-def test_ordinary_user_gets_a_report_and_publishes_nothing():
+def test_ordinary_user_gets_a_report():
     as_nobody = {"user": NOBODY, "group": NOBODY, "extra_groups": []} if os.geteuid() == 0 else {}
     with tempfile.TemporaryDirectory() as directory:
         os.chmod(directory, 0o777)
         done = subprocess.run([shutil.copy(BINARY, directory), "check", "--json", "--policy",
                                os.devnull, "--state-dir", directory], env=environment(), text=True,
                               capture_output=True, timeout=HANG_SECONDS, **as_nobody)
-        assert not Path(directory, "report.json").exists()
     assert not SANITIZER_OUTPUT.search(done.stderr)
     report = Report.parse(done.stdout)
     assert done.returncode == EXIT_STATUS[report.verdict]

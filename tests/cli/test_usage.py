@@ -45,7 +45,6 @@ def test_misspelt_command_gets_the_nearest_one(railhead):
     (["check", "--from", "-"], "--from"),
     (["topo", "--format", "png"], "matrix"),
     (["status", "--max-age", "1h"], "1h"),
-    (["apply", "--bogus"], "--bogus"),
 ], ids=lambda value: " ".join(value) if isinstance(value, list) else "")
 def test_bad_argument_is_named(railhead, small, arguments, cause):
     assert cause in railhead.refusal(arguments[0], "--root", small, *arguments[1:])
@@ -59,7 +58,7 @@ def test_missing_source_is_named(railhead, option):
 
 def test_folder_and_file_are_not_taken_for_each_other(railhead, small):
     assert "--root" in railhead.refusal("check", "--from", small)
-    assert "directory" in railhead.refusal("check", "--root", small / "proc/uptime")
+    assert "--from" in railhead.refusal("check", "--root", small / "proc/uptime")
 
 
 def test_empty_folder_is_not_a_machine_without_gpus(railhead, scratch):

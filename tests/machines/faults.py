@@ -99,7 +99,8 @@ def gpu_without_its_driver(machine, rng):
 @fault
 def vanished_gpu(machine, rng):
     # Nothing says how many PCIe cards a server should have, or how many GPUs a guest was given.
-    if not machine.guest and machine.gpus[0].part != parts.L40S:
+    # A server that has lost its only GPU has nothing left to tell its rails by.
+    if not machine.guest and machine.gpus[0].part != parts.L40S and len(machine.gpus) > 1:
         rng.choice(machine.gpus).unplug()
         return _expect("gpu.count", "fail")
 

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """A tree in memory: paths, and what each holds."""
 import os
-import posixpath
 from typing import NamedTuple
 
 # A file whose read fails, as a sysfs attribute's can. It is written as a directory, since
@@ -15,6 +14,11 @@ STUCK = object()
 class Link(NamedTuple):
     """A symbolic link to a path given from the tree's root. It is written relative."""
     target: str
+
+
+def _relative(target, directory):
+    """As the kernel writes links: up to sys/, and down again."""
+    return "../" * directory.count("/") + target.partition("/")[2]
 
 
 class Files(dict):
@@ -41,8 +45,7 @@ class Files(dict):
             elif content is STUCK:
                 os.mkfifo(f"{root}/{path}")
             elif isinstance(content, Link):
-                os.symlink(posixpath.relpath("/" + content.target, "/" + directory),
-                           f"{root}/{path}")
+                os.symlink(_relative(content.target, directory), f"{root}/{path}")
             else:
                 fd = os.open(f"{root}/{path}", os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o644)
                 os.write(fd, content if isinstance(content, bytes) else f"{content}\n".encode())
