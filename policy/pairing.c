@@ -115,23 +115,39 @@ static int gpus_of_card(const struct deal *deal, const struct card *card)
 	return count;
 }
 
-/* Each GPU with fewer than `most_cards` gets one more, from the cards with fewer than `most_gpus`.
- */
+static struct card *least_shared(struct deal *deal, size_t gpu, enum distance reach, int most_gpus)
+{
+	struct card *best = NULL;
+
+	for_each_card(card, &deal->cards)
+		if (card->to_gpu[gpu] <= reach && are_mutual(deal, card, gpu) &&
+		    !card->serves[gpu] &&
+		    gpus_of_card(deal, card) < (best ? gpus_of_card(deal, best) : most_gpus))
+			best = card;
+	return best;
+}
+
+/* GPUs with fewer than `most_cards` get one more, the nearest pairs first. */
 static void deal_round(struct deal *deal, int most_cards, int most_gpus)
 {
-	for_each_gpu_index(gpu, deal) {
-		struct card *best = NULL;
+	for (enum distance reach = DISTANCE_PIX; reach <= DISTANCE_SYS; reach++) {
+		for_each_gpu_index(gpu, deal) {
+			struct card *card = deal->cards_of_gpu[gpu] < most_cards
+						    ? least_shared(deal, gpu, reach, most_gpus)
+						    : NULL;
 
-		if (deal->cards_of_gpu[gpu] >= most_cards)
-			continue;
-		for_each_card(card, &deal->cards)
-			if (are_mutual(deal, card, gpu) && !card->serves[gpu] &&
-			    gpus_of_card(deal, card) < most_gpus &&
-			    (!best || card->to_gpu[gpu] < best->to_gpu[gpu]))
-				best = card;
-		if (best)
-			give(deal, best, gpu);
+			if (card)
+				give(deal, card, gpu);
+		}
 	}
+}
+
+static bool has_undealt_card(const struct deal *deal)
+{
+	for_each_card(card, &deal->cards)
+		if (!card->rail && first_mutual_gpu(deal, card) != SIZE_MAX)
+			return true;
+	return false;
 }
 
 static void deal_evenly(struct deal *deal)
@@ -149,11 +165,9 @@ static void deal_evenly(struct deal *deal)
 	if (gpus_missing)
 		quota = MAX(usual.cards / usual.gpus, 1);
 	for (int round = 1; round <= quota; round++)
-		deal_round(deal, round, 1);
-	for (int round = 2; round <= (layout->shared_by_design ? MAX_GPUS : sharers); round++)
-		deal_round(deal, 1, round);
+		deal_round(deal, round, round == 1 ? sharers : 1);
 	/* What is left is a vanished GPU's, or somebody's second rail. */
-	for (int round = quota + 1; !gpus_missing && round <= (int)deal->cards.count; round++)
+	for (int round = quota + 1; !gpus_missing && has_undealt_card(deal); round++)
 		deal_round(deal, round, 1);
 	for_each_card(card, &deal->cards)
 		card->rail |= first_mutual_gpu(deal, card) != SIZE_MAX;

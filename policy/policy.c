@@ -208,15 +208,20 @@ static bool model_fits(const char *pattern, const struct function *function)
 	return fits(pattern, &function->model) || strcasecmp(pattern, ids.s) == 0;
 }
 
-const struct port_rule *policy_port_rule(const struct policy *policy,
-					 const struct function *function)
+bool port_rule_fits(const struct port_rule *rule, const struct function *function)
 {
 	const char *slot = function_slot(function);
 
+	return (rule->address == UNSET || rule->address == function->address) &&
+	       (!rule->slot[0] || (slot && strcasecmp(rule->slot, slot) == 0)) &&
+	       model_fits(rule->model, function);
+}
+
+const struct port_rule *policy_port_rule(const struct policy *policy,
+					 const struct function *function)
+{
 	for_each_entry(rule, policy->ports, policy->port_count)
-		if ((rule->address == UNSET || rule->address == function->address) &&
-		    (!rule->slot[0] || (slot && strcasecmp(rule->slot, slot) == 0)) &&
-		    model_fits(rule->model, function))
+		if (port_rule_fits(rule, function))
 			return rule;
 	return NULL;
 }

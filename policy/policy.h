@@ -119,6 +119,7 @@ struct policy {
 int policy_parse(const char *text, const char *name, const struct host *host,
 		 struct policy *ret_policy, struct error *err);
 
+bool port_rule_fits(const struct port_rule *rule, const struct function *function);
 /* The first entry of `ports` that holds for the function, or NULL. */
 const struct port_rule *policy_port_rule(const struct policy *policy,
 					 const struct function *function);

@@ -158,6 +158,35 @@ static void note_below_policy(struct judge *judge, size_t lacking)
 			"replace the missing card.");
 }
 
+/* The first rail that the policy names and that is not there. */
+static const struct port_rule *missing_named_rail(const struct layout *layout)
+{
+	for_each_entry(rule, layout->policy->ports, layout->policy->port_count) {
+		bool present = false;
+
+		for_each_nic(port, layout)
+			present |= port_rule_fits(rule, port->function);
+		if (rule->role == ROLE_RAIL && !present &&
+		    (rule->address != UNSET || rule->slot[0]))
+			return rule;
+	}
+	return NULL;
+}
+
+static void note_named_rail(struct judge *judge, const struct port_rule *rule)
+{
+	struct str place = rule->address != UNSET ? address_text(rule->address)
+						  : str_format("slot %s", rule->slot);
+	struct finding *finding;
+
+	text_clean(place.s);
+	finding = note(judge, STATUS_FAIL, NULL,
+		       "the policy names a rail at %s, and no RDMA NIC is there", place.s);
+	contrast(finding, str_format("none"), place);
+	advise(finding, "Compare the entry with `railhead topo`. If the card has vanished, "
+			"power-cycle the node, then reseat or replace it.");
+}
+
 void judge_nic_count(struct judge *judge)
 {
 	const struct layout *layout = judge->layout;
@@ -174,6 +203,8 @@ void judge_nic_count(struct judge *judge)
 		for_each_gpu(gpu, layout)
 			if (lacks_rail(layout, gpu))
 				note_lack(judge, gpu);
+	} else if (missing_named_rail(layout)) {
+		note_named_rail(judge, missing_named_rail(layout));
 	} else if (found < wanted || (!layout->gpu_count && !found && wanted != 0)) {
 		note_below_policy(judge, lacking);
 	} else if (lacking && wanted == UNSET) {

@@ -132,7 +132,11 @@ static void judge_bandwidth(struct judge *judge, const struct function *lower)
 		     layout_port(judge->layout, other)->role == ROLE_RAIL))
 			siblings[count++] = other->bandwidth.value;
 	usual = most_common(siblings, count, NULL);
-	if (!falls_short(lower->bandwidth.value, usual)) {
+	/* Against the policy, pcie.capability says it. */
+	if (!falls_short(lower->bandwidth.value, usual) ||
+	    (judge->policy->pcie_width != UNSET &&
+	     falls_short(lower->bandwidth.value,
+			 link_bandwidth(judge->policy->pcie_gen, judge->policy->pcie_width)))) {
 		note(judge, STATUS_SKIP, lower,
 		     "runs at %s; this source does not show what it can do",
 		     bandwidth_text(lower->bandwidth.value).s);
@@ -178,14 +182,18 @@ void judge_pcie_link(struct judge *judge)
 	paths_visit_hops(judge, judge_hop_link);
 }
 
-/* Each half of a Socket Direct card carries half. */
-static int64_t attachments(const struct layout *layout, const struct function *nic)
+/* Each half of a Socket Direct card carries half. One whole card tells how all are built. */
+static int64_t attachments(const struct layout *layout)
 {
-	for_each_rail(rail, layout)
-		if (known(nic->serial) &&
-		    text_equal(rail->function->serial.value, nic->serial.value) &&
-		    address_card(rail->function->address) != address_card(nic->address))
-			return 2;
+	for_each_rail(rail, layout) {
+		const struct function *nic = rail->function;
+
+		for_each_rail(other, layout)
+			if (known(nic->serial) &&
+			    text_equal(other->function->serial.value, nic->serial.value) &&
+			    address_card(other->function->address) != address_card(nic->address))
+				return 2;
+	}
 	return 1;
 }
 
@@ -199,16 +207,17 @@ static int64_t traffic_across(const struct layout *layout, const struct function
 		const struct function *shared =
 			pair->gpu ? common_bridge(pair->gpu->function, dma) : NULL;
 
+		if (!pair->gpu && layout->gpu_count)
+			continue;
 		/* Data Direct may be there unseen, as its pairing needs root. */
 		if (layout->grace && dma == nic && model_has(nic, MODEL_XDR))
 			continue;
 		if ((lower == card_of(layout->node, dma) || is_below(dma, lower)) &&
 		    (!shared || is_below(lower, shared)) &&
 		    port_is_within(layout, pair->rail, SCOPE_TYPED))
-			most = MAX(most, port_rate(layout, pair->rail).value / 8 /
-						 attachments(layout, nic));
+			most = MAX(most, port_rate(layout, pair->rail).value / 8);
 	}
-	return most;
+	return most ? most / attachments(layout) : 0;
 }
 
 static void advise_on_limit(const struct judge *judge, const struct hop *hop,

@@ -55,6 +55,9 @@ static void judge_gpu_affinity(struct judge *judge, const struct gpu *gpu, enum 
 	if (!pair.rail || !function_answers(gpu->function) ||
 	    (!gpu->rails && (!demanded || is_reported_lacking(judge->findings))))
 		return;
+	if (pair.distance > allowed && layout->shared_by_design &&
+	    is_reported_lacking(judge->findings))
+		return;
 	if (pair.distance <= allowed) {
 		note(judge, STATUS_PASS, gpu->function, "is %s to %s",
 		     distance_names[pair.distance], device_name(layout, pair.rail->function).s);

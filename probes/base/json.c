@@ -7,6 +7,8 @@
 #include "probes/base/text.h"
 
 #define JSON_FILE_LIMIT (32 << 20)
+#define MAX_CONTAINERS 100000
+#define MAX_VALUES 1000000
 
 void json_put(json_t *object, const char *key, json_t *value)
 {
@@ -56,10 +58,28 @@ void json_print(const json_t *value)
 	fputs(text, stdout);
 }
 
+/* jansson takes hundreds of bytes for a value that is two in the file. */
+static bool has_too_many_values(const char *text)
+{
+	size_t containers = 0, values = 0;
+
+	for (; *text; text++) {
+		containers += *text == '{' || *text == '[';
+		values += *text == ',';
+	}
+	return containers > MAX_CONTAINERS || values > MAX_VALUES;
+}
+
 int json_parse(const char *text, json_t **ret_value, struct error *err)
 {
 	json_error_t problem;
-	json_t *value = json_loads(text, JSON_REJECT_DUPLICATES, &problem);
+	json_t *value;
+
+	if (has_too_many_values(text))
+		return error_set(err, -E2BIG,
+				 "more JSON than the limit of %d objects and %d values",
+				 MAX_CONTAINERS, MAX_VALUES);
+	value = json_loads(text, JSON_REJECT_DUPLICATES, &problem);
 
 	if (!value)
 		return error_set(err, -EBADMSG, "line %d: damaged JSON: %s", problem.line,

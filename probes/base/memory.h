@@ -10,6 +10,18 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+/* The C library's evaluate their arguments twice. */
+#undef MIN
+#undef MAX
+#define MIN(a, b) PICK(a, <, b, __COUNTER__)
+#define MAX(a, b) PICK(a, >, b, __COUNTER__)
+#define PICK(a, over, b, id) PICK_NAMED(a, over, b, id)
+#define PICK_NAMED(a, over, b, id)                                     \
+	({                                                             \
+		__typeof__((a) + (b)) left##id = (a), right##id = (b); \
+		left##id over right##id ? left##id : right##id;        \
+	})
+
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(n) __attribute__((format(printf, n, (n) + 1)))
 

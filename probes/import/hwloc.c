@@ -6,6 +6,7 @@
 #include "probes/locality.h"
 #include "probes/models.h"
 
+#define MAX_NESTING 128
 #define LOAD_TIMEOUT_MS 15000
 #define WHAT_TO_RUN                                                                                \
 	"run `lstopo --whole-io --of xml` on the node (with `--export-xml-flags v2` from hwloc 3 " \
@@ -169,7 +170,21 @@ static void lose(void *context, size_t step, int error, pid_t worker)
 				 "hwloc gave up on it: it is damaged; " WHAT_TO_RUN);
 }
 
-int import_hwloc(const char *text, struct node *node, struct error *err)
+/* hwloc's reader recurses without a limit. */
+static bool nests_too_deep(const char *text)
+{
+	int depth = 0;
+
+	for (; *text && depth <= MAX_NESTING; text++) {
+		if (text[0] == '<' && text[1] != '!')
+			depth += text[1] == '/' ? -1 : 1;
+		else if (text[0] == '/' && text[1] == '>')
+			depth--;
+	}
+	return depth > MAX_NESTING;
+}
+
+static int load_in_worker(const char *text, struct node *node, struct error *err)
 {
 	struct load *load = alloc_shared(sizeof(*load));
 	struct job job = {
@@ -185,6 +200,17 @@ int import_hwloc(const char *text, struct node *node, struct error *err)
 	if (r < 0)
 		*err = load->error;
 	free_shared(load, sizeof(*load));
+	return r;
+}
+
+int import_hwloc(const char *text, struct node *node, struct error *err)
+{
+	int r;
+
+	if (nests_too_deep(text))
+		return error_set(err, -E2BIG, "elements nest deeper than the limit of %d",
+				 MAX_NESTING);
+	r = load_in_worker(text, node, err);
 	if (r == 0)
 		r = node_build_tree(node, err);
 	if (r == 0)
