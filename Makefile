@@ -11,7 +11,8 @@ PYTHON ?= /usr/bin/python3
 
 CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2 -fstack-protector-strong
 WARNINGS := -Wall -Wextra -Wshadow -Wvla -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
-	-Wno-unused-parameter -Wno-missing-field-initializers -Wno-format-truncation
+	-Wno-unused-parameter -Wno-missing-field-initializers \
+	$(if $(findstring clang,$(CC)),,-Wno-format-truncation)
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 LIBRARIES := libpci hwloc libnl-3.0 libnl-route-3.0 libnl-genl-3.0 libibverbs libsystemd \
 	libconfig libkmod jansson expat
@@ -40,10 +41,12 @@ AFTER_DEPS := $(filter deps deps-all,$(MAKECMDGOALS))
 all: $(BUILD)/railhead
 
 $(BUILD)/railhead: $(OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS) $(LDLIBS)
+	@echo "  LD  $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS) $(LDLIBS)
 
 $(BUILD)/unit-tests: $(UNIT_OBJECTS) $(ALL_BUT_MAIN)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS) -lcmocka $(LDLIBS)
+	@echo "  LD  $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS) -lcmocka $(LDLIBS)
 
 $(BUILD)/%.o: %.c Makefile | $(AFTER_DEPS)
 	@mkdir -p $(@D)
@@ -88,7 +91,7 @@ docs: $(BUILD)/railhead
 install: $(BUILD)/railhead
 	install -D -m 755 $< $(DESTDIR)$(BINDIR)/railhead
 	install -D -m 644 -t $(DESTDIR)$(DOCDIR) README.md
-	install -D -m 644 -t $(DESTDIR)$(DOCDIR)/docs docs/*.md docs/report.schema.json
+	install -D -m 644 -t $(DESTDIR)$(DOCDIR)/docs docs/*.md docs/COPYING docs/report.schema.json
 	install -D -m 644 -t $(DESTDIR)$(DOCDIR)/examples packaging/examples/*.conf
 
 uninstall:

@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* What a card and its firmware tool say: VPD, and mstconfig's output. */
+#include "probes/firmware.h"
+#include "probes/vpd.h"
+#include "tests/fuzz/fuzz.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	static struct program_result result;
+	struct function function = { 0 };
+	struct link_type_row row;
+	struct error err;
+
+	vpd_parse(data, size, &function);
+	AUTO_FREE char *text = text_of_input(data, size);
+
+	text_copy(result.output, sizeof(result.output), text);
+	firmware_explain(&result, &err);
+	if (firmware_parse_query(text, "LINK_TYPE_P1", &row) == 0 && row.next != LINK_ETHERNET &&
+	    row.next != LINK_INFINIBAND)
+		abort();
+	return 0;
+}

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What the fuzzers share: input as text, and everything that is done with a parser's result. */
+#pragma once
+
+#include "agent/report.h"
+#include "agent/terminal.h"
+#include "fixups/plan.h"
+#include "policy/checks/checks.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static inline char *text_of_input(const uint8_t *data, size_t size)
+{
+	return memcpy(alloc_zeroed(size + 1), data, size);
+}
+
+/* One node for all runs: mapping a fresh one each time would take most of the time. */
+static inline struct node *blank_node(void)
+{
+	static struct node *node;
+
+	if (!node)
+		node = node_new();
+	memset(node, 0, offsetof(struct node, functions));
+	return node;
+}
+
+static inline void judge_plan_and_render(struct node *node, struct policy *policy)
+{
+	static struct layout layout;
+	static const struct options options = { .from = "input" };
+	struct session session = { .options = &options,
+				   .node = node,
+				   .policy = policy,
+				   .layout = &layout,
+				   .policy_text = "" };
+
+	layout_build(node, policy, &layout);
+	findings_judge(&layout, ALL_CHECKS, &session.findings);
+	for (enum stage stage = 0; stage < STAGE_COUNT; stage++)
+		plan_stage(&layout, stage, false, &session.changes);
+	terminal_print_report(&session);
+	json_decref(report_to_json(&session));
+	findings_free(&session.findings);
+	changes_free(&session.changes);
+}
+
+/* Under a policy that asks for everything, so that every check and fixup runs. */
+static inline void use_node(struct node *node)
+{
+	static const char demanding[] =
+		"pcie = { gen = 5; width = 16; }; roce = { };"
+		"rails = { link_type = \"eth\"; mtu = 9000; firmware = \"28.39\"; };"
+		"fix = [ \"modules\", \"link-type\", \"roce\", \"mtu\", \"arp\", \"acs\" ];";
+	static struct policy policy;
+	struct error err;
+
+	if (policy_parse(node->count % 2 ? demanding : "", "policy", &node->host, &policy, &err) <
+	    0)
+		abort();
+	judge_plan_and_render(node, &policy);
+}

@@ -1,0 +1,8 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "tests/unit/unit.h"
+
+int main(void)
+{
+	return firmware_tests() + qos_tests() + text_tests() + worker_tests() + journal_tests() !=
+	       0;
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Each file is one group of cmocka tests. */
+#pragma once
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* cmocka needs the headers above before its own. */
+#include <cmocka.h>
+
+int firmware_tests(void);
+int qos_tests(void);
+int text_tests(void);
+int worker_tests(void);
+int journal_tests(void);
