@@ -15,7 +15,8 @@ fail() {
 	trap - ERR
 	note "FAILED: $*"
 	for ((depth = 1; depth < ${#FUNCNAME[@]} - 1; depth++)); do
-		echo "      at ${BASH_SOURCE[depth]##*/}:${BASH_LINENO[depth - 1]}" >&2
+		[[ ${BASH_SOURCE[depth]} == "${BASH_SOURCE[0]}" ]] ||
+			echo "      at ${BASH_SOURCE[depth]##*/}:${BASH_LINENO[depth - 1]}" >&2
 	done
 	exit 1
 }

@@ -140,6 +140,7 @@ power_on() { # [OPTION[=VALUE]]...
 	forget_writes
 
 	busybox cp /lab/sources/standins/mstconfig /usr/local/bin
+	[[ ! ${NODE[nvswitch]} ]] || start_daemon nv-fabricmanager
 	[[ ! ${NODE[diskless]} ]] || busybox mount -t tmpfs tmpfs /var/lib/railhead
 }
 

@@ -121,7 +121,7 @@ case_lldpad_undoing_a_setting_is_reported_not_fought() {
 	power_on rails=2
 	start_daemon lldpad
 	policy 'roce = { };'
-	pause_apply_at "${RAILS[1]}" cnp_dscp
+	pause_apply_at "${RAILS[0]}" cnp_priority
 	dcb pfc set dev "${NETDEVS[0]}" prio-pfc all:off
 	forget_writes
 	resume_apply 1

@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=bash disable=SC2016
-# Things that happen while apply runs, which is stopped at its first write for them.
+# Things that happen while apply runs, which is stopped at its first write to rail 1 for them.
 
 start_applying() { # [OPTION]...
 	power_on rails=3 "$@"
 	policy 'roce = { };'
-	pause_apply_at "${RAILS[0]}" dcbx
+	pause_apply_at "${RAILS[1]}" dcbx
 }
 
 case_two_applies_at_once() {
@@ -37,7 +37,7 @@ case_card_vanishes() {
 	unplug "${RAILS[1]}"
 	resume_apply 1
 	expect 'failures | any(.check == "nic.count" or .check == "nic.driver")' \
-		'results("applied") | at($rails[1]) == []'
+		'.changes | at($rails[1]) | each(.result == "failed")'
 	expect_default_qos 0 2
 }
 

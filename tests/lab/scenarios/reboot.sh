@@ -95,6 +95,7 @@ case_unit_restarted_on_a_running_node() {
 
 case_slurmd_already_runs() {
 	boot_node
+	ulimit -l unlimited
 	start_daemon slurmd
 	expect_no_reboot 3 --boot
 }

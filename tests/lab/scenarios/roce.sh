@@ -132,8 +132,9 @@ case_a_foreign_nccl_class_is_left_alone() {
 	power_on rails=1
 	echo NCCL_IB_TC=41 >/etc/nccl.conf
 	policy 'roce = { };'
-	rh 1 apply
-	expect 'changes("nccl_tc") | each(.result == "refused" and says("nccl.conf"))'
+	rh 0 apply
+	expect 'changes("nccl_tc") | each(.result == "refused" and says("nccl.conf"))' \
+		'.verdict == "degraded"' 'troubles | map(.check) == ["roce.tos"]'
 	file_is /etc/nccl.conf NCCL_IB_TC=41
 	expect_default_qos 0
 }
