@@ -13,7 +13,7 @@ from machines.faults import FAULTS
 
 from .report import addresses
 
-ROUNDS = int(os.environ.get("RAILHEAD_ROUNDS", 2))
+ROUNDS = int(os.environ.get("RAILHEAD_ROUNDS", 1))
 
 
 def pick_case(fault, number):

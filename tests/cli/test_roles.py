@@ -147,3 +147,19 @@ def test_nvswitch_management_chip_cannot_be_made_a_rail(railhead):
     report = railhead.check(machine, ports('model = "ConnectX-7"; role = "rail";'))
     assert report.rails == addresses(machine.rails)
     assert report.problems == []
+
+
+def test_dead_rail_keeps_its_role_though_vpd_no_longer_ties_it_to_its_gpu(railhead):
+    machine = shapes.gb300()
+    machine.rails[2].dead = True
+    report = railhead.check(machine)
+    assert report.problems == [fail("nic.driver", machine.rails[2])]
+    assert report.pairs == machine.pairs
+
+
+def test_guest_rail_in_the_wrong_mode_keeps_its_role(railhead):
+    machine = shapes.flat_guest()
+    machine.rails[2].boot_as("ethernet")
+    report = railhead.check(machine)
+    assert report.problems == [fail("port.link_type", machine.rails[2])]
+    assert report.rails == addresses(machine.rails)

@@ -21,14 +21,15 @@ def processes_naming(path):
     return found
 
 
-@pytest.mark.parametrize("file", ["config", "infiniband/{rdma}/ports/1/state"])
-def test_stuck_read_costs_that_device_alone(railhead, machine, file):
+@pytest.mark.parametrize("file, options", [
+    ("config", []), ("infiniband/{rdma}/ports/1/state", ["--timeout", 4])])
+def test_stuck_read_costs_that_device_alone(railhead, machine, file, options):
     stuck, slow = machine.rails[1], machine.rails[6]
     stuck.files[file.format(rdma=stuck.rdma)] = STUCK
     slow.train(width=8)
     tree = railhead.tree(machine)
     # The run returns only once every holder of its output pipes has closed them.
-    report = railhead.check(tree)
+    report = railhead.check(tree, None, *options)
 
     assert report.verdict == "not-ready"
     others = [problem for problem in report.problems if problem[2] != stuck.address]
