@@ -56,24 +56,20 @@ static int begin(struct session *session, const struct options *options, enum pu
 /* True once a boot, and never where that cannot be remembered. */
 static bool claim_first_of_boot(const struct session *session)
 {
-	const char *boot_id = session->node->host.boot_id.value;
-	AUTO_FREE char *last = NULL;
-	char path[PATH_MAX];
 	struct error ignored;
 
-	snprintf(path, sizeof(path), "%s/boot", session->machine.run_dir);
-	if (file_read_text(path, PATH_MAX, &last, &ignored) == 0 && text_equal(last, boot_id))
-		return false;
-	return file_replace(path, boot_id, FILE_VOLATILE, &ignored) == 0;
+	return file_update(path_in(session->machine.run_dir, "boot").s,
+			   session->node->host.boot_id.value, FILE_VOLATILE, &ignored) > 0;
 }
 
-static word_set device_checks(void)
+/* Early in a boot the GPU driver may be waiting for a later unit to load it. */
+static word_set device_checks(const struct session *session)
 {
-	static const char *const ids[] = { "gpu.count", "gpu.alive", "nic.count", "nic.driver" };
+	static const char *const ids[] = { "gpu.count", "nic.count", "nic.driver", "gpu.alive" };
 	struct error ignored;
 	word_set set = 0;
 
-	for_each_row(id, ids)
+	for_each_entry(id, ids, ARRAY_SIZE(ids) - has_option(session->options, EARLY))
 		set |= (word_set)1 << MAX(check_find(*id, &ignored), 0);
 	return set;
 }
@@ -91,7 +87,7 @@ static int64_t wait_time(const struct session *session)
 
 static bool lacks_devices(const struct session *session)
 {
-	return findings_awaited(&session->findings, device_checks());
+	return findings_awaited(&session->findings, device_checks(session));
 }
 
 /* At boot the drivers may still be binding, and which modules are needed follows from them. */
@@ -103,7 +99,7 @@ static int load_modules(struct session *session, const struct workbench *bench, 
 
 	while (r == 0 && lacks_devices(session) && clock_now_ms() < deadline) {
 		r = session_wait(session, MIN(deadline, clock_now_ms() + MS_PER_SECOND),
-				 device_checks(), err);
+				 device_checks(session), err);
 		if (r == 0)
 			r = apply_stage(bench, STAGE_MODULES, err);
 	}
@@ -115,6 +111,9 @@ static int await_links(struct session *session, struct error *err)
 	int64_t deadline = clock_now_ms() + wait_time(session);
 	bool bounced = false;
 	int r = 0;
+
+	if (has_option(session->options, EARLY))
+		return 0;
 
 	for_each_change(change, &session->changes)
 		bounced |= change->written && setting_interrupts_traffic(change->setting);
@@ -163,6 +162,15 @@ static void reboot_if_allowed(struct session *session, const struct workbench *b
 		console_complain("not rebooting: %s", cause.message);
 }
 
+/* With the links still down there is no verdict, only what became of the changes. */
+static int early_exit_status(const struct session *session)
+{
+	for_each_change(change, &session->changes)
+		if (change->result == RESULT_FAILED)
+			return EXIT_NOT_READY;
+	return session->findings.reboot == REBOOT_NONE ? EXIT_READY : EXIT_REBOOT_REQUIRED;
+}
+
 int command_apply(const struct options *options, struct error *err)
 {
 	AUTO(session_close) struct session session = { 0 };
@@ -185,7 +193,8 @@ int command_apply(const struct options *options, struct error *err)
 	console_progress("");
 	note_peermem_failure(&session);
 	reboot_if_allowed(&session, &bench);
-	return outcome_conclude(&session, err);
+	r = outcome_conclude(&session, err);
+	return r >= 0 && has_option(options, EARLY) ? early_exit_status(&session) : r;
 }
 
 int command_revert(const struct options *options, struct error *err)

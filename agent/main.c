@@ -16,12 +16,14 @@ static const struct command {
 	word_set options;
 } commands[] = {
 	{ "check", NULL, "Judge the node.", command_check,
-	  SHARED | SOURCES | REPORTS | OPTION(STRICT) | OPTION(WAIT) | OPTION(ONLY) },
+	  SHARED | SOURCES | REPORTS | OPTION(STRICT) | OPTION(WAIT) | OPTION(ONLY) |
+		  OPTION(PERIODIC) },
 	{ "plan", NULL, "Show what apply would change. Changes nothing.", command_plan,
 	  SHARED | SOURCES | REPORTS | OPTION(FORCE) },
 	{ "apply", NULL, "Change what the policy asks, wait for links, check and report.",
 	  command_apply,
-	  SHARED | REPORTS | OPTION(STRICT) | OPTION(WAIT) | OPTION(BOOT) | OPTION(FORCE) },
+	  SHARED | REPORTS | OPTION(STRICT) | OPTION(WAIT) | OPTION(BOOT) | OPTION(EARLY) |
+		  OPTION(FORCE) },
 	{ "revert", NULL, "Put back what apply replaced in this boot, and pending link types.",
 	  command_revert, SHARED | REPORTS | OPTION(WAIT) | OPTION(FORCE) },
 	{ "status", NULL, "Show the published verdict; not ready if it is missing or stale.",
@@ -34,6 +36,12 @@ static const struct command {
 	  SHARED | SOURCES | REPORTS },
 	{ "explain", "[ID]", "Say what a check reads, why it matters and how to mend it.",
 	  command_explain, OPTION(JSON) | OPTION(MARKDOWN) },
+	{ "validate", NULL, "Check a policy without looking at any machine.", command_validate,
+	  OPTION(POLICY) | OPTION(JSON) },
+	{ "slurm-health", NULL, "Check, publish, and drain or undrain this node in Slurm.",
+	  command_slurm_health, SHARED | OPTION(ROOT) },
+	{ "slurm-prolog", NULL, "Keep a job off this node, and drain it, if it is not ready.",
+	  command_slurm_prolog, SHARED | OPTION(ROOT) },
 };
 
 static void print_overview(FILE *stream)
@@ -41,7 +49,7 @@ static void print_overview(FILE *stream)
 	fprintf(stream, "Usage: railhead COMMAND [OPTION]...\n"
 			"Makes a GPU server's RDMA fabric ready, or says why it is not.\n\n");
 	for_each_row(command, commands)
-		fprintf(stream, "  %-9s %s\n", command->name, command->summary);
+		fprintf(stream, "  %-13s %s\n", command->name, command->summary);
 	fprintf(stream, "\n`railhead COMMAND --help` lists its options; `railhead --version` "
 			"prints the version.\n"
 			"Exit status: 0 ready or degraded, 1 not ready, 2 could not run, 3 reboot "
@@ -109,11 +117,16 @@ int main(int argc, char **argv)
 	int status;
 
 	settle_inheritance();
-	if (argc < 2) {
+	/* Slurm passes no arguments, so the hooks are links to this program under their names. */
+	if (argc > 0 && text_after(basename(argv[0]), "slurm-")) {
+		argv[0] = basename(argv[0]);
+		status = dispatch(argc, argv, &err);
+	} else if (argc < 2) {
 		print_overview(stderr);
 		return EXIT_COULD_NOT_RUN;
+	} else {
+		status = dispatch(argc - 1, argv + 1, &err);
 	}
-	status = dispatch(argc - 1, argv + 1, &err);
 	if (status >= 0 && (fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE)
 		status = error_errno(&err, -errno, "cannot write the output");
 	if (status >= 0)

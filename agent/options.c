@@ -4,7 +4,7 @@
 #include "policy/checks/checks.h"
 #include "probes/base/clock.h"
 
-#define LONGEST_SECONDS (366 * 86400)
+#define LONGEST_SECONDS (INT64_C(366) * 86400)
 
 static const struct {
 	const char *name, *argument, *help;
@@ -14,6 +14,10 @@ static const struct {
 	[OPTION_ONLY] = { "--only", "ID,...", "run just these checks" },
 	[OPTION_BOOT] = { "--boot", NULL,
 			  "as at boot: wait for devices, and reboot if the policy allows" },
+	[OPTION_PERIODIC] = { "--periodic", NULL,
+			      "print only a changed verdict; survive a broken policy" },
+	[OPTION_EARLY] = { "--early", NULL,
+			   "before the network is up: change, and give no verdict" },
 	[OPTION_FORCE] = { "--force", NULL, "interrupt traffic on ports that are in use" },
 	[OPTION_LAST_FAILURE] = { "--last-failure", NULL,
 				  "show the last report that was not ready" },
@@ -88,7 +92,7 @@ static int store(enum option_id id, const char *value, struct options *options, 
 					      text_alternatives(format_names).s, value)
 				  : 0;
 	default:
-		if (*paths[id])
+		if (!paths[id] || *paths[id])
 			return error_set(err, -EINVAL, "%s is given twice", table[id].name);
 		*paths[id] = value;
 		return strlen(value) < PATH_MAX - 64

@@ -14,6 +14,8 @@ int outcome_store(const struct session *session, struct error *err)
 	AUTO_JSON json_t *report = report_to_json(session);
 	int r = publish_report(session, report, err);
 
+	if (r > 0 && session_is_live(session))
+		service_log_verdict(session);
 	if (r < 0 && !options->state_dir) {
 		console_complain("the report is not published: %s", err->message);
 		r = 0;
@@ -25,7 +27,7 @@ int outcome_store(const struct session *session, struct error *err)
 		/* An old "ready" must not stand in for the report that could not be written. */
 		if (written < 0 && file_is_regular(options->report))
 			unlink(options->report);
-		r = MIN(r, written);
+		r = written < 0 ? written : r;
 	}
 	return r;
 }
@@ -36,7 +38,8 @@ void outcome_print(const struct session *session)
 		AUTO_JSON json_t *report = report_to_json(session);
 
 		json_print(report);
-	} else if (session->purpose == PURPOSE_PLAN || session->purpose == PURPOSE_REVERT) {
+	} else if (session->purpose == PURPOSE_PLAN || session->purpose == PURPOSE_REVERT ||
+		   has_option(session->options, EARLY)) {
 		terminal_print_changes(session);
 	} else {
 		terminal_print_report(session);
@@ -56,12 +59,13 @@ int outcome_conclude(const struct session *session, struct error *err)
 {
 	int r = outcome_store(session, err);
 
-	outcome_print(session);
+	if (r != 0 || !has_option(session->options, PERIODIC) || has_option(session->options, JSON))
+		outcome_print(session);
 	service_status(str_format("%s: %s", verdict_names[session->findings.verdict],
 				  session->findings.reason)
 			       .s);
 	if (session->purpose >= PURPOSE_APPLY)
-		service_log(session);
+		service_log_changes(session);
 	return r < 0 ? r
 		     : outcome_exit_status(session->findings.verdict,
 					   has_option(session->options, STRICT));

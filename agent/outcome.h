@@ -4,7 +4,10 @@
 
 #include "agent/session.h"
 
-/* Publishes the report and writes --report. Fails only for a file that the caller named. */
+/*
+ * Publishes the report and writes --report. Fails only for a file that the caller named, and
+ * returns 1 when the published verdict has changed.
+ */
 int outcome_store(const struct session *session, struct error *err);
 void outcome_print(const struct session *session);
 int outcome_exit_status(enum verdict verdict, bool strict);

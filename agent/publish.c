@@ -5,21 +5,11 @@
 #include <sys/file.h>
 
 #include "agent/console.h"
+#include "agent/policy_file.h"
+#include "policy/checks/checks.h"
 #include "probes/base/file.h"
 
 #define PUBLISH_WAIT_MS 2000
-
-struct path {
-	char s[PATH_MAX];
-};
-
-static struct path path_in(const char *folder, const char *name)
-{
-	struct path path;
-
-	snprintf(path.s, sizeof(path.s), "%s/%s", folder, name);
-	return path;
-}
 
 int apply_lock_take(const struct session *session, struct error *err)
 {
@@ -62,7 +52,8 @@ static bool may_publish(const struct session *session)
 {
 	const struct options *options = session->options;
 
-	if (!session->machine.keeps_state || has_option(options, ONLY))
+	if (!session->machine.keeps_state || has_option(options, ONLY) ||
+	    has_option(options, EARLY))
 		return false;
 	if (session->purpose == PURPOSE_CHECK && apply_is_running(session->machine.run_dir))
 		return false;
@@ -110,6 +101,22 @@ static void keep_last_failure(const char *folder, const char *text)
 		file_replace(path_in(folder, LAST_FAILURE_FILE).s, text, FILE_VOLATILE, &ignored);
 }
 
+/* Kept apart from the report, which an apply withdraws. Figures that drift are left out. */
+static bool verdict_has_changed(const struct session *session)
+{
+	char text[16384] = "";
+	struct error ignored;
+
+	text_append(text, sizeof(text), "%s %s\n", session->node->host.boot_id.value,
+		    verdict_names[session->findings.verdict]);
+	for_each_finding(finding, &session->findings)
+		if (finding->status >= STATUS_WARN)
+			text_append(text, sizeof(text), "%s %s %s\n", status_names[finding->status],
+				    finding->check->id, subject_text(finding->subject).s);
+	return file_update(path_in(session->machine.run_dir, "verdict").s, text, FILE_VOLATILE,
+			   &ignored) != 0;
+}
+
 int publish_report(const struct session *session, const json_t *report, struct error *err)
 {
 	const struct machine *machine = &session->machine;
@@ -132,5 +139,6 @@ int publish_report(const struct session *session, const json_t *report, struct e
 		unlink(path.s);
 	if (session->findings.verdict == VERDICT_NOT_READY)
 		keep_last_failure(machine->durable_dir, text);
-	return r;
+	policy_file_remember(session);
+	return r < 0 ? r : verdict_has_changed(session);
 }

@@ -9,6 +9,7 @@
 #include "agent/session.h"
 #include "policy/checks/checks.h"
 
+#define VERDICT_MESSAGE_ID "6182586671e44e188d20a14881813e00"
 #define BUS_TIMEOUT_US (UINT64_C(10) * 1000000)
 
 void service_status(const char *text)
@@ -16,19 +17,34 @@ void service_status(const char *text)
 	sd_notifyf(false, "STATUS=%s", text);
 }
 
-void service_log(const struct session *session)
+void service_note(const char *text)
 {
-	if (!session_is_live(session) || !getenv("JOURNAL_STREAM"))
-		return;
-	for_each_finding(finding, &session->findings)
+	sd_journal_send("MESSAGE=%s", text, "PRIORITY=%d", LOG_NOTICE, "SYSLOG_IDENTIFIER=railhead",
+			NULL);
+}
+
+void service_log_verdict(const struct session *session)
+{
+	static const int priorities[] = { LOG_NOTICE, LOG_WARNING, LOG_WARNING, LOG_ERR };
+	const struct findings *findings = &session->findings;
+	const char *verdict = verdict_names[findings->verdict];
+
+	sd_journal_send("MESSAGE=%s: %s", verdict, findings->reason, "PRIORITY=%d",
+			priorities[findings->verdict], "SYSLOG_IDENTIFIER=railhead",
+			"MESSAGE_ID=" VERDICT_MESSAGE_ID, "RAILHEAD_VERDICT=%s", verdict, NULL);
+	for_each_finding(finding, findings)
 		if (finding->status >= STATUS_WARN)
 			sd_journal_send("MESSAGE=%s: %s", finding->check->id, finding->message,
 					"PRIORITY=%d", finding->blocks ? LOG_ERR : LOG_WARNING,
-					"SYSLOG_IDENTIFIER=railhead", "RAILHEAD_CHECK=%s",
-					finding->check->id, "RAILHEAD_STATUS=%s",
-					status_names[finding->status], "RAILHEAD_SUBJECT=%s",
-					subject_text(finding->subject).s, "RAILHEAD_ADVICE=%s",
-					finding->advice, NULL);
+					"SYSLOG_IDENTIFIER=railhead", "RAILHEAD_VERDICT=%s",
+					verdict, "RAILHEAD_CHECK=%s", finding->check->id,
+					"RAILHEAD_STATUS=%s", status_names[finding->status],
+					"RAILHEAD_DEVICE=%s", subject_text(finding->subject).s,
+					"RAILHEAD_ADVICE=%s", finding->advice, NULL);
+}
+
+void service_log_changes(const struct session *session)
+{
 	for_each_change(change, &session->changes) {
 		const struct setting *setting = &settings[change->setting];
 
@@ -38,7 +54,7 @@ void service_log(const struct session *session)
 				"PRIORITY=%d",
 				change->result >= RESULT_REFUSED ? LOG_WARNING : LOG_NOTICE,
 				"SYSLOG_IDENTIFIER=railhead", "RAILHEAD_SETTING=%s", setting->name,
-				"RAILHEAD_SUBJECT=%s", change_subject(change).s,
+				"RAILHEAD_DEVICE=%s", change_subject(change).s,
 				"RAILHEAD_RESULT=%s", result_names[change->result], NULL);
 	}
 }

@@ -7,6 +7,8 @@
 struct session;
 
 void service_status(const char *text);
-/* Each fault and change as a journal entry with fields, when running as a unit. */
-void service_log(const struct session *session);
+/* Journal entries; those of verdicts, faults and changes have RAILHEAD_ fields. */
+void service_note(const char *text);
+void service_log_verdict(const struct session *session);
+void service_log_changes(const struct session *session);
 int service_reboot(struct error *err);

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "agent/console.h"
+#include "agent/policy_file.h"
 #include "agent/service.h"
 #include "policy/checks/checks.h"
 #include "probes/base/clock.h"
@@ -44,30 +45,6 @@ static int open_source(struct session *session, struct error *err)
 	return r < 0 ? error_errno(err, r, "%s", machine->root_path) : 0;
 }
 
-static int read_policy(struct session *session, struct error *err)
-{
-	const char *path = session->options->policy;
-	struct stat info;
-
-	/* A link that leads nowhere is a broken policy, not a missing one. */
-	if (!path && session_is_live(session) &&
-	    (lstat(POLICY_DEFAULT_PATH, &info) == 0 || errno != ENOENT))
-		path = POLICY_DEFAULT_PATH;
-	session->policy_name = path ? path : "the report's policy";
-	if (path) {
-		free(session->policy_text);
-		session->policy_text = NULL;
-		if (file_read_text(path, POLICY_LIMIT, &session->policy_text, err) < 0)
-			return error_wrap(err, -EINVAL, "cannot read the policy");
-	}
-	if (!session->policy_text)
-		session->policy_text = must(strdup(""));
-	if (strlen(session->policy_text) > POLICY_LIMIT)
-		return error_set(err, -EFBIG, "%s is larger than the limit of %d KiB",
-				 session->policy_name, POLICY_LIMIT / 1024);
-	return policy_parse(session->policy_text, session->policy_name, NULL, session->policy, err);
-}
-
 static int check_report_path(const char *path, struct error *err)
 {
 	AUTO_FREE char *copy = must(strdup(path));
@@ -96,7 +73,7 @@ int session_open(struct session *session, const struct options *options, enum pu
 	};
 	r = open_source(session, err);
 	if (r == 0)
-		r = read_policy(session, err);
+		r = policy_file_load(session, err);
 	if (r == 0 && options->state_dir && session->machine.keeps_state)
 		r = file_make_dirs(options->state_dir, err);
 	return r == 0 && options->report ? check_report_path(options->report, err) : r;
@@ -176,6 +153,8 @@ int session_observe(struct session *session, struct error *err)
 		r = read_pairing(session, err);
 	if (r < 0)
 		return r;
+	if (session->policy_fault.message[0])
+		set_text(session->node->host.policy_fault, session->policy_fault.message);
 	layout_build(session->node, session->policy, session->layout);
 	if (!session->options->from)
 		read_details(session);

@@ -24,6 +24,7 @@ struct session {
 	struct machine machine;
 	char *policy_text;
 	const char *policy_name;
+	struct error policy_fault; /* why the last good policy stands in, or empty */
 	struct policy *policy;
 	struct node *node;
 	struct layout *layout;

@@ -121,6 +121,8 @@ void terminal_print_changes(const struct session *session)
 			   change->setting == SETTING_RDMA_UCM ||
 			   change->setting == SETTING_LINK_TYPE;
 	}
+	if (session->purpose == PURPOSE_APPLY)
+		return;
 	if (session->changes.count)
 		putchar('\n');
 	if (session->purpose == PURPOSE_REVERT)

@@ -5,7 +5,7 @@
 #include "agent/session.h"
 
 void terminal_print_report(const struct session *session);
-/* On their own, for plan and revert. */
+/* On their own, for plan, revert and an early apply. */
 void terminal_print_changes(const struct session *session);
 
 void terminal_print_verdict(enum verdict verdict, const char *text);

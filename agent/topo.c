@@ -250,5 +250,5 @@ int command_topo(const struct options *options, struct error *err)
 		print_dot(session.layout);
 	else
 		print_tree(session.layout);
-	return outcome_store(&session, err);
+	return MIN(outcome_store(&session, err), 0);
 }

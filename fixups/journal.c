@@ -60,15 +60,15 @@ int journal_load(const struct machine *machine, const struct node *node,
 		 struct journal *ret_journal, struct error *err)
 {
 	AUTO_FREE char *text = NULL;
-	char path[PATH_MAX];
 	ssize_t size;
 
-	snprintf(path, sizeof(path), "%s/journal", machine->run_dir);
-	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+	struct path path = path_in(machine->run_dir, "journal");
+
+	AUTO_CLOSE int fd = open(path.s, O_RDONLY | O_CLOEXEC);
 
 	size = fd < 0 ? -errno : fd_read_all(fd, JOURNAL_LIMIT, &text);
 	if (!text)
-		return size == -ENOENT ? 0 : error_errno(err, (int)size, "cannot read %s", path);
+		return size == -ENOENT ? 0 : error_errno(err, (int)size, "cannot read %s", path.s);
 	/* A torn file may have a hole of zeros, with good lines after it. */
 	for (ssize_t i = 0; i < size; i++)
 		if (!text[i])
@@ -97,17 +97,17 @@ int journal_save(const struct machine *machine, const struct node *node,
 		 const struct journal *journal, struct error *err)
 {
 	AUTO_FREE char *text = NULL;
-	char path[PATH_MAX];
 	size_t size;
 	FILE *stream = must(open_memstream(&text, &size));
 
 	for_each_change(entry, &journal->entries)
 		write_line(entry, node->host.boot_id.value, stream);
 	must(fclose(stream) == 0 ? text : NULL);
-	snprintf(path, sizeof(path), "%s/journal", machine->run_dir);
-	if (size == 0 && (unlink(path) == 0 || errno == ENOENT))
+	struct path path = path_in(machine->run_dir, "journal");
+
+	if (size == 0 && (unlink(path.s) == 0 || errno == ENOENT))
 		return 0;
-	return file_replace(path, text, FILE_VOLATILE, err);
+	return file_replace(path.s, text, FILE_VOLATILE, err);
 }
 
 int journal_record(const struct machine *machine, const struct node *node,

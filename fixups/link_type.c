@@ -95,27 +95,27 @@ static char *record_text(const struct pending_list *list)
 
 static int save_in(const char *folder, const char *text, struct error *err)
 {
-	char path[PATH_MAX];
 	int r = file_make_dirs(folder, err);
 
-	snprintf(path, sizeof(path), "%s/" PENDING_FILE, folder);
-	return r < 0 ? r : file_replace(path, text, FILE_DURABLE, err);
+	struct path path = path_in(folder, PENDING_FILE);
+
+	return r < 0 ? r : file_replace(path.s, text, FILE_DURABLE, err);
 }
 
 /* Returns 1 where only the run folder took it, as with a full or read-only /var. */
 static int save(const struct machine *machine, const struct pending_list *list, struct error *err)
 {
 	AUTO_FREE char *text = record_text(list);
-	char stand_in[PATH_MAX];
 
 	if (save_in(machine->durable_dir, text, err) < 0) {
 		struct error second;
 
 		return save_in(machine->run_dir, text, &second) < 0 ? -EIO : 1;
 	}
-	snprintf(stand_in, sizeof(stand_in), "%s/" PENDING_FILE, machine->run_dir);
+	struct path stand_in = path_in(machine->run_dir, PENDING_FILE);
+
 	if (!text_equal(machine->run_dir, machine->durable_dir))
-		unlink(stand_in);
+		unlink(stand_in.s);
 	return 0;
 }
 

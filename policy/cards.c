@@ -70,7 +70,7 @@ static int gpus_served(const struct layout *layout, const struct cards *cards, i
 
 static void choose_model(struct layout *layout, struct cards *cards)
 {
-	const struct card *best = NULL;
+	const struct card *best = cards->list;
 	int best_served = -1;
 
 	for_each_card(card, cards) {

@@ -61,6 +61,7 @@ static void conclude(const struct layout *layout, struct findings *findings)
 			    plural(layout->rail_count));
 		return;
 	}
+	findings->cause = first;
 	text_append(findings->reason, sizeof(findings->reason), "%s: %s", first->check->id,
 		    first->message);
 	if (count > 1)

@@ -39,6 +39,7 @@ struct findings {
 	size_t count;
 	enum verdict verdict;
 	enum reboot reboot;
+	const struct finding *cause; /* of the verdict, or NULL when ready */
 	char reason[768];
 };
 

@@ -57,6 +57,16 @@ static const char *rails_fault(void *owner)
 	return NULL;
 }
 
+static const char *slurm_fault(void *owner)
+{
+	const struct policy *policy = owner;
+
+	return (policy->slurm_scontrol[0] && policy->slurm_scontrol[0] != '/') ||
+			       (policy->slurm_conf[0] && policy->slurm_conf[0] != '/')
+		       ? "scontrol and conf must be absolute paths"
+		       : NULL;
+}
+
 /* clang-format off */
 #define AT(member) offsetof(OWNER, member)
 #define INTEGER(name, member, least, most) { name, KEY_INTEGER, AT(member), least, most }
@@ -154,6 +164,8 @@ static const struct key errors_keys[] = {
 static const struct key slurm_keys[] = {
 	WORD("action", slurm_action, slurm_action_names),
 	INTEGER("resume_after", slurm_resume_after, 0, MAX_LIMIT),
+	TEXT("scontrol", slurm_scontrol),
+	TEXT("conf", slurm_conf),
 	{ 0 },
 };
 
@@ -175,7 +187,7 @@ static const struct key match_keys[] = {
 	WORD("reboot", reboot, reboot_policy_names), \
 	GROUP("checks", checks_keys, NULL), \
 	GROUP("errors", errors_keys, NULL), \
-	GROUP("slurm", slurm_keys, NULL)
+	GROUP("slurm", slurm_keys, slurm_fault)
 
 const struct key policy_keys[] = { COMMON_KEYS, { "profiles", KEY_ELSEWHERE }, { 0 } };
 const struct key profile_keys[] = { GROUP("match", match_keys, NULL), COMMON_KEYS, { 0 } };

@@ -65,6 +65,36 @@ static void add_port(struct layout *layout, const struct function *function)
 		port->role = port->rule->role;
 }
 
+static bool is_unclaimed(const struct layout *layout, const struct function *dma)
+{
+	for_each_nic(port, layout)
+		if (port->dma == dma)
+			return false;
+	return true;
+}
+
+/* A dead card's VPD cannot be read, and the Data Direct function that nobody claims is its own. */
+static void pair_dead_cards(struct layout *layout)
+{
+	for_each_nic(port, layout) {
+		const struct fabric_port *first =
+			layout_port(layout, card_of(layout->node, port->function));
+
+		if (function_answers(port->function) || port->dma != port->function ||
+		    !model_has(port->function, MODEL_XDR))
+			continue;
+		if (first && first != port) {
+			port->dma = first->dma == first->function ? port->dma : first->dma;
+			continue;
+		}
+		for_each_function(dma, layout->node)
+			if (port->dma == port->function && dma->kind.value == KIND_DATA_DIRECT &&
+			    dma->numa.value == port->function->numa.value &&
+			    is_unclaimed(layout, dma))
+				port->dma = dma;
+	}
+}
+
 static int expected_gpus(const struct layout *layout)
 {
 	if (layout->policy->gpu_count != UNSET)
@@ -90,6 +120,7 @@ void layout_build(const struct node *node, const struct policy *policy, struct l
 		else if (function->kind.value == KIND_NIC && layout->port_count < MAX_NICS)
 			add_port(layout, function);
 	}
+	pair_dead_cards(layout);
 	layout->expected_gpus = expected_gpus(layout);
 	pair_gpus_with_rails(layout);
 }

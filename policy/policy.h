@@ -106,6 +106,7 @@ struct policy {
 	word_set checks_warn, checks_off; /* by place in the table of checks */
 	struct error_limits errors;
 	int slurm_action, slurm_resume_after;
+	char slurm_scontrol[256], slurm_conf[256];
 	struct {
 		char product[128], vendor[128], host[128];
 	} match;

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probes/baseline.h"
 
-#include <stdio.h>
-
 #include "probes/base/file.h"
 #include "probes/base/json.h"
 #include "probes/node_json.h"
@@ -18,11 +16,6 @@ struct comparison {
 	int64_t uptime;
 	pci_address address;
 };
-
-static void state_path(const struct machine *machine, const char *name, char path[PATH_MAX])
-{
-	snprintf(path, PATH_MAX, "%s/%s", machine->run_dir, name);
-}
 
 static struct str counter_key(pci_address address, const char *name)
 {
@@ -115,24 +108,22 @@ static void add_sample(const char *path, const struct host *host, json_t *sample
 
 static int lock(const struct machine *machine)
 {
-	char path[PATH_MAX];
 	struct error ignored;
 
-	state_path(machine, "counters.lock", path);
 	if (!machine->keeps_state || file_make_dirs(machine->run_dir, &ignored) < 0)
 		return -EROFS;
-	return file_lock(path, LOCK_WAIT_MS);
+	return file_lock(path_in(machine->run_dir, "counters.lock").s, LOCK_WAIT_MS);
 }
 
 void baseline_update(const struct machine *machine, struct node *node)
 {
-	char path[PATH_MAX];
+	struct path path;
 
 	if (!machine->run_dir || !known(node->host.uptime))
 		return;
-	state_path(machine, "counters.json", path);
+	path = path_in(machine->run_dir, "counters.json");
 	AUTO_CLOSE int lock_fd = lock(machine);
-	AUTO_JSON json_t *samples = load_samples(path, &node->host);
+	AUTO_JSON json_t *samples = load_samples(path.s, &node->host);
 	AUTO_JSON json_t *counters = must(json_object());
 
 	for_each_function(function, node) {
@@ -142,7 +133,7 @@ void baseline_update(const struct machine *machine, struct node *node)
 		function_visit_counters(function, compare_counter, &comparison);
 	}
 	if (lock_fd >= 0 && json_object_size(counters))
-		add_sample(path, &node->host, samples, counters);
+		add_sample(path.s, &node->host, samples, counters);
 }
 
 void baseline_forget_flaps(const struct machine *machine, pci_address address)
@@ -150,11 +141,11 @@ void baseline_forget_flaps(const struct machine *machine, pci_address address)
 	AUTO_CLOSE int lock_fd = lock(machine);
 	AUTO_JSON json_t *record = NULL;
 	const json_t *samples;
-	char path[PATH_MAX];
+	struct path path;
 	struct error ignored;
 
-	state_path(machine, "counters.json", path);
-	if (lock_fd < 0 || json_read_file(path, &record, &ignored) < 0)
+	path = path_in(machine->run_dir, "counters.json");
+	if (lock_fd < 0 || json_read_file(path.s, &record, &ignored) < 0)
 		return;
 	samples = json_object_get(record, "samples");
 	for (size_t i = 0; i < json_array_size(samples); i++) {
@@ -162,5 +153,5 @@ void baseline_forget_flaps(const struct machine *machine, pci_address address)
 		json_object_del(sample_counters(samples, i),
 				counter_key(address, "link_error_recovery").s);
 	}
-	save(path, record);
+	save(path.s, record);
 }

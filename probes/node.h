@@ -106,6 +106,7 @@ enum {
 	FACT(flag, nvidia_open)		/* the open kernel module */ \
 	FACT(flag, peer_registered)	/* a GPU memory client shows in the RDMA core */ \
 	FACT(sentence, peermem_failure)	/* why this run could not load it */ \
+	FACT(sentence, policy_fault)	/* why this run judged by the last good policy */ \
 	FACT(number, nccl_tc)		/* NCCL_IB_TC, as NCCL reads /etc/nccl.conf */ \
 	FACT(flag, nccl_tc_foreign)	/* that value is not in railhead's block */ \
 	FACT(number, slurmd_memlock)	/* KiB, or -1 for unlimited; absent without Slurm */ \

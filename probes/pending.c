@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "probes/base/file.h"
 #include "probes/base/json.h"
 
 static bool entry_from_json(const json_t *object, struct pending *entry)
@@ -26,14 +27,14 @@ static bool load_from(const char *folder, struct pending_list *list)
 {
 	AUTO_JSON json_t *record = NULL;
 	const json_t *ports;
-	char path[PATH_MAX];
 	struct error ignored;
 	int r;
 
 	if (!folder)
 		return false;
-	snprintf(path, sizeof(path), "%s/" PENDING_FILE, folder);
-	r = json_read_file(path, &record, &ignored);
+	struct path path = path_in(folder, PENDING_FILE);
+
+	r = json_read_file(path.s, &record, &ignored);
 	if (r == -ENOENT || r == -ENOTDIR)
 		return false;
 	ports = json_object_get(record, "ports");

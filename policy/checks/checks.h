@@ -94,3 +94,4 @@ void judge_roce_arp(struct judge *judge, const struct fabric_port *port);
 void judge_host_verbs(struct judge *judge, const struct fabric_port *port);
 void judge_host_memlock(struct judge *judge);
 void judge_host_fabric_manager(struct judge *judge);
+void judge_host_policy(struct judge *judge);

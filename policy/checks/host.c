@@ -78,3 +78,17 @@ void judge_host_fabric_manager(struct judge *judge)
 					"not loaded.");
 	}
 }
+
+void judge_host_policy(struct judge *judge)
+{
+	const struct sentence *fault = &judge->node->host.policy_fault;
+
+	if (known(*fault))
+		advise(note(judge, STATUS_WARN, NULL,
+			    "the policy is broken, so the last good one was used: %s",
+			    fault->value),
+		       "Correct it; `railhead validate` checks it. Until then apply changes "
+		       "nothing.");
+	else
+		note(judge, STATUS_PASS, NULL, "the policy is valid");
+}

@@ -329,6 +329,17 @@ const struct check checks[] = {
 			   "start.",
 		.mend = "Start nvidia-fabricmanager.service, in exactly the driver's version.",
 	},
+	{
+		.id = "host.policy",
+		.judge_node = judge_host_policy,
+		.finds = "Warns when the policy is broken and an unattended run judged by the last "
+			 "good one.",
+		.reads = "The policy, and the copy that the last published run kept. Only the "
+			 "Slurm hooks and `check --periodic` fall back on it; every other run "
+			 "exits with 2.",
+		.matters = "One bad edit, pushed to every node, would otherwise drain them all.",
+		.mend = "Correct the policy, and check it with `railhead validate`.",
+	},
 };
 
 const size_t check_count = ARRAY_SIZE(checks);

@@ -176,6 +176,26 @@ int file_replace(const char *path, const char *text, enum durability durability,
 	return r < 0 ? error_errno(err, r, "cannot write %s", path) : 0;
 }
 
+int file_update(const char *path, const char *text, enum durability durability, struct error *err)
+{
+	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+	AUTO_FREE char *old = NULL;
+	int r;
+
+	if (fd >= 0 && fd_read_all(fd, strlen(text), &old) >= 0 && text_equal(old, text))
+		return 0;
+	r = file_replace(path, text, durability, err);
+	return r < 0 ? r : 1;
+}
+
+struct path path_in(const char *folder, const char *name)
+{
+	struct path path;
+
+	snprintf(path.s, sizeof(path.s), "%s/%s", folder, name);
+	return path;
+}
+
 bool file_is_regular(const char *path)
 {
 	struct stat info;

@@ -29,6 +29,15 @@ enum durability {
  */
 int file_replace(const char *path, const char *text, enum durability durability, struct error *err);
 
+/* Like file_replace(), unless it holds that text already. Returns 1 if it was written. */
+int file_update(const char *path, const char *text, enum durability durability, struct error *err);
+
+struct path {
+	char s[PATH_MAX];
+};
+
+struct path path_in(const char *folder, const char *name);
+
 bool file_is_regular(const char *path);
 int file_make_dirs(const char *path, struct error *err);
 

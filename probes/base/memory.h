@@ -31,7 +31,7 @@
 /* NOLINTEND(bugprone-macro-parentheses) */
 #define for_each_row(it, table) for_each_entry(it, table, ARRAY_SIZE(table))
 
-#define AUTO(release) __attribute__((cleanup(release)))
+#define AUTO(release) __attribute__((cleanup(release), unused))
 #define AUTO_FREE AUTO(release_memory)
 #define AUTO_CLOSE AUTO(release_fd)
 #define AUTO_CLOSEDIR AUTO(release_dir)
