@@ -8,6 +8,7 @@ import shutil
 import subprocess
 from dataclasses import dataclass
 
+from lab import expectations
 from lab.rig import SOURCES
 
 MAX_BOOTS = 4
@@ -73,7 +74,7 @@ def set_up(out, cases, railhead):
     for case in cases:
         for name in ("var", "card"):
             (out / case / name).mkdir(parents=True)
-        for name in ("log", "card/calls"):
+        for name in ("log", "expectations", "card/calls"):
             (out / case / name).touch()
     # The rig's own test runs without the program.
     if railhead.exists():
@@ -89,7 +90,8 @@ def result_of(out, case, status):
         log += (out / "console").read_text(errors="replace")[-4000:]
     elif status == "137":
         log += "The case ran out of time.\n"
-    return Result(status == "0", f"{log}The outputs are in {out / case}")
+    unmet = expectations.unmet(out / case)
+    return Result(status == "0" and not unmet, f"{log}{unmet}The outputs are in {out / case}")
 
 
 def run(rig, out, scenario, cases, railhead):

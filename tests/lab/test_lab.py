@@ -26,8 +26,9 @@ def guests(request):
         pytest.fail(f"{RAILHEAD} is missing: run make", pytrace=False)
     built = rig.prepare()
     pool = ThreadPoolExecutor(GUESTS)
-    yield {name: pool.submit(scenario.run, built, OUT / name, name, cases, RAILHEAD)
-           for name, cases in selected.items()}
+    # The long ones go first, so that no guest is left running alone at the end.
+    yield {name: pool.submit(scenario.run, built, OUT / name, name, selected[name], RAILHEAD)
+           for name in sorted(selected, key=lambda name: -len(selected[name]))}
     pool.shutdown(cancel_futures=True)
 
 

@@ -21,6 +21,8 @@ mount_kernel_files() {
 hide_host() {
 	rm -rf /etc/railhead /etc/modprobe.d /usr/lib/modprobe.d /usr/lib/modules /.dockerenv \
 		/usr/{bin,sbin}/{mstconfig,mlxconfig} /{etc,usr/lib}/systemd/system/slurmd.service*
+	# libibverbs loads every provider that is named here, which is slow under emulation.
+	find /etc/libibverbs.d -type f ! -name siw.driver ! -name rxe.driver -delete
 	mkdir -p /etc/railhead /etc/modprobe.d /var/lib/railhead
 	busybox mount -t tmpfs -o mode=755 tmpfs /usr/local/bin
 	cp /lab/out/railhead /lab/rig/bin/* /usr/local/bin/

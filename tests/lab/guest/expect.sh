@@ -26,7 +26,7 @@ next_output() {
 }
 
 show_output() {
-	jq -c -L /lab/sources/guest 'include "report"; summary' "$OUT" >&2 2>/dev/null ||
+	jq -c -L /lab/sources 'include "report"; summary' "$OUT" >&2 2>/dev/null ||
 		head -40 "$OUT" >&2
 }
 
@@ -95,17 +95,14 @@ resume_apply() { # STATUS
 	finish_job "$1"
 }
 
-# Each jq filter must be true of the last output. One jq runs them all, as it starts slowly.
+# Each jq filter must be true of the last output. jq is slow under emulation, so the host runs
+# them when the guest has ended, and the case goes on meanwhile.
 expect() { # FILTER...
-	local filter program='' results n
-	for filter; do program+="${program:+,} ([$filter] == [true])"; done
-	program="include \"report\"; (\$list / \" \") as \$rails | ($program) | digit"
-	results=$(jq -j -L /lab/sources/guest --arg list "${RAILS[*]}" "$program" "$OUT")
-	for ((n = 1; n <= $#; n++)); do
-		[[ ${results:n-1:1} != 1 ]] || continue
-		show_output
-		fail "not true of ${OUT##*/}: ${!n}"
-	done
+	local filter
+	for filter; do
+		printf '%s\0' "${BASH_SOURCE[1]##*/}:${BASH_LINENO[0]}" "${OUT##*/}" "${RAILS[*]}" \
+			"$filter"
+	done >>"$CASE_DIR/expectations"
 }
 
 same() { # WHAT FOUND WANTED

@@ -119,14 +119,14 @@ case_killed_and_reverted_at_once() {
 }
 
 # strace kills at the start of the Nth such call. The loop ends when apply has no Nth.
-kill_at_each_call() { # LEAST_COUNT SYSCALLS [STRACE_OPTION]...
+kill_at_each_call() { # LEAST_COUNT SYSCALLS
 	local n original status
 	for ((n = 1; ; n++)); do
 		tuned_node
 		original=${original:-$(settings)}
 		status=0
 		note "killing apply at call $n of $2"
-		ASAN_OPTIONS=detect_leaks=0 strace -o /tmp/trace "${@:3}" -e "trace=$2" \
+		ASAN_OPTIONS=detect_leaks=0 strace -o /tmp/trace -e "trace=$2" \
 			-e "inject=$2:signal=KILL:when=$n" railhead apply >/dev/null || status=$?
 		((status != 0)) || break
 		same "the exit status" $status 137
@@ -135,12 +135,19 @@ kill_at_each_call() { # LEAST_COUNT SYSCALLS [STRACE_OPTION]...
 	((n > $1)) || fail "apply made only $((n - 1)) such calls, wanted $1 or more"
 }
 
-case_killed_before_each_journal_entry() {
-	kill_at_each_call 9 write -P $JOURNAL
+# The journal, the counter baselines and the report each come into place by a rename.
+case_killed_before_each_file_is_replaced() {
+	kill_at_each_call 2 /^rename
 }
 
-case_killed_before_each_rename() {
-	kill_at_each_call 2 /^rename
+case_the_writer_of_nccl_conf_is_killed() {
+	local original
+	tuned_node
+	original=$(settings)
+	traced -f -P /etc/nccl.conf -e inject=/^rename:signal=KILL -- rh 0 apply
+	expect 'results("failed") | map(.setting) == ["nccl_tc"]'
+	file_is /etc/nccl.conf NCCL_DEBUG=WARN
+	expect_apply_then_revert "$original"
 }
 
 case_killed_during_a_firmware_write() {
@@ -157,14 +164,23 @@ case_killed_during_a_firmware_write() {
 	expect_stored_link_type infiniband "${RAILS[0]}"
 }
 
-# The entry of a change that was never made breaks off, and later ones follow it.
-case_torn_journal() {
+case_journal_with_a_torn_tail() {
 	local original
 	tuned_node
 	original=$(settings)
-	knob "${RAILS[0]}" refuse pfc
 	kill_apply_at pfc
-	knob "${RAILS[0]}" refuse none
-	truncate -s -10 $JOURNAL
-	expect_apply_then_revert "$original"
+	printf '{"format":1,"subject":"0000:1' >>$JOURNAL
+	rh 0 apply
+	rh '0|1' revert
+	expect_settings "$original"
+}
+
+case_a_damaged_entry_is_reported_and_the_rest_restored() {
+	tuned_node
+	rh 0 apply
+	sed -i '/"ets"/s/.\{10\}$//' $JOURNAL
+	rh 1 revert
+	matches "the message" "$(<"$OUT.err")" damaged
+	expect_pfc "${NETDEVS[0]}" 4
+	file_is /etc/nccl.conf NCCL_DEBUG=WARN
 }

@@ -13,5 +13,4 @@ def subjects: map(.subject) | unique;
 def each(condition): length > 0 and all(condition);
 def says($pattern): [.message, .advice, .detail] | map(. // "") | join(" ") | test($pattern; "i");
 
-def digit: if . then 1 else 0 end;
 def summary: {verdict, reason, reboot}, .changes[]?, troubles[];
