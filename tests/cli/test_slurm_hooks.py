@@ -1,0 +1,200 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""The hooks' decisions, against a stand-in for scontrol. tests/integration has the real Slurm."""
+import fcntl
+import json
+
+import pytest
+
+from machines import shapes
+
+SCONTROL = """#!/bin/sh
+cd "$(dirname "$0")" || exit
+echo "$*" >>calls
+[ ! -e hang ] || exec sleep 60
+[ "$1" != show ] || cat answer
+"""
+
+
+class Node:
+    def __init__(self, railhead):
+        self.railhead, self.machine = railhead, shapes.pcie_cards()
+        self.folder = railhead.path("slurm")
+        self.folder.mkdir()
+        (self.folder / "scontrol").write_text(SCONTROL)
+        (self.folder / "scontrol").chmod(0o755)
+        self.state_dir = railhead.path("state")
+        self.policy = railhead.path("policy")
+        self.set_policy()
+        self.slurm_says("IDLE")
+
+    def set_policy(self, slurm="", rest=""):
+        self.policy.write_text(f'slurm = {{ scontrol = "{self.folder}/scontrol"; {slurm} }};{rest}')
+
+    def slurm_says(self, state, reason=None):
+        lines = ["NodeName=n1 Arch=x86_64", f"   State={state} ThreadsPerCore=1",
+                 "   Comment=State=DOWN Reason=none"]
+        if reason:
+            lines.append(f"   Reason={reason} [root@2026-01-05T10:00:00]")
+        (self.folder / "answer").write_text("\n".join(lines) + "\n")
+
+    def set_width(self, width):
+        self.machine.rails[1].train(width=width)
+
+    def run(self, command, after=0, name="n1"):
+        """The updates that it sent."""
+        self.machine.uptime += after
+        calls = self.folder / "calls"
+        calls.write_text("")
+        self.result = self.railhead.run(command, *self.railhead.options(self.machine, self.policy),
+                                        "--state-dir", self.state_dir,
+                                        env={"SLURMD_NODENAME": name})
+        self.calls = calls.read_text().splitlines()
+        return [call for call in self.calls if call.startswith("update")]
+
+    def health(self, after=0):
+        return self.run("slurm-health", after)
+
+
+@pytest.fixture
+def node(railhead):
+    return Node(railhead)
+
+
+@pytest.fixture
+def broken(node):
+    node.set_width(8)
+    return node
+
+
+UNDRAIN = ["update NodeName=n1 State=UNDRAIN"]
+
+
+def test_fault_drains_with_the_device_in_the_first_twenty_characters(broken):
+    [update] = broken.health()
+    command, _, reason = update.partition(" Reason=")
+    rail = broken.machine.rails[1]
+    assert command == "update NodeName=n1 State=DRAIN"
+    assert reason[:20].startswith(f"railhead: {rail.rdma} ")
+    assert "pcie.link" in reason and rail.address in reason and len(reason) <= 120
+    assert json.loads((broken.state_dir / "report.json").read_text())["verdict"] == "not-ready"
+
+    broken.slurm_says("IDLE+DRAIN", reason + " : reboot issued")
+    assert broken.health() == []
+
+
+@pytest.mark.parametrize("state, reason", [
+    ("IDLE+DRAIN", "replace the fans"), ("IDLE+DRAIN", None), ("DOWN*", "Not responding"),
+    ("MIXED+FAIL", "disk"), ("ALLOCATED+DRAIN+REBOOT_REQUESTED", "Reboot ASAP"),
+    ("IDLE+DRAIN", "not railhead: mine"), ("DOWN+DRAIN", "railhead: old")])
+def test_another_owners_state_is_never_touched(broken, state, reason):
+    broken.slurm_says(state, reason)
+    assert broken.health() == []
+    broken.set_width(16)
+    assert broken.health() == broken.health(after=1000) == []
+
+
+def test_own_drain_clears_after_the_clean_period_and_later_after_a_relapse(broken):
+    for period in (300, 600, 1200):
+        broken.set_width(8)
+        broken.slurm_says("IDLE")
+        assert len(broken.health(after=10)) == 1
+        broken.slurm_says("IDLE+DRAIN", "railhead: something")
+        broken.set_width(16)
+        assert broken.health(after=10) == broken.health(after=period - 1) == broken.calls == []
+        assert broken.health(after=1) == UNDRAIN
+
+
+def test_healthy_node_asks_once_a_boot_for_a_drain_from_before_it(node):
+    node.slurm_says("IDLE+DRAIN", "railhead: before the reboot")
+    assert node.health() == []
+    assert node.health(after=300) == UNDRAIN
+    node.health(after=300)
+    assert node.calls == []
+
+
+def test_drain_that_a_reboot_request_needs_is_kept(node):
+    node.slurm_says("MIXED+DRAIN+REBOOT_REQUESTED", "railhead: something")
+    assert node.health() == node.health(after=1000) == []
+
+
+@pytest.mark.parametrize("answer", ["", "Node n1 not found\n", "NodeName=n1\n"])
+def test_query_without_a_state_changes_nothing(broken, answer):
+    (broken.folder / "answer").write_text(answer)
+    assert broken.health() == []
+    assert "no state" in broken.result.err
+
+
+def test_hung_scontrol_changes_nothing_and_the_report_is_out(broken):
+    (broken.folder / "hang").touch()
+    assert broken.health() == []
+    assert "did not finish" in broken.result.err
+    assert (broken.state_dir / "report.json").exists()
+
+
+@pytest.mark.parametrize("name", ["ALL", "n[1-9]", "n1,n2", "-h"])
+def test_name_that_means_many_nodes_is_refused(broken, name):
+    broken.run("slurm-health", name=name)
+    assert broken.calls == [] and "one Slurm node" in broken.result.err
+
+
+def test_prolog_drains_first_and_then_refuses_the_job(broken):
+    assert len(broken.run("slurm-prolog")) == 1
+    assert broken.result.status == 1
+
+
+def test_warning_stops_no_job(broken):
+    broken.set_policy(rest='checks = { warn = [ "pcie.link" ]; };')
+    broken.run("slurm-prolog")
+    assert (broken.result.status, broken.calls) == (0, [])
+
+
+@pytest.mark.parametrize("command", ["slurm-health", "slurm-prolog"])
+def test_trial_only_logs(broken, command):
+    broken.set_policy('action = "log";')
+    broken.run(command)
+    assert (broken.result.status, broken.calls) == (0, [])
+    assert "pcie.link" in broken.result.out
+
+
+@pytest.mark.parametrize("command", ["slurm-health", "slurm-prolog"])
+def test_state_is_held_during_an_apply(broken, command):
+    broken.state_dir.mkdir()
+    with open(broken.state_dir / "apply.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        broken.run(command)
+    assert (broken.result.status, broken.calls) == (0, [])
+
+
+def test_broken_policy_falls_back_on_the_last_good_one(node):
+    node.set_policy(rest='checks = { off = [ "pcie.link" ]; };')
+    node.health()
+    node.set_width(8)
+    node.policy.write_text("gpus = { cuont = 8; };")
+    assert node.health() == [] and node.result.status == 0
+    report = json.loads((node.state_dir / "report.json").read_text())
+    assert report["verdict"] == "degraded"
+    assert report["reason"].startswith("host.policy") and "cuont" in report["reason"]
+    node.run("check")
+    assert node.result.status == 2
+
+
+def test_broken_policy_without_a_good_one_drains_nothing(broken):
+    broken.policy.write_text("gpus = {")
+    broken.run("slurm-prolog")
+    assert (broken.result.status, broken.calls) == (0, [])
+    assert "never closed" in broken.result.err
+
+
+def test_periodic_check_speaks_only_when_the_verdict_changes(node):
+    def speaks():
+        return bool(node.railhead.run("check", "--periodic", *node.railhead.options(node.machine),
+                                      "--state-dir", node.state_dir).out)
+
+    assert [speaks(), speaks()] == [True, False]
+    node.set_width(8)
+    assert [speaks(), speaks()] == [True, False]
+
+
+def test_validate_reads_only_the_policy(railhead):
+    assert "valid" in railhead.output("validate", "--policy", railhead.file("gpus={count=64;};"))
+    assert "count" in railhead.refusal("validate", "--policy", railhead.file("gpus={cuont=8;};"))
