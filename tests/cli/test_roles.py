@@ -157,9 +157,10 @@ def test_dead_rail_keeps_its_role_though_vpd_no_longer_ties_it_to_its_gpu(railhe
     assert report.pairs == machine.pairs
 
 
-def test_guest_rail_in_the_wrong_mode_keeps_its_role(railhead):
+def test_ethernet_vf_never_stands_in_for_an_infiniband_one(railhead):
+    """All VFs have one ID, so it cannot be told from a guest's front end."""
     machine = shapes.flat_guest()
     machine.rails[2].boot_as("ethernet")
     report = railhead.check(machine)
-    assert report.problems == [fail("port.link_type", machine.rails[2])]
-    assert report.rails == addresses(machine.rails)
+    assert report.kinds == {("nic.count", "fail")}
+    assert report.rails == addresses(machine.rails) - {machine.rails[2].address}

@@ -169,7 +169,7 @@ def slow_port(machine, rng):
 @fault
 def wrong_link_type(machine, rng):
     rail = rng.choice(machine.rails)
-    if _has_majority(machine) and rail.part.driver == "mlx5_core":
+    if _has_majority(machine) and rail.part.driver == "mlx5_core" and not rail.virtual:
         rail.boot_as("ethernet" if rail.infiniband else "infiniband")
         return _expect("port.link_type", "fail", rail)
 
