@@ -88,14 +88,7 @@ include tests/lint.mk
 docs: $(BUILD)/railhead
 	$< explain --markdown >docs/checks.md
 
-install: $(BUILD)/railhead
-	install -D -m 755 $< $(DESTDIR)$(BINDIR)/railhead
-	install -D -m 644 -t $(DESTDIR)$(DOCDIR) README.md
-	install -D -m 644 -t $(DESTDIR)$(DOCDIR)/docs docs/*.md docs/COPYING docs/report.schema.json
-	install -D -m 644 -t $(DESTDIR)$(DOCDIR)/examples packaging/examples/*.conf
-
-uninstall:
-	rm -rf $(DESTDIR)$(BINDIR)/railhead $(DESTDIR)$(DOCDIR)
+include packaging/packaging.mk
 
 clean:
 	rm -rf $(BUILD)

@@ -1,0 +1,83 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Installing, and building the packages; included by the Makefile.
+
+LIBEXECDIR ?= $(PREFIX)/libexec
+DATADIR ?= $(PREFIX)/share
+MANDIR ?= $(DATADIR)/man
+UNITDIR ?= $(PREFIX)/lib/systemd/system
+UDEVRULESDIR ?= $(PREFIX)/lib/udev/rules.d
+COMPLETIONDIR ?= $(DATADIR)/bash-completion/completions
+COLLECTIONDIR ?= $(DATADIR)/ansible/collections/ansible_collections/railhead/fabric
+
+HOOKS := slurm-health slurm-prolog
+UNITS := $(wildcard packaging/systemd/*.service packaging/systemd/*.timer)
+UDEV_RULES := $(wildcard packaging/udev/*.rules)
+COLLECTION_FILES = $(shell cd packaging/ansible && find * -type f ! -name '*.pyc')
+
+.PHONY: dist deb rpm
+
+# $(call install_relocated,FILES,FOLDER): the sources name the paths that a package has.
+define install_relocated
+	install -d $(DESTDIR)$(2)
+	@set -e; for file in $(1); do \
+		sed -e 's|/usr/bin/railhead|$(BINDIR)/railhead|g' \
+		    -e 's|/usr/libexec/railhead|$(LIBEXECDIR)/railhead|g' \
+		    -e 's|/usr/share/doc/railhead|$(DOCDIR)|g' $$file >$(DESTDIR)$(2)/$${file##*/}; \
+		chmod 644 $(DESTDIR)$(2)/$${file##*/}; \
+	done
+endef
+
+install: $(BUILD)/railhead
+	install -D -m 755 $< $(DESTDIR)$(BINDIR)/railhead
+	install -d $(DESTDIR)$(LIBEXECDIR)/railhead
+	set -e; for hook in $(HOOKS); do \
+		ln -sfnr $(DESTDIR)$(BINDIR)/railhead $(DESTDIR)$(LIBEXECDIR)/railhead/$$hook; \
+	done
+	$(call install_relocated,$(UNITS),$(UNITDIR))
+	$(call install_relocated,$(UDEV_RULES),$(UDEVRULESDIR))
+	$(call install_relocated,docs/railhead.8,$(MANDIR)/man8)
+	$(call install_relocated,docs/railhead.conf.5,$(MANDIR)/man5)
+	$(call install_relocated,$(wildcard packaging/slurm/*),$(DOCDIR)/examples/slurm)
+	install -D -m 644 packaging/completion/railhead.bash $(DESTDIR)$(COMPLETIONDIR)/railhead
+	install -D -m 644 -t $(DESTDIR)$(DOCDIR) $(wildcard README.md) docs/COPYING
+	install -D -m 644 -t $(DESTDIR)$(DOCDIR)/docs docs/*.md docs/report.schema.json
+	install -D -m 644 -t $(DESTDIR)$(DOCDIR)/examples packaging/examples/*.conf
+	@set -e; for file in $(COLLECTION_FILES); do \
+		install -D -m 644 packaging/ansible/$$file $(DESTDIR)$(COLLECTIONDIR)/$$file; \
+	done
+
+# The policy and /var/lib/railhead stay.
+uninstall:
+	rm -f $(DESTDIR)$(BINDIR)/railhead $(DESTDIR)$(COMPLETIONDIR)/railhead \
+		$(DESTDIR)$(MANDIR)/man8/railhead.8 $(DESTDIR)$(MANDIR)/man5/railhead.conf.5 \
+		$(addprefix $(DESTDIR)$(UNITDIR)/,$(notdir $(UNITS))) \
+		$(addprefix $(DESTDIR)$(UDEVRULESDIR)/,$(notdir $(UDEV_RULES)))
+	rm -rf $(DESTDIR)$(LIBEXECDIR)/railhead $(DESTDIR)$(DOCDIR) $(DESTDIR)$(COLLECTIONDIR)
+
+TARBALL := $(BUILD)/railhead-$(VERSION).tar.gz
+# A package has its own paths and flags, whatever this make was given.
+OWN_ENVIRONMENT := env $(addprefix -u ,MAKEFLAGS MFLAGS MAKELEVEL BUILD DESTDIR PREFIX BINDIR \
+	DOCDIR LIBEXECDIR DATADIR MANDIR UNITDIR UDEVRULESDIR COMPLETIONDIR COLLECTIONDIR CFLAGS)
+
+dist:
+	@mkdir -p $(BUILD)
+	tar -czf $(TARBALL) --sort=name --owner=0 --group=0 --exclude=__pycache__ \
+		--transform='s|^|railhead-$(VERSION)/|S' \
+		$(wildcard README.md) Makefile agent docs fixups packaging policy probes tests
+
+# debhelper wants debian/ at the top of the source, so it works on a copy.
+deb: dist
+	rm -rf $(BUILD)/deb && mkdir $(BUILD)/deb
+	tar -xf $(TARBALL) -C $(BUILD)/deb
+	cd $(BUILD)/deb/railhead-$(VERSION) && cp -R packaging/debian debian && \
+		$(OWN_ENVIRONMENT) dpkg-buildpackage --build=binary --no-sign
+	cp $(BUILD)/deb/railhead_*.deb $(BUILD)/
+
+# On Debian, rpm's database does not know the libraries that are installed.
+rpm: dist
+	rm -rf $(BUILD)/rpm
+	$(OWN_ENVIRONMENT) rpmbuild -bb --define '_topdir $(abspath $(BUILD))/rpm' \
+		--define '_sourcedir $(abspath $(BUILD))' \
+		$(if $(wildcard /etc/debian_version),--nodeps) $(RPMBUILD_FLAGS) \
+		packaging/rpm/railhead.spec
+	cp $(BUILD)/rpm/RPMS/*/railhead-$(VERSION)-*.rpm $(BUILD)/
