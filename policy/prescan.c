@@ -15,6 +15,7 @@ struct scanner {
 	char last;   /* the first character of the last token */
 	int depth;
 	int opened_on[MAX_NESTING];
+	char opened_by[MAX_NESTING];
 	struct error *err;
 };
 
@@ -46,6 +47,7 @@ static int scan_block_comment(struct scanner *scanner)
 
 static int scan_string(struct scanner *scanner)
 {
+	bool in_list = scanner->depth && scanner->opened_by[scanner->depth - 1] != '{';
 	char *end = scanner->at + 1;
 
 	while (*end && *end != '"' && *end != '\n')
@@ -53,9 +55,10 @@ static int scan_string(struct scanner *scanner)
 	if (*end != '"')
 		return refuse(scanner, scanner->line, "this quote is not closed on its line");
 	/* Besides, libconfig leaks memory when a string is where none can be. */
-	if (!scanner->last || !strchr("=:[(,\"", scanner->last))
-		return refuse(scanner, scanner->line,
-			      "syntax error: text in quotes must follow a key and =");
+	if (!scanner->last || !strchr(in_list ? "[(,\"" : "=:\"", scanner->last))
+		return refuse(
+			scanner, scanner->line,
+			"syntax error: text in quotes must follow a key and =, or stand in a list");
 	scanner->at = end + 1;
 	return 0;
 }
@@ -95,6 +98,7 @@ static int scan_punctuation(struct scanner *scanner)
 		if (scanner->depth == MAX_NESTING)
 			return refuse(scanner, scanner->line,
 				      "brackets nest deeper than the limit of %d", MAX_NESTING);
+		scanner->opened_by[scanner->depth] = mark;
 		scanner->opened_on[scanner->depth++] = scanner->line;
 	} else if (strchr("}])", mark)) {
 		if (scanner->comma && mark != '}')

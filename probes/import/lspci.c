@@ -106,11 +106,31 @@ static bool is_hex_line(const char *line)
 	       isxdigit((unsigned char)line[digits + 2]);
 }
 
+/* Terminals leave colour codes in what is copied from them, and web pages no-break spaces. */
+static void strip_decoration(char *line)
+{
+	char *to = line;
+
+	for (const char *from = line; *from;) {
+		if (text_after(from, "\033[")) {
+			from += 2 + strspn(from + 2, "0123456789;?");
+			from += *from != '\0';
+		} else if (text_after(from, "\xc2\xa0")) {
+			*to++ = ' ';
+			from += 2;
+		} else {
+			*to++ = *from++;
+		}
+	}
+	*to = '\0';
+}
+
 static int read_line(struct reader *reader, char *line)
 {
 	pci_address address;
 	const char *rest;
 
+	strip_decoration(line);
 	/* Mail and chat quote what is pasted. */
 	line = text_trim(line + strspn(line, "> \t"));
 	rest = address_scan(line, &address);

@@ -23,6 +23,8 @@ PASTED_AS = {
     "tabs to one space": lambda text: text.replace("\t", " "),
     "code fence": lambda text: f"```\n{text}```\n",
     "indented": lambda text: re.sub("(?m)^", "    ", text),
+    "no-break spaces": lambda text: text.replace(" ", "\u00a0"),
+    "colour codes": lambda text: re.sub("(?m)^(.+)$", "\x1b[1m\\1\x1b[0m", text),
     "no blank lines": lambda text: text.replace("\n\n", "\n"),
     "trailing blanks": lambda text: text.replace("\n", "  \n"),
     "warnings": lambda text: text.replace(
