@@ -46,7 +46,8 @@ expect_power_cycle_advice() { # REBOOT_REQUESTS
 	expect '.verdict == "not-ready" and .reboot == "power-cycle" and (.rebooting | not)' \
 		'failures | each(says("power"))'
 	expect_reboot_requests "$1"
-	expect_firmware_writes "${RAILS[@]}"
+	# A power cycle helps only with the value stored, so a forgotten one is written again.
+	expect_stored_link_type ethernet "${RAILS[@]}"
 }
 
 wants_a_power_cycle() {
@@ -64,6 +65,7 @@ case_firmware_asks_for_a_power_cycle() {
 
 still_pending_after_a_reboot_by_hand() {
 	expect_power_cycle_advice 0
+	expect_firmware_writes "${RAILS[@]}"
 }
 
 case_firmware_never_takes_the_value() {

@@ -144,7 +144,8 @@ case_the_writer_of_nccl_conf_is_killed() {
 	local original
 	tuned_node
 	original=$(settings)
-	traced -f -P /etc/nccl.conf -e inject=/^rename:signal=KILL -- rh 0 apply
+	# No other file of this run is synced.
+	traced -f -e trace=fsync -e inject=fsync:signal=KILL -- rh 0 apply
 	expect 'results("failed") | map(.setting) == ["nccl_tc"]'
 	file_is /etc/nccl.conf NCCL_DEBUG=WARN
 	expect_apply_then_revert "$original"
