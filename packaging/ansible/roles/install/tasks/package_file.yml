@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+---
+# The file stays, so that the next run has nothing to copy.
+- name: Copy the package
+  ansible.builtin.copy:
+    src: "{{ railhead_package_file }}"
+    dest: /var/cache/railhead/
+    mode: "0644"
+    directory_mode: "0755"
+  register: railhead_copy
+
+- name: Install the copy
+  when: not (ansible_check_mode and railhead_copy is changed)
+  vars:
+    railhead_copy_path: /var/cache/railhead/{{ railhead_package_file | basename }}
+  block:
+    - name: Install the .deb
+      ansible.builtin.apt:
+        deb: "{{ railhead_copy_path }}"
+      when: railhead_package_file.endswith(".deb")
+
+    # `make rpm` does not sign.
+    - name: Install the .rpm
+      ansible.builtin.dnf:
+        name: "{{ railhead_copy_path }}"
+        disable_gpg_check: true
+      when: not railhead_package_file.endswith(".deb")
