@@ -43,9 +43,10 @@ infiniband_to_roce_configures() {
 	rh 0 status
 
 	forget_writes
-	traced -f -y -e trace=write,pwrite64,finit_module,init_module,/^rename -- rh 0 apply
+	traced -f --seccomp-bpf -y -e 'trace=write,pwrite64,/init_module,/^rename' -- rh 0 apply
 	expect '.changes == [] and .changed == false'
 	expect_no_writes
+	matches "the third run's trace" "$(</tmp/trace)" 'rename.*report.json'
 	lacks "the third run's trace" "$(</tmp/trace)" \
 		'write(64)?\([0-9]+</(sys|proc|etc)/|init_module|rename[^(]*\([^)]*"/etc/'
 	expect_firmware_writes "${RAILS[@]}"

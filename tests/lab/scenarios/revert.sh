@@ -144,7 +144,8 @@ case_the_writer_of_nccl_conf_is_killed() {
 	local original
 	tuned_node
 	original=$(settings)
-	# No other file of this run is synced.
+	# With /var read-only, no other file of this run is synced.
+	mount -o remount,bind,ro /var/lib/railhead
 	traced -f -e trace=fsync -e inject=fsync:signal=KILL -- rh 0 apply
 	expect 'results("failed") | map(.setting) == ["nccl_tc"]'
 	file_is /etc/nccl.conf NCCL_DEBUG=WARN
