@@ -10,6 +10,7 @@
 #include "fixups/guards.h"
 #include "fixups/link_type.h"
 #include "policy/checks/checks.h"
+#include "policy/gpudirect.h"
 #include "probes/base/clock.h"
 #include "probes/base/file.h"
 
@@ -74,30 +75,26 @@ static word_set device_checks(const struct session *session)
 	return set;
 }
 
-static int64_t wait_time(const struct session *session)
+/* By default there is something to wait for only at boot, or after a change. */
+static int64_t wait_deadline(const struct session *session, int64_t start_ms)
 {
 	bool changed = has_option(session->options, BOOT);
 
 	for_each_change(change, &session->changes)
 		changed |= change->written && change->setting != SETTING_LINK_TYPE;
-	return has_option(session->options, WAIT) ? session->options->wait_ms
-	       : changed			  ? DEFAULT_WAIT_MS
-						  : 0;
-}
-
-static bool lacks_devices(const struct session *session)
-{
-	return findings_awaited(&session->findings, device_checks(session));
+	return start_ms + (has_option(session->options, WAIT) ? session->options->wait_ms
+			   : changed			      ? DEFAULT_WAIT_MS
+							      : 0);
 }
 
 /* At boot the drivers may still be binding, and which modules are needed follows from them. */
-static int load_modules(struct session *session, const struct workbench *bench, struct error *err)
+static int load_modules(struct session *session, const struct workbench *bench, int64_t deadline,
+			struct error *err)
 {
-	bool may_wait = has_option(session->options, BOOT) || has_option(session->options, WAIT);
-	int64_t deadline = clock_now_ms() + (may_wait ? wait_time(session) : 0);
 	int r = apply_stage(bench, STAGE_MODULES, err);
 
-	while (r == 0 && lacks_devices(session) && clock_now_ms() < deadline) {
+	while (r == 0 && findings_awaited(&session->findings, device_checks(session)) &&
+	       clock_now_ms() < deadline) {
 		r = session_wait(session, MIN(deadline, clock_now_ms() + MS_PER_SECOND),
 				 device_checks(session), err);
 		if (r == 0)
@@ -106,15 +103,24 @@ static int load_modules(struct session *session, const struct workbench *bench, 
 	return r;
 }
 
-static int await_links(struct session *session, struct error *err)
+static int apply_stages(const struct workbench *bench, enum stage first, struct error *err)
 {
-	int64_t deadline = clock_now_ms() + wait_time(session);
+	int r = 0;
+
+	for (enum stage stage = first; r == 0 && stage < STAGE_COUNT; stage++) {
+		console_progress(stage == STAGE_LINK_TYPE ? "Asking the firmware" : "Applying");
+		r = apply_stage(bench, stage, err);
+	}
+	return r;
+}
+
+static int await_links(struct session *session, int64_t start_ms, struct error *err)
+{
 	bool bounced = false;
 	int r = 0;
 
 	if (has_option(session->options, EARLY))
 		return 0;
-
 	for_each_change(change, &session->changes)
 		bounced |= change->written && setting_interrupts_traffic(change->setting);
 	if (bounced) {
@@ -124,9 +130,30 @@ static int await_links(struct session *session, struct error *err)
 	session_judge(session);
 	/* A node that is about to be rebooted has nothing to wait for. */
 	if (r == 0 && session->findings.reboot == REBOOT_NONE)
-		r = session_wait(session, deadline, ALL_CHECKS, err);
+		r = session_wait(session, wait_deadline(session, start_ms), ALL_CHECKS, err);
 	changes_confirm(session->node, &session->changes);
 	return r;
+}
+
+/* The wait for devices and the wait for links share one allowance; the writes are not part of it.
+ */
+static int converge(struct session *session, const struct workbench *bench, struct error *err)
+{
+	int64_t start = clock_now_ms(), waited;
+	int r = load_modules(session, bench, wait_deadline(session, start), err);
+	size_t tried;
+
+	waited = clock_now_ms() - start;
+	if (r == 0)
+		r = apply_stages(bench, STAGE_LINK_TYPE, err);
+	start = clock_now_ms() - waited;
+	if (r == 0)
+		r = await_links(session, start, err);
+	/* A card or an address that came during the wait has not been seen to yet. */
+	tried = session->changes.count;
+	if (r == 0)
+		r = apply_stages(bench, STAGE_HOST, err);
+	return r == 0 && session->changes.count > tried ? await_links(session, start, err) : r;
 }
 
 /* Why the load failed is a fact, so that the report gives the same findings anywhere. */
@@ -143,8 +170,10 @@ static int claim_reboot(const struct session *session, const struct workbench *b
 {
 	if (!bench->first_of_boot)
 		return error_set(err, -EALREADY, "only a boot's first `apply --boot` may");
-	if (!is_false(session->node->host.slurmd_running))
-		return error_set(err, -EBUSY, "slurmd is running, so there may be jobs");
+	if (!is_false(session->node->host.jobs_possible))
+		return error_set(err, -EBUSY, "slurmd or kubelet is running, so there may be jobs");
+	if (service_boot_is_over())
+		return error_set(err, -EBUSY, "the node has finished booting, so it may be in use");
 	if (session->findings.reboot != REBOOT_WARM)
 		return error_set(err, -EALREADY, "the card needs a power cycle");
 	return link_type_claim_reboot(&session->machine, session->node, &session->changes, err);
@@ -165,8 +194,11 @@ static void reboot_if_allowed(struct session *session, const struct workbench *b
 /* With the links still down there is no verdict, only what became of the changes. */
 static int early_exit_status(const struct session *session)
 {
+	/* Only the attempt at peermem may have loaded the driver, and so shown that DMA-BUF will
+	 * do. */
 	for_each_change(change, &session->changes)
-		if (change->result == RESULT_FAILED)
+		if (change->result == RESULT_FAILED && (change->setting != SETTING_NVIDIA_PEERMEM ||
+							gpudirect_needs_peermem(session->layout)))
 			return EXIT_NOT_READY;
 	return session->findings.reboot == REBOOT_NONE ? EXIT_READY : EXIT_REBOOT_REQUIRED;
 }
@@ -181,13 +213,7 @@ int command_apply(const struct options *options, struct error *err)
 	if (r < 0)
 		return r;
 	bench.first_of_boot = bench.boot && claim_first_of_boot(&session);
-	r = load_modules(&session, &bench, err);
-	for (enum stage stage = STAGE_MODULES + 1; r == 0 && stage < STAGE_COUNT; stage++) {
-		console_progress(stage == STAGE_LINK_TYPE ? "Asking the firmware" : "Applying");
-		r = apply_stage(&bench, stage, err);
-	}
-	if (r == 0)
-		r = await_links(&session, err);
+	r = converge(&session, &bench, err);
 	if (r < 0)
 		return r;
 	console_progress("");
@@ -208,7 +234,7 @@ int command_revert(const struct options *options, struct error *err)
 	if (r == 0)
 		r = revert_all(&bench, &unrestored, err);
 	if (r == 0)
-		r = await_links(&session, err);
+		r = await_links(&session, clock_now_ms(), err);
 	if (r == 0)
 		r = outcome_conclude(&session, err);
 	if (r < 0)

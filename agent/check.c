@@ -3,6 +3,7 @@
 #include "agent/commands.h"
 #include "agent/console.h"
 #include "agent/outcome.h"
+#include "agent/publish.h"
 #include "fixups/link_type.h"
 #include "fixups/plan.h"
 #include "policy/checks/checks.h"
@@ -30,7 +31,8 @@ int command_plan(const struct options *options, struct error *err)
 		r = session_observe(&session, err);
 	if (r < 0)
 		return r;
-	if (session_is_live(&session)) {
+	/* A card takes one firmware command at a time. */
+	if (session_is_live(&session) && !apply_is_running(options)) {
 		console_progress("Asking the firmware");
 		link_type_query(&session.machine, session.node, session.layout, false);
 		console_progress("");

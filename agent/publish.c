@@ -9,12 +9,14 @@
 #include "policy/checks/checks.h"
 #include "probes/base/file.h"
 
+#define VERDICT_FILE_SIZE 16384
 #define PUBLISH_WAIT_MS 2000
 
+/* In the one folder, whatever --state-dir says: it is the machine that is locked. */
 int apply_lock_take(const struct session *session, struct error *err)
 {
-	struct path path = path_in(session->machine.run_dir, "apply.lock");
-	int fd = file_make_dirs(session->machine.run_dir, err);
+	struct path path = path_in(RUN_DIR, "apply.lock");
+	int fd = file_make_dirs(RUN_DIR, err);
 
 	if (fd < 0)
 		return fd;
@@ -32,9 +34,11 @@ int apply_lock_take(const struct session *session, struct error *err)
 	return fd < 0 ? error_errno(err, fd, "cannot lock %s", path.s) : fd;
 }
 
-bool apply_is_running(const char *run_dir)
+bool apply_is_running(const struct options *options)
 {
-	AUTO_CLOSE int fd = open(path_in(run_dir, "apply.lock").s, O_RDONLY | O_CLOEXEC);
+	struct path folder = path_in(options->root ? options->root : "", RUN_DIR);
+	AUTO_CLOSE int fd =
+		options->from ? -1 : open(path_in(folder.s, "apply.lock").s, O_RDONLY | O_CLOEXEC);
 
 	return fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) < 0;
 }
@@ -55,7 +59,7 @@ static bool may_publish(const struct session *session)
 	if (!session->machine.keeps_state || has_option(options, ONLY) ||
 	    has_option(options, EARLY))
 		return false;
-	if (session->purpose == PURPOSE_CHECK && apply_is_running(session->machine.run_dir))
+	if (session->purpose == PURPOSE_CHECK && apply_is_running(options))
 		return false;
 	return (options->state_dir && !text_equal(options->state_dir, RUN_DIR)) ||
 	       (session_is_live(session) &&
@@ -104,7 +108,7 @@ static void keep_last_failure(const char *folder, const char *text)
 /* Kept apart from the report, which an apply withdraws. Figures that drift are left out. */
 static bool verdict_has_changed(const struct session *session)
 {
-	char text[16384] = "";
+	char text[VERDICT_FILE_SIZE] = "";
 	struct error ignored;
 
 	text_append(text, sizeof(text), "%s %s\n", session->node->host.boot_id.value,
@@ -115,6 +119,23 @@ static bool verdict_has_changed(const struct session *session)
 				    finding->check->id, subject_text(finding->subject).s);
 	return file_update(path_in(session->machine.run_dir, "verdict").s, text, FILE_VOLATILE,
 			   &ignored) != 0;
+}
+
+bool last_verdict_was_unfit(const struct session *session)
+{
+	AUTO_FREE char *text = NULL;
+	struct error ignored;
+
+	if (file_read_text(path_in(session->machine.run_dir, "verdict").s, VERDICT_FILE_SIZE, &text,
+			   &ignored) < 0)
+		return false;
+	for (enum verdict verdict = VERDICT_REBOOT_REQUIRED; verdict <= VERDICT_NOT_READY;
+	     verdict++)
+		if (text_after(text, str_format("%s %s\n", session->node->host.boot_id.value,
+						verdict_names[verdict])
+					     .s))
+			return true;
+	return false;
 }
 
 int publish_report(const struct session *session, const json_t *report, struct error *err)

@@ -17,4 +17,6 @@ int publish_withdraw(const struct session *session, struct error *err);
 
 /* Returns the descriptor that holds the lock. */
 int apply_lock_take(const struct session *session, struct error *err);
-bool apply_is_running(const char *run_dir);
+bool apply_is_running(const struct options *options);
+/* Of this boot. Unlike the report, it outlasts an apply's first write. */
+bool last_verdict_was_unfit(const struct session *session);

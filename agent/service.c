@@ -10,6 +10,8 @@
 #include "policy/checks/checks.h"
 
 #define VERDICT_MESSAGE_ID "6182586671e44e188d20a14881813e00"
+#define SYSTEMD_MANAGER \
+	"org.freedesktop.systemd1", "/org/freedesktop/systemd1", "org.freedesktop.systemd1.Manager"
 #define BUS_TIMEOUT_US (UINT64_C(10) * 1000000)
 
 void service_status(const char *text)
@@ -72,6 +74,18 @@ static int connect_to_systemd(sd_bus **ret_bus)
 	return r < 0 ? r : sd_bus_start(*ret_bus);
 }
 
+bool service_boot_is_over(void)
+{
+	AUTO(sd_bus_flush_close_unrefp) sd_bus *bus = NULL;
+	AUTO_FREE char *state = NULL;
+
+	if (connect_to_systemd(&bus) < 0 ||
+	    sd_bus_set_method_call_timeout(bus, BUS_TIMEOUT_US) < 0 ||
+	    sd_bus_get_property_string(bus, SYSTEMD_MANAGER, "SystemState", NULL, &state) < 0)
+		return false;
+	return !text_equal(state, "initializing") && !text_equal(state, "starting");
+}
+
 int service_reboot(struct error *err)
 {
 	AUTO(sd_bus_flush_close_unrefp) sd_bus *bus = NULL;
@@ -80,8 +94,7 @@ int service_reboot(struct error *err)
 	if (r >= 0)
 		r = sd_bus_set_method_call_timeout(bus, BUS_TIMEOUT_US);
 	if (r >= 0)
-		r = sd_bus_call_method(bus, "org.freedesktop.systemd1", "/org/freedesktop/systemd1",
-				       "org.freedesktop.systemd1.Manager", "StartUnit", NULL, NULL,
-				       "ss", "reboot.target", "replace-irreversibly");
+		r = sd_bus_call_method(bus, SYSTEMD_MANAGER, "StartUnit", NULL, NULL, "ss",
+				       "reboot.target", "replace-irreversibly");
 	return r < 0 ? error_errno(err, r, "cannot ask systemd to reboot") : 0;
 }

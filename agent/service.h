@@ -11,4 +11,5 @@ void service_status(const char *text);
 void service_note(const char *text);
 void service_log_verdict(const struct session *session);
 void service_log_changes(const struct session *session);
+bool service_boot_is_over(void);
 int service_reboot(struct error *err);

@@ -24,6 +24,7 @@
 /* What this boot's hooks have done. Times are seconds since boot, or UNSET. */
 struct record {
 	int maybe_drained; /* so at first too: a drain outlives a reboot */
+	int prolog_error;  /* the prolog failed without its own drain, so Slurm gave its reason */
 	int relapses;
 	int clean_since, resumed_at;
 };
@@ -37,16 +38,18 @@ static void on_backstop(int number)
 
 static struct record record_load(const struct session *session)
 {
-	struct record fresh = { true, 0, UNSET, UNSET }, stored;
+	struct record fresh = { session->policy->slurm_action == SLURM_DRAIN, false, 0, UNSET,
+				UNSET },
+		      stored;
 	AUTO_JSON json_t *object = NULL;
 	struct error ignored;
 
 	if (json_read_file(path_in(session->machine.run_dir, RECORD_FILE).s, &object, &ignored) <
 		    0 ||
 	    !text_equal(json_get_text(object, "boot_id"), session->node->host.boot_id.value) ||
-	    json_unpack(object, "{sbsisisi}", "maybe_drained", &stored.maybe_drained, "relapses",
-			&stored.relapses, "clean_since", &stored.clean_since, "resumed_at",
-			&stored.resumed_at) < 0)
+	    json_unpack(object, "{sbsbsisisi}", "maybe_drained", &stored.maybe_drained,
+			"prolog_error", &stored.prolog_error, "relapses", &stored.relapses,
+			"clean_since", &stored.clean_since, "resumed_at", &stored.resumed_at) < 0)
 		return fresh;
 	stored.relapses = MIN(MAX(stored.relapses, 0), MOST_DOUBLINGS);
 	return stored;
@@ -55,15 +58,20 @@ static struct record record_load(const struct session *session)
 static int record_save(const struct session *session, const struct record *record,
 		       struct error *err)
 {
-	AUTO_JSON json_t *object = must(
-		json_pack("{sssbsisisi}", "boot_id", session->node->host.boot_id.value,
-			  "maybe_drained", record->maybe_drained, "relapses", record->relapses,
-			  "clean_since", record->clean_since, "resumed_at", record->resumed_at));
+	AUTO_JSON json_t *object =
+		must(json_pack("{sssbsbsisisi}", "boot_id", session->node->host.boot_id.value,
+			       "maybe_drained", record->maybe_drained, "prolog_error",
+			       record->prolog_error, "relapses", record->relapses, "clean_since",
+			       record->clean_since, "resumed_at", record->resumed_at));
 	AUTO_FREE char *text = json_format(object);
 
-	return MIN(file_update(path_in(session->machine.run_dir, RECORD_FILE).s, text,
-			       FILE_VOLATILE, err),
-		   0);
+	struct path path = path_in(session->machine.run_dir, RECORD_FILE);
+
+	if (file_update(path.s, text, FILE_VOLATILE, err) >= 0)
+		return 0;
+	/* An old record could say that there is no drain to clear. */
+	unlink(path.s);
+	return -EIO;
 }
 
 /* The device comes first, as `sinfo -R` shows only twenty characters. */
@@ -87,9 +95,11 @@ static struct str drain_reason(const struct session *session)
 	return reason;
 }
 
-static bool is_ours(const struct slurm_state *state)
+static bool is_ours(const struct slurm_state *state, const struct record *record)
 {
-	return state->drained && text_after(state->reason.s, DRAIN_PREFIX);
+	return state->drained &&
+	       (text_after(state->reason.s, DRAIN_PREFIX) ||
+		(record->prolog_error && text_after(state->reason.s, "Prolog error")));
 }
 
 static int query(const struct session *session, struct scontrol *ret_scontrol,
@@ -101,7 +111,7 @@ static int query(const struct session *session, struct scontrol *ret_scontrol,
 }
 
 /* Asked every time: a reboot through Slurm, or an administrator, may have cleared the drain. */
-static int drain(const struct session *session, struct error *err)
+static int drain(const struct session *session, const struct record *record, struct error *err)
 {
 	struct str reason = drain_reason(session);
 	struct scontrol scontrol;
@@ -110,7 +120,7 @@ static int drain(const struct session *session, struct error *err)
 
 	if (r < 0)
 		return r;
-	if (state.down || (!is_ours(&state) && (state.drained || state.reason.s[0])))
+	if (state.down || (!is_ours(&state, record) && (state.drained || state.reason.s[0])))
 		return 0;
 	/* Slurm appends to a reason, so only its start is compared. */
 	if (text_after(state.reason.s, reason.s))
@@ -128,32 +138,36 @@ static int undrain(const struct session *session, struct record *record, struct 
 	int r = query(session, &scontrol, &state, err);
 
 	/* `scontrol reboot ASAP` relies on the drain to empty the node. */
-	if (r < 0 || (is_ours(&state) && (state.down || state.rebooting)))
+	if (r < 0 || (is_ours(&state, record) && (state.down || state.rebooting)))
 		return r;
-	if (is_ours(&state)) {
+	if (is_ours(&state, record)) {
 		r = scontrol_undrain(&scontrol, err);
 		if (r < 0)
 			return r;
 		record->resumed_at = (int)session->node->host.uptime.value;
 		service_note("undrained in Slurm");
 	}
-	record->maybe_drained = false;
+	record->maybe_drained = record->prolog_error = false;
 	return 0;
 }
 
-static int follow_failure(const struct session *session, struct error *err)
+static int follow_failure(const struct session *session, bool is_prolog, struct error *err)
 {
 	struct record record = record_load(session);
 	int64_t now = session->node->host.uptime.value;
 	struct error ignored;
+	int r;
 
 	if (record.resumed_at != UNSET)
 		record.relapses =
 			now - record.resumed_at < RELAPSE_SECONDS ? record.relapses + 1 : 0;
-	record = (struct record){ true, record.relapses, UNSET, UNSET };
+	record = (struct record){ true, record.prolog_error, record.relapses, UNSET, UNSET };
 	/* A full /run is no reason to leave a broken node in service. */
 	record_save(session, &record, &ignored);
-	return drain(session, err);
+	r = drain(session, &record, err);
+	record.prolog_error = r < 0 && (record.prolog_error || is_prolog);
+	record_save(session, &record, &ignored);
+	return r;
 }
 
 static int follow_health(const struct session *session, struct error *err)
@@ -173,49 +187,46 @@ static int follow_health(const struct session *session, struct error *err)
 	return MIN(r, record_save(session, &record, r < 0 ? &second : err));
 }
 
-static int judge_and_publish(struct session *session, const struct options *options,
-			     struct error *err)
+/*
+ * Half-applied settings and a bouncing link are no verdict, so during an apply the node keeps its
+ * state. For a node that was unfit before, that means that jobs still stay off it.
+ */
+static bool holds_state(const struct session *session, bool apply_seen, bool is_prolog)
 {
-	struct error ignored;
-	int r = session_open(session, options, PURPOSE_CHECK, err);
-
-	if (r == 0 && !session->machine.keeps_state)
-		return error_set(err, -EPERM,
-				 "the Slurm hooks run as root, and with --root need --state-dir");
-	if (r == 0)
-		r = session_observe(session, err);
-	if (r == 0 && outcome_store(session, &ignored) < 0)
-		console_complain("%s", ignored.message);
-	return r;
+	if (!apply_seen && !apply_is_running(session->options))
+		return false;
+	return !is_prolog || !last_verdict_was_unfit(session);
 }
 
 /* Sets `ret_unfit` when no job should start here. */
 static int run_hook(const struct options *given, bool is_prolog, bool *ret_unfit, struct error *err)
 {
 	AUTO(session_close) struct session session = { 0 };
+	bool apply_seen = apply_is_running(given), unfit;
 	struct options options = *given;
-	bool held;
+	struct error cause;
 	int r;
 
 	options.given |= OPTION(PERIODIC);
 	if (!options.timeout_ms)
 		options.timeout_ms = HOOK_PROBE_MS;
-	held = apply_is_running(options.state_dir ? options.state_dir : RUN_DIR);
-	r = held ? 0 : judge_and_publish(&session, &options, err);
-	/* Half-applied settings and a bouncing link are no verdict. */
-	if (r < 0 || held || apply_is_running(session.machine.run_dir))
+	r = session_open(&session, &options, PURPOSE_CHECK, err);
+	if (r == 0 && !session.machine.keeps_state)
+		return error_set(err, -EPERM,
+				 "the Slurm hooks run as root, and with --root need --state-dir");
+	if (r == 0)
+		r = session_observe(&session, err);
+	if (r < 0 || holds_state(&session, apply_seen, is_prolog))
 		return r;
-	*ret_unfit = session.findings.verdict >= VERDICT_REBOOT_REQUIRED;
-	if (*ret_unfit)
+	unfit = session.findings.verdict >= VERDICT_REBOOT_REQUIRED;
+	status_at_backstop = *ret_unfit = unfit && session.policy->slurm_action == SLURM_DRAIN;
+	if (outcome_store(&session, &cause) < 0)
+		console_complain("%s", cause.message);
+	if (unfit)
 		puts(drain_reason(&session).s);
-	if (session.policy->slurm_action == SLURM_LOG) {
-		*ret_unfit = false;
-		return 0;
-	}
-	status_at_backstop = *ret_unfit;
 	if (*ret_unfit)
-		return follow_failure(&session, err);
-	return is_prolog ? 0 : follow_health(&session, err);
+		return follow_failure(&session, is_prolog, err);
+	return unfit || is_prolog ? 0 : follow_health(&session, err);
 }
 
 static void arm_backstop(void)

@@ -134,7 +134,7 @@ int command_status(const struct options *options, struct error *err)
 	if (r == -ENOENT)
 		return show_missing(
 			options, &host,
-			!options->root && apply_is_running(folder)
+			apply_is_running(options)
 				? "there is no report: an apply is running"
 				: "there is no report of this boot; run `railhead check` as root");
 	if (r < 0)

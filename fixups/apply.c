@@ -211,14 +211,20 @@ static void fail_planned(struct changes *changes, const char *step, const struct
 				   cause->message);
 }
 
-int changes_carry_out(const struct workbench *bench, struct error *err)
+static void withdraw_report(const struct workbench *bench)
 {
-	bool firmware = false;
 	struct error cause;
-	int r = 0;
 
 	if (count_planned(bench->changes) && bench->prepare(bench->context, &cause) < 0)
 		fail_planned(bench->changes, "the old report could not be withdrawn", &cause);
+}
+
+int changes_carry_out(const struct workbench *bench, struct error *err)
+{
+	bool firmware = false;
+	int r = 0;
+
+	withdraw_report(bench);
 	if (!count_planned(bench->changes))
 		return 0;
 	write_planned(bench);
@@ -249,7 +255,8 @@ int apply_stage(const struct workbench *bench, enum stage stage, struct error *e
 	plan_stage(bench->layout, stage, bench->force, bench->changes);
 	/* With no room for the journal there is none for the new report, and the old must not
 	 * stand. */
-	if (count_planned(bench->changes) && bench->prepare(bench->context, &cause) == 0 &&
+	withdraw_report(bench);
+	if (count_planned(bench->changes) &&
 	    (link_type_record_intent(bench->machine, bench->node, bench->changes, &cause) < 0 ||
 	     journal_record(bench->machine, bench->node, bench->changes, &cause) < 0))
 		fail_planned(bench->changes, "the old value could not be journalled", &cause);

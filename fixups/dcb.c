@@ -103,6 +103,20 @@ static int send_apps(const char *netdev, uint8_t command, uint64_t dscps, const 
 }
 
 /*
+ * When firmware rejects an entry, mlx5 falls back to trusting PCP, keeps listing the others, and
+ * trusts DSCP again only at an add to an empty table. Emptying it keeps the table honest.
+ */
+static void empty_table(const char *netdev)
+{
+	static const uint8_t none[DSCP_VALUES];
+	struct dcb_state state;
+	struct error ignored;
+
+	if (dcb_get(netdev, &state) == 0)
+		send_apps(netdev, DCB_CMD_IEEE_DEL, UINT64_MAX, state.dscp_map, none, &ignored);
+}
+
+/*
  * Adds come first: on mlx5 an add replaces, a delete leaves priority 0, and an empty table turns
  * trust off. Other drivers keep both entries, so what is left over is deleted afterwards. The
  * policy's own DSCPs go last, so that a map cut short never looks right.
@@ -116,11 +130,14 @@ int write_dscp_map(const struct machine *machine, const struct function *functio
 	struct dcb_state state;
 	int r = get(netdev, &state, err);
 
-	if (r == 0)
-		r = send_apps(netdev, DCB_CMD_IEEE_SET, ~named, wanted, state.dscp_map, err);
+	if (r < 0)
+		return r;
+	r = send_apps(netdev, DCB_CMD_IEEE_SET, ~named, wanted, state.dscp_map, err);
 	if (r == 0)
 		r = send_apps(netdev, DCB_CMD_IEEE_SET, named, wanted, state.dscp_map, err);
-	if (r == 0)
+	if (r < 0)
+		empty_table(netdev);
+	else
 		r = get(netdev, &state, err);
 	return r < 0 ? r
 		     : send_apps(netdev, DCB_CMD_IEEE_DEL, UINT64_MAX, state.dscp_map, wanted, err);

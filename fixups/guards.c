@@ -6,31 +6,48 @@
 
 #define OWN_ENTRY "give this port its own entry under `ports`, with its address and a link_type"
 
-static bool has_own_entry(const struct fabric_port *port)
+static bool is_named(const struct fabric_port *port)
 {
-	return port->rule && port->rule->link_type != UNSET;
+	return port->rule && (port->rule->address != UNSET || port->rule->slot[0]);
 }
 
-/* Both ports of a card share its firmware and its resets. */
+/* An entry for a whole model speaks for a port only where it also says what the port is for. */
+static bool has_own_entry(const struct fabric_port *port)
+{
+	return port->rule && port->rule->link_type != UNSET &&
+	       (is_named(port) || port->rule->role != UNSET);
+}
+
+static struct str keeps_node_reachable(const struct function *function)
+{
+	const struct nic *nic = &function->nic;
+	struct str name = address_text(function->address);
+
+	if (is_true(nic->default_route))
+		return str_format("%s carries the default route", name.s);
+	if (unreadable(nic->default_route))
+		return str_format("the routes cannot be read, so %s may carry the default route",
+				  name.s);
+	return known(nic->bond) ? str_format("%s is in the bond %s", name.s, nic->bond.value)
+				: (struct str){ "" };
+}
+
+/* Why the port must be left alone, or nothing. Both ports of a card share its firmware. */
 static struct str protection_of(const struct layout *layout, const struct fabric_port *port)
 {
+	if (has_own_entry(port) && is_named(port))
+		return (struct str){ "" };
 	for_each_nic(sibling, layout) {
-		const struct nic *nic = &sibling->function->nic;
-		struct str name = address_text(sibling->function->address);
-
 		if (address_card(sibling->function->address) !=
 		    address_card(port->function->address))
 			continue;
-		if (is_true(nic->default_route))
-			return str_format("%s carries the default route", name.s);
-		if (unreadable(nic->default_route))
-			return str_format(
-				"the routes cannot be read, so %s may carry the default route",
-				name.s);
-		if (known(nic->bond))
-			return str_format("%s is in the bond %s", name.s, nic->bond.value);
-		if (sibling->role == ROLE_STORAGE || sibling->role == ROLE_MANAGEMENT)
-			return str_format("%s has the role %s", name.s, role_names[sibling->role]);
+		if (keeps_node_reachable(sibling->function).s[0])
+			return keeps_node_reachable(sibling->function);
+		if (!has_own_entry(port) &&
+		    (sibling->role == ROLE_STORAGE || sibling->role == ROLE_MANAGEMENT))
+			return str_format("%s has the role %s",
+					  address_text(sibling->function->address).s,
+					  role_names[sibling->role]);
 	}
 	return (struct str){ "" };
 }
@@ -57,6 +74,9 @@ static const char *doubt_about_roles(const struct layout *layout, const struct f
 
 	if (has_own_entry(port) || (port->rule && port->rule->role == ROLE_RAIL))
 		return NULL;
+	/* Were the fabric's card to vanish, the front end's would be the best one left. */
+	if (!layout->gpu_count)
+		return "on a node without GPUs nothing tells the rail from the front end";
 	if (layout->model_tie)
 		return "two NIC models tie for being the rails";
 	if (layout_missing_gpus(layout))
@@ -158,15 +178,33 @@ bool setting_interrupts_traffic(enum setting_id setting)
 	return setting == SETTING_PFC || setting == SETTING_MTU;
 }
 
-void guard_traffic(const struct node *node, bool force, struct change *change)
+/* A hardware bond's queue pairs are all on its first member. */
+static struct number users_of(const struct node *node, const struct function *function)
 {
-	const struct function *function = change_function(change, node);
-	struct number users = function ? function->nic.queue_pairs : (struct number){ 0 };
+	struct number users = function->nic.queue_pairs;
 
-	if (force || change->result != RESULT_PLANNED ||
+	for_each_function(member, node)
+		if (known(function->nic.bond) &&
+		    text_equal(member->nic.bond.value, function->nic.bond.value) &&
+		    member->nic.queue_pairs.value > users.value)
+			users = member->nic.queue_pairs;
+	return users;
+}
+
+void guard_traffic(const struct layout *layout, bool force, struct change *change)
+{
+	const struct fabric_port *port = layout_port(layout, change_function(change, layout->node));
+	struct number users;
+
+	if (force || !port || change->result != RESULT_PLANNED ||
 	    !setting_interrupts_traffic(change->setting))
 		return;
-	if (unreadable(users))
+	users = users_of(layout->node, port->function);
+	if (protection_of(layout, port).s[0])
+		change_end(change, RESULT_REFUSED,
+			   "this interrupts traffic, and %s; use --force from the console",
+			   protection_of(layout, port).s);
+	else if (unreadable(users))
 		change_end(change, RESULT_REFUSED,
 			   "this interrupts traffic, and its queue pairs cannot be counted (%s); "
 			   "drain the node and use --force",
@@ -193,11 +231,11 @@ void guard_change(const struct layout *layout, bool force, struct change *change
 		change_end(change, RESULT_REFUSED,
 			   "this is an NVSwitch management chip, which is never touched; take it "
 			   "out of `ports`");
-	else if (port && !has_own_entry(port) && protection_of(layout, port).s[0])
+	else if (port && protection_of(layout, port).s[0])
 		change_end(change, RESULT_REFUSED,
 			   "the card is protected: %s; to change it all the same, " OWN_ENTRY,
 			   protection_of(layout, port).s);
 	else if (port && change->setting == SETTING_LINK_TYPE)
 		guard_link_type(layout, port, change);
-	guard_traffic(layout->node, force, change);
+	guard_traffic(layout, force, change);
 }

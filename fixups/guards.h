@@ -7,7 +7,7 @@
 /* Refuses a planned change that is unsafe, with the cause and the way on. */
 void guard_change(const struct layout *layout, bool force, struct change *change);
 /* Only the guard of traffic in flight, which is all that holds for putting a value back. */
-void guard_traffic(const struct node *node, bool force, struct change *change);
+void guard_traffic(const struct layout *layout, bool force, struct change *change);
 
 /* Whether even a firmware query is safe: the tool writes to the card to ask. */
 bool guard_allows_query(const struct layout *layout, const struct fabric_port *port);

@@ -102,6 +102,9 @@ int journal_save(const struct machine *machine, const struct node *node,
 
 	for_each_change(entry, &journal->entries)
 		write_line(entry, node->host.boot_id.value, stream);
+	/* So that a later revert still says that something was lost. */
+	for (size_t i = 0; i < journal->damaged_lines; i++)
+		fputs("damaged\n", stream);
 	must(fclose(stream) == 0 ? text : NULL);
 	struct path path = path_in(machine->run_dir, "journal");
 

@@ -3,6 +3,8 @@
 
 #include <linux/magic.h>
 #include <stdio.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <sys/vfs.h>
 
 #include "fixups/guards.h"
@@ -125,7 +127,9 @@ static struct pending *enter(struct pending_list *list, const struct change *cha
 {
 	struct pending *entry = pending_find(list, change->address);
 
-	if (entry && entry->type == change->to.number)
+	/* A write that never took has had no reboot, in whichever boot it was tried. */
+	if (entry && entry->type == change->to.number &&
+	    (entry->reboot != REBOOT_NONE || entry->rebooted || change->result != RESULT_PLANNED))
 		return entry;
 	if (!entry && list->count == MAX_NICS)
 		return NULL;
@@ -241,13 +245,26 @@ void link_type_plan_revert(const struct machine *machine, struct node *node,
 	}
 }
 
+static bool is_on_memory_disk(const char *folder)
+{
+	char device[PATH_MAX] = "";
+	struct stat info;
+
+	if (stat(folder, &info) < 0 ||
+	    readlink(str_format("/sys/dev/block/%u:%u", major(info.st_dev), minor(info.st_dev)).s,
+		     device, sizeof(device) - 1) < 0)
+		return false;
+	return strstr(device, "/zram") || strstr(device, "/block/ram");
+}
+
 /* An overlay's upper layer is usually in memory, and there is no asking. */
 static bool outlives_boot(const char *folder)
 {
 	struct statfs info;
 
 	return statfs(folder, &info) == 0 && info.f_type != TMPFS_MAGIC &&
-	       info.f_type != RAMFS_MAGIC && info.f_type != OVERLAYFS_SUPER_MAGIC;
+	       info.f_type != RAMFS_MAGIC && info.f_type != OVERLAYFS_SUPER_MAGIC &&
+	       !is_on_memory_disk(folder);
 }
 
 int link_type_claim_reboot(const struct machine *machine, const struct node *node,

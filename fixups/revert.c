@@ -35,7 +35,7 @@ static void plan_entry(const struct workbench *bench, const struct change *entry
 	else if (entry->setting == SETTING_NCCL_TC && is_true(bench->node->host.nccl_tc_foreign))
 		bench->changes->count--;
 	else
-		guard_traffic(bench->node, bench->force, change);
+		guard_traffic(bench->layout, bench->force, change);
 }
 
 /* What could not be put back stays in the journal for the next try. */
@@ -81,9 +81,16 @@ int revert_all(const struct workbench *bench, size_t *ret_damaged_lines, struct 
 	}
 	if (r < 0)
 		return r;
+	for_each_change(change, bench->changes)
+		if (change->setting == SETTING_PFC && change->result == RESULT_APPLIED &&
+		    !change->to.number)
+			change_end(change, RESULT_APPLIED,
+				   "global pause, which PFC turns off on mlx5, is not restored; if "
+				   "the port had it, run `ethtool -A NAME rx on tx on`");
 	/* An entry that stays behind is harmless: the next run finds its value already back. */
 	link_type_record_outcome(bench->machine, bench->node, bench->changes, false, &ignored);
 	keep_unrestored(&journal, bench->changes);
+	journal.damaged_lines = 0;
 	journal_save(bench->machine, bench->node, &journal, &ignored);
 	return 0;
 }

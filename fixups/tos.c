@@ -76,7 +76,7 @@ int write_nccl_tc(const struct machine *machine, const struct function *function
 		fprintf(stream, NCCL_BLOCK_BEGIN "\n" NCCL_TC_KEY "%d\n" NCCL_BLOCK_END "\n",
 			(int)change->to.number);
 	must(fclose(stream) == 0 ? new : NULL);
-	if (size == 0 && unlink(NCCL_CONF) == 0)
+	if (size == 0 && file_is_regular(NCCL_CONF) && unlink(NCCL_CONF) == 0)
 		return 0;
 	return file_replace(NCCL_CONF, new, FILE_DURABLE, err);
 }

@@ -6,7 +6,13 @@ void nccl_conf_read(const struct dir *root, struct host *host)
 	AUTO_FREE char *text = NULL;
 	ssize_t length = dir_read_all(root, NCCL_CONF, NCCL_CONF_LIMIT, &text);
 	bool in_block = false;
+	struct str target;
 
+	/* A link to a file system that is not mounted yet is not a missing file. */
+	if (length == -ENOENT && dir_link_name(root, NCCL_CONF, &target) == 0) {
+		set_unreadable(host->nccl_tc, ENOLINK);
+		return;
+	}
 	if (length < 0) {
 		set_failed(host->nccl_tc, (int)length,
 			   root->live || dir_has(root, "etc") ? FACT_ABSENT : FACT_UNSEEN);

@@ -110,6 +110,7 @@ enum {
 	FACT(number, nccl_tc)		/* NCCL_IB_TC, as NCCL reads /etc/nccl.conf */ \
 	FACT(flag, nccl_tc_foreign)	/* that value is not in railhead's block */ \
 	FACT(number, slurmd_memlock)	/* KiB, or -1 for unlimited; absent without Slurm */ \
+	FACT(flag, jobs_possible)	/* slurmd, slurmstepd or kubelet is running */ \
 	FACT(flag, slurmd_running) \
 	FACT(flag, fabric_manager)	/* running */ \
 	FACT(flag, lldpad)		/* running */ \

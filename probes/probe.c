@@ -45,6 +45,9 @@ enum {
 	NODE_STEPS
 };
 
+static const char *const step_names[NODE_STEPS] = { "scan", "host",	"modules",
+						    "nccl", "services", "routes" };
+
 static void run_steps(const struct machine *machine, struct job job)
 {
 	job.keep_fd = machine->root.root_fd;
@@ -53,31 +56,13 @@ static void run_steps(const struct machine *machine, struct job job)
 	job_run_in_turn(&job);
 }
 
-static void survey_node(void *context, size_t step)
-{
-	struct survey *survey = context;
-	const struct dir *root = &survey->machine->root;
-	struct node *node = survey->node;
-
-	if (step == STEP_SCAN)
-		survey->scan_result = pci_scan(survey->machine, node, &survey->scan_error);
-	else if (step == STEP_HOST)
-		host_read(root, &node->host);
-	else if (step == STEP_MODULES)
-		host_read_modules(root, node);
-	else if (step == STEP_NCCL)
-		nccl_conf_read(root, &node->host);
-	else if (step == STEP_SERVICES)
-		services_read(root, &node->host);
-	else
-		routes_find_uplinks(root, &survey->uplinks);
-}
-
 static void lose_node_step(void *context, size_t step, int error, pid_t worker)
 {
 	struct survey *survey = context;
 	struct node *node = survey->node;
 
+	if (worker && survey->machine->keeps_state)
+		stuck_record(survey->machine->run_dir, step_names[step], worker);
 	if (step == STEP_SCAN) {
 		node->count = 0;
 		set_unreadable(node->host.unidentified, error);
@@ -95,12 +80,34 @@ static void lose_node_step(void *context, size_t step, int error, pid_t worker)
 	}
 }
 
+static void survey_node(void *context, size_t step)
+{
+	struct survey *survey = context;
+	const struct dir *root = &survey->machine->root;
+	struct node *node = survey->node;
+
+	if (survey->machine->run_dir && stuck_still(survey->machine->run_dir, step_names[step]))
+		lose_node_step(context, step, ETIMEDOUT, 0);
+	else if (step == STEP_SCAN)
+		survey->scan_result = pci_scan(survey->machine, node, &survey->scan_error);
+	else if (step == STEP_HOST)
+		host_read(root, &node->host);
+	else if (step == STEP_MODULES)
+		host_read_modules(root, node);
+	else if (step == STEP_NCCL)
+		nccl_conf_read(root, &node->host);
+	else if (step == STEP_SERVICES)
+		services_read(root, &node->host);
+	else
+		routes_find_uplinks(root, &survey->uplinks);
+}
+
 static void lose_function(const struct machine *machine, struct function *function, int error,
 			  pid_t worker)
 {
 	set_unreadable(function->responds, error);
 	if (worker && machine->keeps_state)
-		stuck_record(machine->run_dir, function->address, worker);
+		stuck_record(machine->run_dir, address_text(function->address).s, worker);
 }
 
 static void survey_function(void *context, size_t step)
@@ -109,7 +116,7 @@ static void survey_function(void *context, size_t step)
 	const struct machine *machine = survey->machine;
 	struct function *function = &survey->node->functions[step];
 
-	if (machine->run_dir && stuck_still(machine->run_dir, function->address)) {
+	if (machine->run_dir && stuck_still(machine->run_dir, address_text(function->address).s)) {
 		set_unreadable(function->responds, ETIMEDOUT);
 		return;
 	}
@@ -154,6 +161,12 @@ int probe_survey(struct machine *machine, struct node *node, struct error *err)
 	return r;
 }
 
+/* One hung driver call holds the lock of all networking, and every netdev would hang on it. */
+static bool networking_is_stuck(const struct nic *nic)
+{
+	return unreadable(nic->default_route) && nic->default_route.is.error == ETIMEDOUT;
+}
+
 static void read_health(const struct dir *root, struct function *function)
 {
 	struct nic *nic = &function->nic;
@@ -167,6 +180,10 @@ static void read_health(const struct dir *root, struct function *function)
 	ecn_read(root, function);
 	if (!known(nic->netdev))
 		return;
+	if (networking_is_stuck(nic)) {
+		set_unreadable(nic->dcbx, ETIMEDOUT);
+		return;
+	}
 	netdev_read_arp(root, nic);
 	routes_read_subnet(root, nic);
 	if (root->live)
@@ -178,7 +195,8 @@ static void read_health(const struct dir *root, struct function *function)
 static void read_details(const struct dir *root, struct function *function, unsigned int details)
 {
 	if (details & DETAIL_STATE) {
-		netdev_read(root, function);
+		if (!networking_is_stuck(&function->nic))
+			netdev_read(root, function);
 		rdma_read_ports(root, function);
 	}
 	worker_heartbeat();
@@ -187,7 +205,7 @@ static void read_details(const struct dir *root, struct function *function, unsi
 	if (details & DETAIL_TOS && function->nic.link_type.value == LINK_ETHERNET)
 		tos_read(root, function);
 	if (details & DETAIL_USERS && root->live)
-		verbs_count_queue_pairs(&function->nic);
+		verbs_count_queue_pairs(root, function);
 }
 
 /* udev renames new devices, and a read under the old name would look like a fault. */

@@ -46,6 +46,25 @@ static void add_netdev(const struct dir *root, const char *name, int depth, stru
 			add_netdev(root, text_after(*entry, "lower_"), depth + 1, uplinks);
 }
 
+/* Open vSwitch does not show which port lies under which bridge, so all of its ports count. */
+static void add_route_netdev(const struct dir *root, const char *name, struct uplinks *uplinks)
+{
+	AUTO(listing_free) struct listing netdevs = { 0 };
+	size_t before = uplinks->count;
+
+	add_netdev(root, name, 0, uplinks);
+	if (uplinks->count == before)
+		dir_list(root, "sys/class/net", &netdevs);
+	for_each_entry(netdev, netdevs.names, netdevs.count) {
+		struct dir dir = dir_at(root, "sys/class/net/%s", *netdev);
+		struct str master;
+
+		if (dir_link_name(&dir, "master", &master) == 0 &&
+		    text_equal(master.s, "ovs-system"))
+			add_netdev(root, *netdev, 0, uplinks);
+	}
+}
+
 static bool is_default(struct rtnl_route *route)
 {
 	return rtnl_route_get_table(route) == RT_TABLE_MAIN &&
@@ -76,7 +95,7 @@ static int add_live_defaults(const struct dir *root, int family, struct uplinks 
 			if (if_indextoname(
 				    rtnl_route_nh_get_ifindex(rtnl_route_nexthop_n(route, hop)),
 				    name))
-				add_netdev(root, name, 0, uplinks);
+				add_route_netdev(root, name, uplinks);
 	}
 	return 0;
 }
@@ -121,7 +140,7 @@ static int add_captured_defaults(const struct dir *root, struct uplinks *uplinks
 		if (row.metric < best)
 			uplinks->count = 0;
 		best = row.metric;
-		add_netdev(root, row.netdev, 0, uplinks);
+		add_route_netdev(root, row.netdev, uplinks);
 	}
 	return 0;
 }

@@ -100,7 +100,8 @@ void services_read(const struct dir *root, struct host *host)
 
 	/* Without process 1 in sight (hidepid, a partial capture), a missing one proves nothing. */
 	if (dir_has(root, "proc/1/comm"))
-		host->slurmd_running = host->fabric_manager = host->lldpad = number_of(false);
+		host->jobs_possible = host->slurmd_running = host->fabric_manager = host->lldpad =
+			number_of(false);
 	dir_list(root, "proc", &processes);
 	for_each_entry(pid, processes.names, processes.count) {
 		struct dir process = dir_at(root, "proc/%s", *pid);
@@ -113,6 +114,9 @@ void services_read(const struct dir *root, struct host *host)
 		/* The kernel cuts the name at 15 characters. */
 		if (text_after(name, "nv-fabricmanage"))
 			host->fabric_manager = number_of(true);
+		if (text_equal(name, "slurmd") || text_equal(name, "slurmstepd") ||
+		    text_equal(name, "kubelet"))
+			host->jobs_possible = number_of(true);
 		if (text_equal(name, "lldpad"))
 			host->lldpad = number_of(true);
 		if (text_equal(name, "slurmd") && !known(host->slurmd_memlock)) {

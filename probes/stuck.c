@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probes/stuck.h"
 
-#include <stdio.h>
-
 #include "probes/base/file.h"
 
 /* Counted from the state, which follows the command's name in /proc/PID/stat. */
@@ -25,28 +23,25 @@ static struct str identity(pid_t pid)
 	return str_format("%d %llu\n", pid, field ? strtoull(field, NULL, 10) : 0);
 }
 
-static void record_path(const char *run_dir, pci_address address, char path[PATH_MAX])
+static struct path record_path(const char *run_dir, const char *subject)
 {
-	snprintf(path, PATH_MAX, "%s/stuck-%s", run_dir, address_text(address).s);
+	return path_in(run_dir, str_format("stuck-%s", subject).s);
 }
 
-void stuck_record(const char *run_dir, pci_address address, pid_t worker)
+void stuck_record(const char *run_dir, const char *subject, pid_t worker)
 {
-	char path[PATH_MAX];
 	struct error ignored;
 
-	record_path(run_dir, address, path);
 	if (file_make_dirs(run_dir, &ignored) == 0)
-		file_replace(path, identity(worker).s, FILE_VOLATILE, &ignored);
+		file_replace(record_path(run_dir, subject).s, identity(worker).s, FILE_VOLATILE,
+			     &ignored);
 }
 
-bool stuck_still(const char *run_dir, pci_address address)
+bool stuck_still(const char *run_dir, const char *subject)
 {
 	AUTO_FREE char *record = NULL;
-	char path[PATH_MAX];
 	struct error ignored;
 
-	record_path(run_dir, address, path);
-	return file_read_text(path, 16384, &record, &ignored) == 0 && *record &&
-	       text_equal(record, identity((pid_t)strtol(record, NULL, 10)).s);
+	return file_read_text(record_path(run_dir, subject).s, 16384, &record, &ignored) == 0 &&
+	       *record && text_equal(record, identity((pid_t)strtol(record, NULL, 10)).s);
 }

@@ -5,6 +5,7 @@
 #include <rdma/rdma_netlink.h>
 
 #include "probes/base/netlink.h"
+#include "probes/base/worker.h"
 
 /* The kernel's numbering: management queue pairs, which every port has. */
 #define QP_TYPE_GSI 1
@@ -108,13 +109,35 @@ static int count_device(const char *name, int64_t *total)
 	return r;
 }
 
-void verbs_count_queue_pairs(struct nic *nic)
+/* The VFs' traffic leaves by the same port. One that a virtual machine holds counts as a user. */
+static int count_virtual_functions(const struct dir *device, int64_t vfs, int64_t *total)
 {
+	int r = 0;
+
+	for (int64_t vf = 0; r == 0 && vf < vfs && !*total; vf++) {
+		struct dir dir = dir_at(device, "virtfn%d", (int)vf);
+		AUTO(listing_free) struct listing names = { 0 };
+		struct str driver;
+
+		worker_heartbeat();
+		*total += dir_link_name(&dir, "driver", &driver) == 0 && strstr(driver.s, "vfio");
+		if (dir_list(&dir, "infiniband", &names) == 0 && names.count)
+			r = count_device(names.names[0], total);
+	}
+	return r;
+}
+
+void verbs_count_queue_pairs(const struct dir *root, struct function *function)
+{
+	struct dir device = function_dir(root, function->address);
+	struct nic *nic = &function->nic;
 	int64_t total = 0;
 	int r = known(nic->rdma) ? count_device(nic->rdma.value, &total) : 0;
 
 	if (r == 0 && known(nic->soft_rdma))
 		r = count_device(nic->soft_rdma.value, &total);
+	if (r == 0)
+		r = count_virtual_functions(&device, function->vfs.value, &total);
 	nic->queue_pairs = number_of(total);
 	if (r < 0)
 		set_unreadable(nic->queue_pairs, r);

@@ -2,9 +2,9 @@
 /* An RDMA device as jobs meet it. Only for the running machine. */
 #pragma once
 
-#include "probes/node.h"
+#include "probes/probe.h"
 
 /* Whether it opens through libibverbs, and its active MTU. */
 void verbs_read(struct nic *nic);
 /* Queue pairs that carry somebody's traffic, the kernel's storage clients included. */
-void verbs_count_queue_pairs(struct nic *nic);
+void verbs_count_queue_pairs(const struct dir *root, struct function *function);

@@ -256,7 +256,17 @@ void judge_nccl_tos(struct judge *judge)
 		   wanted = settings[SETTING_NCCL_TC].text(&class.wanted);
 	struct finding *finding;
 
-	if (!class.asked || note_if_unread(judge, NULL, class.is, "/etc/nccl.conf"))
+	if (!class.asked)
+		return;
+	/* This half of the check only warns, so its not knowing must not drain the node either. */
+	if (unreadable(class)) {
+		advise(note(judge, STATUS_WARN, NULL,
+			    "cannot read /etc/nccl.conf, which gives NCCL its traffic class: %s",
+			    strerror(class.is.error)),
+		       "Make it readable; if it is a link, mount what it points to.");
+		return;
+	}
+	if (note_if_unread(judge, NULL, class.is, "/etc/nccl.conf"))
 		return;
 	if (!class.differs || driver_marks_all(judge->layout, (int)class.wanted.number)) {
 		note(judge, STATUS_PASS, NULL,

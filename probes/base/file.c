@@ -164,6 +164,9 @@ int file_replace(const char *path, const char *text, enum durability durability,
 	bool exists = stat(path, &old) == 0;
 	int r;
 
+	if (!exists && lstat(path, &old) == 0)
+		return error_set(err, -ENOENT,
+				 "cannot write %s: it is a link to a file that is not there", path);
 	if (exists && !S_ISREG(old.st_mode)) {
 		/* A rename would replace the device node or the pipe itself. */
 		AUTO_CLOSE int fd = open(path, O_WRONLY | O_CLOEXEC);

@@ -21,7 +21,14 @@ static int on_answer(struct nl_msg *message, void *data)
 
 static int on_end(struct nl_msg *message, void *data)
 {
-	((struct exchange *)data)->done = true;
+	const struct nlmsghdr *header = nlmsg_hdr(message);
+	struct exchange *exchange = data;
+
+	/* A dump that broke off ends like any other, but for the errno in its last message. */
+	if (header->nlmsg_type == NLMSG_DONE &&
+	    nlmsg_datalen(header) >= (int)sizeof(exchange->error))
+		memcpy(&exchange->error, nlmsg_data(header), sizeof(exchange->error));
+	exchange->done = true;
 	return NL_STOP;
 }
 
@@ -64,5 +71,5 @@ int netlink_request(int protocol, struct nl_msg *request, netlink_reader *reader
 	while (!exchange.done)
 		if (nl_recvmsgs_default(socket) < 0)
 			return exchange.error < 0 ? exchange.error : -EIO;
-	return 0;
+	return MIN(exchange.error, 0);
 }

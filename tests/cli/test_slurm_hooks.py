@@ -40,14 +40,19 @@ class Node:
     def set_width(self, width):
         self.machine.rails[1].train(width=width)
 
-    def run(self, command, after=0, name="n1"):
+    def run(self, command, after=0, name="n1", applying=False):
         """The updates that it sent."""
         self.machine.uptime += after
         calls = self.folder / "calls"
         calls.write_text("")
-        self.result = self.railhead.run(command, *self.railhead.options(self.machine, self.policy),
-                                        "--state-dir", self.state_dir,
-                                        env={"SLURMD_NODENAME": name})
+        tree = self.railhead.tree(self.machine)
+        (tree / "run/railhead").mkdir(parents=True)
+        with open(tree / "run/railhead/apply.lock", "w") as lock:
+            if applying:
+                fcntl.flock(lock, fcntl.LOCK_EX)
+            self.result = self.railhead.run(command, *self.railhead.options(tree, self.policy),
+                                            "--state-dir", self.state_dir,
+                                            env={"SLURMD_NODENAME": name})
         self.calls = calls.read_text().splitlines()
         return [call for call in self.calls if call.startswith("update")]
 
@@ -157,12 +162,35 @@ def test_trial_only_logs(broken, command):
 
 
 @pytest.mark.parametrize("command", ["slurm-health", "slurm-prolog"])
-def test_state_is_held_during_an_apply(broken, command):
-    broken.state_dir.mkdir()
-    with open(broken.state_dir / "apply.lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        broken.run(command)
-    assert (broken.result.status, broken.calls) == (0, [])
+def test_state_is_held_during_an_apply(node, command):
+    node.health()
+    node.set_width(8)
+    node.run(command, applying=True)
+    assert (node.result.status, node.calls) == (0, [])
+
+
+def test_node_that_was_unfit_stays_so_for_jobs_during_an_apply(broken):
+    broken.health()
+    assert len(broken.run("slurm-prolog", applying=True)) == 1
+    assert broken.result.status == 1
+
+
+def test_slurms_own_reason_is_adopted_only_after_our_prolog_could_not_drain(broken):
+    broken.slurm_says("IDLE+DRAIN", "Prolog error")
+    assert broken.health() == []
+    (broken.folder / "answer").write_text("")
+    assert broken.run("slurm-prolog") == [] and broken.result.status == 1
+    broken.slurm_says("IDLE+DRAIN", "Prolog error")
+    broken.set_width(16)
+    assert broken.health() == [] and broken.health(after=300) == UNDRAIN
+
+
+def test_drain_from_before_a_trial_still_clears(broken):
+    broken.health()
+    broken.slurm_says("IDLE+DRAIN", "railhead: something")
+    broken.set_policy('action = "log";')
+    broken.set_width(16)
+    assert broken.health() == [] and broken.health(after=300) == UNDRAIN
 
 
 def test_broken_policy_falls_back_on_the_last_good_one(node):
