@@ -1,0 +1,59 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""A bare Debian root and an arm64 sysroot, from the archive that this machine's apt uses."""
+import os
+import platform
+
+from harness import REPOSITORY, run
+
+RELEASE = platform.freedesktop_os_release().get("VERSION_CODENAME", "")
+
+
+def sources():
+    lines = run("apt-get", "indextargets", "--no-release-info", "--format",
+                "deb $(REPO_URI) $(RELEASE) $(COMPONENT)", "Created-By: Packages").splitlines()
+    found = [line for line in lines if line.split()[2:] == [RELEASE, "main"]][:1]
+    assert found, f"apt has no source for {RELEASE}"
+    return found
+
+
+def download_options():
+    """This machine's proxies and the like."""
+    return [line for line in run("apt-config", "dump", "--no-empty", "Acquire").splitlines()
+            if not line.startswith(("Acquire::IndexTargets", "Acquire::Languages",
+                                    "Acquire::Changelogs", "Acquire::Compression"))]
+
+
+def make_bare_root(root):
+    options = download_options() + ['Acquire::Languages "none";']
+    run("mmdebstrap", "--mode=root", "--variant=apt", "--skip=cleanup/apt/lists",
+        "--dpkgopt=force-unsafe-io", *(f"--aptopt={option}" for option in options),
+        RELEASE, root, *sources())
+    return root
+
+
+def make_arm64_sysroot(folder):
+    """apt has a state of its own here, so this machine's dpkg gains no architecture."""
+    for part in ("lists/partial", "archives/partial", "empty"):
+        (folder / part).mkdir(parents=True)
+    (folder / "status").touch()
+    (folder / "sources.list").write_text("\n".join(sources()) + "\n")
+    (folder / "apt.conf").write_text("\n".join(download_options()) + f"""
+        Dir::State "{folder}"; Dir::State::status "{folder}/status"; Dir::Cache "{folder}";
+        Dir::Log "{folder}"; Dir::Etc::SourceList "{folder}/sources.list";
+        Dir::Etc::SourceParts "{folder}/empty"; Dir::Etc::Parts "{folder}/empty";
+        APT::Architecture "arm64"; APT::Architectures {{ "arm64"; }};
+        APT::Install-Recommends "false"; APT::Sandbox::User "root"; Acquire::Languages "none";
+    """)
+    libraries = [name for name in (REPOSITORY / "packaging/packages.txt").read_text().split()
+                 if name.endswith("-dev")]
+    for arguments in (["update"], ["install", "--download-only", "-y", *libraries]):
+        run("apt-get", "-qq", *arguments, env={"APT_CONFIG": str(folder / "apt.conf")})
+
+    root = folder / "root"
+    for package in (folder / "archives").glob("*.deb"):
+        run("dpkg-deb", "--extract", package, root)
+    for link in root.rglob("*.so*"):
+        if link.is_symlink() and (target := os.readlink(link)).startswith("/"):
+            link.unlink()
+            link.symlink_to(f"{root}{target}")
+    return root
