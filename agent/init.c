@@ -173,6 +173,34 @@ static void write_roce(FILE *out, const struct layout *layout)
 	fprintf(out, "\t);\n};\n");
 }
 
+static void write_checks(FILE *out, const char *key, word_set set)
+{
+	fprintf(out, "%s = [ ", key);
+	for (size_t i = 0; i < check_count; i++)
+		if (set_holds(set, i))
+			fprintf(out, "\"%s\", ", checks[i].id);
+	fprintf(out, "]; ");
+}
+
+/* A site that only observes must not get a policy that changes or drains its nodes. */
+static void write_conduct(FILE *out, const struct policy *policy)
+{
+	struct str fixups = { "" };
+
+	for (int fixup = 0; fixup_names[fixup]; fixup++)
+		if (set_holds(policy->fix, fixup))
+			str_join(&fixups, ", ", "\"%s\"", fixup_names[fixup]);
+	fprintf(out, "\n# What apply may change; [ ] only observes.\nfix = [ %s ];\n", fixups.s);
+	if (policy->slurm_action == SLURM_LOG)
+		fprintf(out, "slurm = { action = \"log\"; };\n");
+	if (!policy->checks_warn && !policy->checks_off)
+		return;
+	fprintf(out, "checks = { ");
+	write_checks(out, "warn", policy->checks_warn);
+	write_checks(out, "off", policy->checks_off);
+	fprintf(out, "};\n");
+}
+
 static char *policy_text_of(const struct layout *layout)
 {
 	const struct host *host = &layout->node->host;
@@ -191,6 +219,7 @@ static char *policy_text_of(const struct layout *layout)
 	fprintf(out, "\ngpudirect = \"%s\";  # \"any\", \"peermem\" or \"dmabuf\"\n",
 		gpudirect_names[layout->policy->gpudirect]);
 	write_roce(out, layout);
+	write_conduct(out, layout->policy);
 	must(fclose(out) == 0 ? text : NULL);
 	return text;
 }

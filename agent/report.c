@@ -147,6 +147,8 @@ json_t *report_to_json(const struct session *session)
 	json_put(report, "rebooting", json_boolean(session->rebooting));
 	json_put(report, "started_ms", json_integer(session->started_ms));
 	json_put(report, "guest", json_boolean(session->layout->guest));
+	json_put(report, "profile",
+		 session->policy->profile ? json_integer(session->policy->profile) : json_null());
 	json_put(report, "not_covered", not_covered);
 	json_put(report, "devices", devices_to_json(session->layout));
 	json_put(report, "policy", json_text(session->policy_text));

@@ -178,6 +178,8 @@ static struct str headline(const struct session *session)
 
 	for_each_finding(finding, &session->findings)
 		count[finding->status]++;
+	if (session->policy->profile)
+		str_join(&text, ", ", "profile %d", session->policy->profile);
 	if (count[STATUS_FAIL])
 		str_join(&text, ", ", "%zu failure%s", count[STATUS_FAIL],
 			 plural(count[STATUS_FAIL]));

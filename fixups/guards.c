@@ -79,6 +79,8 @@ static const char *doubt_about_roles(const struct layout *layout, const struct f
 		return "on a node without GPUs nothing tells the rail from the front end";
 	if (layout->model_tie)
 		return "two NIC models tie for being the rails";
+	if (layout->guessed)
+		return "there is a spare card or port that could be a rail";
 	if (layout_missing_gpus(layout))
 		return "a GPU is missing";
 	if (expected != UNSET)
@@ -167,10 +169,6 @@ static void guard_acs(const struct layout *layout, const struct function *bridge
 			return;
 		}
 	}
-	if (hosts_guests(layout))
-		change_end(change, RESULT_REFUSED,
-			   "this host passes devices to virtual machines through vfio-pci, which "
-			   "needs ACS on; drop \"acs\" from `fix`");
 }
 
 bool setting_interrupts_traffic(enum setting_id setting)

@@ -10,24 +10,16 @@ static const char data_direct_dma_port[] = "xx110x1";
 static const char data_direct_gpu_port[] = "xx101x1";
 static const char data_direct_root_port[] = "xx111x0";
 
-bool is_below(const struct function *function, const struct function *bridge)
-{
-	while ((function = function_parent(function)))
-		if (function == bridge)
-			return true;
-	return false;
-}
-
 bool iommu_translates(const struct function *function)
 {
 	return text_after(function->iommu.value, "DMA");
 }
 
-bool hosts_guests(const struct layout *layout)
+bool serves_guests(const struct node *node, const struct function *function)
 {
-	for_each_pair(pair, layout)
-		if (strstr(pair->rail->function->driver.value, "vfio") ||
-		    (pair->gpu && strstr(pair->gpu->function->driver.value, "vfio")))
+	for_each_function(device, node)
+		if (strstr(device->driver.value, "vfio") &&
+		    function_top(device) == function_top(function))
 			return true;
 	return false;
 }
@@ -44,6 +36,8 @@ static const char *grace_pattern(const struct pair *pair, const struct function 
 	 */
 	if (!shared)
 		return function_depth(gpu) == 1 ? grace_default : NULL;
+	if (dma->kind.value != KIND_DATA_DIRECT)
+		return NULL;
 	if (bridge == function_top(gpu))
 		return data_direct_root_port;
 	if (function_parent(bridge) != shared)

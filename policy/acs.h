@@ -12,7 +12,6 @@ const char *acs_pattern(const struct layout *layout, const struct function *brid
 /* Edits the control word to fit the bridge's pattern. Returns whether it has one. */
 bool acs_want(const struct layout *layout, const struct function *bridge, int64_t *control);
 
-/* Whether a GPU or a rail is handed to virtual machines, which need ACS on. */
-bool hosts_guests(const struct layout *layout);
+/* Whether something under the same root port is handed to a virtual machine, which needs ACS. */
+bool serves_guests(const struct node *node, const struct function *function);
 bool iommu_translates(const struct function *function);
-bool is_below(const struct function *function, const struct function *bridge);

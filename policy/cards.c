@@ -25,13 +25,26 @@ static int64_t model_rank(const struct card *card)
 	       model_key(card);
 }
 
+/* Sources that show no `physfn` link leave such VFs in. */
+static bool is_vf_of_visible_card(const struct layout *layout, const struct function *function)
+{
+	for_each_nic(port, layout)
+		if (is_true(function->vf) && !is_true(port->function->vf) &&
+		    function_parent(function) &&
+		    function_parent(port->function) == function_parent(function) &&
+		    port->function->vendor.value == function->vendor.value)
+			return true;
+	return false;
+}
+
 static void gather(struct layout *layout, struct cards *cards)
 {
 	struct card *card = NULL;
 
 	cards->count = 0;
 	for_each_nic(port, layout) {
-		if (port->role != ROLE_OTHER && port->role != ROLE_RAIL)
+		if (port->role != ROLE_RAIL &&
+		    (port->role != ROLE_OTHER || is_vf_of_visible_card(layout, port->function)))
 			continue;
 		if (!card || address_card(first_function(card)->address) !=
 				     address_card(port->function->address)) {
@@ -68,26 +81,28 @@ static int gpus_served(const struct layout *layout, const struct cards *cards, i
 	return served;
 }
 
+/*
+ * The better model wins a near tie too, or the loss of one card would hand the role to another
+ * model that lies beside every GPU as well.
+ */
 static void choose_model(struct layout *layout, struct cards *cards)
 {
-	const struct card *best = cards->list;
-	int best_served = -1;
+	const struct card *best = NULL;
+	int served[MAX_NICS] = { 0 }, most = 0;
 
 	for_each_card(card, cards) {
-		int served = gpus_served(layout, cards, model_key(card));
-
-		if (served > best_served)
-			layout->model_tie = false;
-		else if (served == best_served && model_key(card) != model_key(best))
-			layout->model_tie = true;
-		if (served > best_served ||
-		    (served == best_served && model_rank(card) > model_rank(best))) {
+		served[card - cards->list] = gpus_served(layout, cards, model_key(card));
+		most = MAX(most, served[card - cards->list]);
+	}
+	for_each_card(card, cards) {
+		if (most && 2 * served[card - cards->list] <= most)
+			continue;
+		layout->model_tie |= best && model_key(card) != model_key(best);
+		if (!best || model_rank(card) > model_rank(best))
 			best = card;
-			best_served = served;
-		}
 	}
 	for_each_card(card, cards)
-		card->eligible = card->declared || model_key(card) == model_key(best);
+		card->eligible = card->declared || (best && model_key(card) == model_key(best));
 }
 
 /* Functions that the policy took out count too: they are part of the card's build. */
@@ -97,7 +112,8 @@ static int64_t functions_on(const struct layout *layout, const struct card *card
 
 	for_each_nic(port, layout)
 		count += address_card(port->function->address) ==
-			 address_card(first_function(card)->address);
+				 address_card(first_function(card)->address) &&
+			 !is_vf_of_visible_card(layout, port->function);
 	return count;
 }
 
@@ -167,6 +183,41 @@ static bool is_surplus(const struct layout *layout, const struct cards *cards,
 	return usual >= gpus;
 }
 
+/* Whether the port on which the usual card hangs in its switch is empty in this card's switch. */
+static bool usual_place_is_vacant(const struct node *node, const struct function *card,
+				  const struct function *usual)
+{
+	const struct function *port = function_parent(card), *place;
+
+	if (!port || !function_parent(port) || !function_parent(usual))
+		return false;
+	place = node_find(node,
+			  address_make(address_domain(port->address), address_bus(port->address),
+				       address_device(usual->parent.value),
+				       address_function(usual->parent.value)));
+	return place && is_vacant(place);
+}
+
+/*
+ * Another product is a rail only as a replacement. Beside the empty slot of a rail, or where its
+ * like is surplus at another GPU, it is a storage card whose neighbour has vanished.
+ */
+static bool is_other_kind(const struct layout *layout, const struct cards *cards,
+			  const struct card *card, const struct function *usual)
+{
+	int64_t product = usual->subsystem.value;
+
+	if (first_function(card)->subsystem.value == product)
+		return false;
+	for_each_card(like, cards)
+		if (model_key(like) == model_key(card) &&
+		    first_function(like)->subsystem.value ==
+			    first_function(card)->subsystem.value &&
+		    is_surplus(layout, cards, like, product))
+			return true;
+	return usual_place_is_vacant(layout->node, first_function(card), usual);
+}
+
 void cards_find(struct layout *layout, struct cards *cards)
 {
 	const struct card *usual;
@@ -180,13 +231,9 @@ void cards_find(struct layout *layout, struct cards *cards)
 	if (!usual)
 		return;
 	/* Storage cards are often the rails' chip on another board, with two ports. */
-	for_each_card(card, cards) {
-		int64_t product = first_function(usual)->subsystem.value;
-
+	for_each_card(card, cards)
 		if (card->eligible && !card->declared &&
 		    (functions_on(layout, card) > functions_on(layout, usual) ||
-		     (first_function(card)->subsystem.value != product &&
-		      is_surplus(layout, cards, card, product))))
+		     is_other_kind(layout, cards, card, first_function(usual))))
 			card->eligible = false;
-	}
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "policy/distance.h"
 
+#define NARROWEST_RAIL 8
+
 int function_depth(const struct function *function)
 {
 	int depth = 0;
@@ -102,4 +104,29 @@ const struct function *dma_function_of(const struct node *node, const struct fun
 		    text_equal(function->uuid.value, card->uuid.value))
 			return function;
 	return nic;
+}
+
+bool is_below(const struct function *function, const struct function *bridge)
+{
+	while ((function = function_parent(function)))
+		if (function == bridge)
+			return true;
+	return false;
+}
+
+bool is_vacant(const struct function *bridge)
+{
+	return is_false(bridge->occupied) &&
+	       (!bridge->max_width.value || bridge->max_width.value >= NARROWEST_RAIL);
+}
+
+bool has_vacancy_beside(const struct node *node, const struct function *device)
+{
+	const struct function *port = function_parent(device);
+	const struct function *upstream = port ? function_parent(port) : NULL;
+
+	for_each_function(bridge, node)
+		if (upstream && function_parent(bridge) == upstream && is_vacant(bridge))
+			return true;
+	return false;
 }

@@ -23,3 +23,9 @@ size_t hops_to_root(const struct node *node, const struct function *function,
 const struct function *card_of(const struct node *node, const struct function *function);
 /* The Data Direct function through which a NIC reaches GPU memory, else the NIC itself. */
 const struct function *dma_function_of(const struct node *node, const struct function *nic);
+
+bool is_below(const struct function *function, const struct function *bridge);
+/* A port with nothing in it, wide enough for a rail. */
+bool is_vacant(const struct function *bridge);
+/* Whether the switch that the device hangs on has such a port. */
+bool has_vacancy_beside(const struct node *node, const struct function *device);

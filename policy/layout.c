@@ -95,6 +95,14 @@ static void pair_dead_cards(struct layout *layout)
 	}
 }
 
+/* A graphics card beside a baseboard only drives a screen. */
+static bool computes(const struct layout *layout, const struct function *function)
+{
+	return function->kind.value == KIND_GPU &&
+	       !(layout->platform->gpu_model && function->class.value == CLASS_VGA &&
+		 !platform_has_gpu(layout->platform, function));
+}
+
 static int expected_gpus(const struct layout *layout)
 {
 	if (layout->policy->gpu_count != UNSET)
@@ -115,7 +123,7 @@ void layout_build(const struct node *node, const struct policy *policy, struct l
 	layout->guest = platform_is_guest(node);
 	layout->grace = layout->platform->traits & PLATFORM_GRACE;
 	for_each_function(function, node) {
-		if (function->kind.value == KIND_GPU && layout->gpu_count < MAX_GPUS)
+		if (computes(layout, function) && layout->gpu_count < MAX_GPUS)
 			layout->gpus[layout->gpu_count++] = (struct gpu){ function };
 		else if (function->kind.value == KIND_NIC && layout->port_count < MAX_NICS)
 			add_port(layout, function);
@@ -172,7 +180,9 @@ struct str device_label(const struct layout *layout, const struct function *func
 						: "switch port");
 	if (known(function->nic.rdma))
 		return str_format("%.64s", function->nic.rdma.value);
-	return str_format("%.32s", known(function->model) ? function->model.value : "NIC");
+	return str_format("%.32s", known(function->model)	      ? function->model.value
+				   : function->kind.value == KIND_GPU ? "display"
+								      : "NIC");
 }
 
 struct str device_name(const struct layout *layout, const struct function *function)

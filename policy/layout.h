@@ -32,9 +32,10 @@ struct layout {
 	bool switched;	       /* some GPU shares a switch with a rail */
 	bool shared_by_design; /* no switches and fewer cards than GPUs: none has a rail of its own
 				*/
-	bool model_tie;	       /* two models serve equally many GPUs */
-	int expected_gpus;     /* 0 where nothing implies a number */
-	int usual_rails;       /* of one GPU */
+	bool model_tie;	       /* two models serve about as many GPUs */
+	bool guessed;	   /* the policy's count or affinity made it choose between like cards */
+	int expected_gpus; /* 0 where nothing implies a number */
+	int usual_rails;   /* of one GPU */
 	size_t gpu_count, port_count, rail_count, pair_count;
 	struct gpu gpus[MAX_GPUS];
 	struct fabric_port ports[MAX_NICS];

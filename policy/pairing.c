@@ -213,31 +213,94 @@ static struct card *nearest_within(struct deal *deal, size_t gpu, enum distance 
 	return best;
 }
 
-/* A GPU without a card of its own uses another where the design or the policy says so. */
+/*
+ * A GPU without a card of its own uses another's where that is the rule on this node. A far card
+ * that is nobody's becomes its rail only if the policy allows the distance and no empty slot says
+ * that its own has vanished.
+ */
 static void share_with_the_rest(struct deal *deal)
 {
-	const struct layout *layout = deal->layout;
-	bool far_allowed = layout->policy->affinity > DISTANCE_PXB && layout->switched;
+	struct layout *layout = deal->layout;
+	enum distance reach = layout->shared_by_design
+				      ? DISTANCE_SYS
+				      : MAX(layout->policy->affinity, DISTANCE_PXB);
 	size_t without = 0;
 
 	for_each_gpu_index(gpu, deal)
 		without += !deal->cards_of_gpu[gpu];
 	for_each_gpu_index(gpu, deal) {
-		struct card *card = NULL;
+		bool sharing_is_usual = layout->shared_by_design ||
+					(layout->switched && 2 * without >= layout->gpu_count);
+		bool may_adopt = layout->switched && reach > DISTANCE_PXB &&
+				 !has_vacancy_beside(layout->node, layout->gpus[gpu].function);
+		struct card *card = deal->cards_of_gpu[gpu]
+					    ? NULL
+					    : nearest_within(deal, gpu, reach, may_adopt);
 
-		if (deal->cards_of_gpu[gpu])
+		if (!card || (card->rail && !sharing_is_usual))
 			continue;
-		if (layout->shared_by_design)
-			card = nearest_within(deal, gpu, DISTANCE_SYS, false);
-		else if (far_allowed)
-			card = nearest_within(deal, gpu, layout->policy->affinity, true);
-		else if (2 * without >= layout->gpu_count)
-			card = nearest_within(deal, gpu, DISTANCE_PXB, false);
-		/* With a rail each as the rule, a GPU that has to borrow one has lost its own. */
-		if (card &&
-		    (!card->rail || layout->shared_by_design || 2 * without >= layout->gpu_count))
-			give(deal, card, gpu);
+		layout->guessed |= !card->rail && !card->declared;
+		give(deal, card, gpu);
 	}
+}
+
+static int rail_functions(const struct deal *deal)
+{
+	int count = 0;
+
+	for_each_card(card, &deal->cards)
+		count += card->rail ? (int)card->port_count : 0;
+	return count;
+}
+
+/* How many rails hang on the same port of their switch as this card does. */
+static int placed_alike(const struct deal *deal, const struct card *card)
+{
+	int count = 0;
+
+	for_each_card(other, &deal->cards)
+		count += other->rail &&
+			 address_device(other->ports[0]->function->parent.value) ==
+				 address_device(card->ports[0]->function->parent.value);
+	return count;
+}
+
+/* Of a GPU's cards, the one that lies least as the rails do. */
+static struct card *likeliest_spare(struct deal *deal, size_t gpu)
+{
+	struct card *spare = NULL;
+
+	for_each_card(card, &deal->cards)
+		if (card->serves[gpu] && !card->declared && gpus_of_card(deal, card) == 1 &&
+		    (!spare || placed_alike(deal, card) <= placed_alike(deal, spare)))
+			spare = card;
+	return spare;
+}
+
+/* Where the policy counts fewer rails than were found, second cards and second ports are spares. */
+static void trim_to_policy(struct deal *deal)
+{
+	struct layout *layout = deal->layout;
+	int wanted = layout->policy->rail_count, cards = 0;
+
+	if (wanted <= 0 || rail_functions(deal) <= wanted)
+		return;
+	layout->guessed = true;
+	for_each_gpu_index(gpu, deal) {
+		struct card *spare;
+
+		while (deal->cards_of_gpu[gpu] > howmany(wanted, (int)layout->gpu_count) &&
+		       (spare = likeliest_spare(deal, gpu))) {
+			spare->rail = spare->serves[gpu] = false;
+			deal->cards_of_gpu[gpu]--;
+		}
+	}
+	for_each_card(card, &deal->cards)
+		cards += card->rail;
+	/* Nearer to a port a card than to two, even with a card missing. */
+	for_each_card(card, &deal->cards)
+		if (2 * wanted < 3 * cards && card->rail && !card->declared)
+			card->port_count = 1;
 }
 
 /* A rail by the policy's word goes to the nearest of the GPUs that have the fewest. */
@@ -347,6 +410,7 @@ void pair_gpus_with_rails(struct layout *layout)
 		deal_evenly(deal);
 		keep_orphans(deal);
 		share_with_the_rest(deal);
+		trim_to_policy(deal);
 	}
 	place_declared(deal);
 	record(deal);

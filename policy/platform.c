@@ -57,6 +57,11 @@ static bool fits(const char *pattern, const char *text)
 	return !pattern || fnmatch(pattern, text, FNM_CASEFOLD) == 0;
 }
 
+bool platform_has_gpu(const struct platform *platform, const struct function *gpu)
+{
+	return model_of(gpu) && fits(platform->gpu_model, model_of(gpu)->name);
+}
+
 const struct platform *platform_of(const struct node *node)
 {
 	const struct platform *best = &cpu_only;
@@ -72,7 +77,7 @@ const struct platform *platform_of(const struct node *node)
 			    !platform->gpu_model)
 				return &unknown_grace;
 			best = &unknown;
-			if (model_of(gpu) && fits(platform->gpu_model, model_of(gpu)->name) &&
+			if (platform_has_gpu(platform, gpu) &&
 			    fits(platform->product, node->host.product.value))
 				return platform;
 		}
@@ -91,18 +96,21 @@ static bool is_emulated(const struct function *bridge)
 
 bool platform_is_guest(const struct node *node)
 {
-	bool has_gpu = false, gpu_under_bridge = false;
+	bool has_gpu = false, gpu_under_bridge = false, has_vf = false, has_pf = false;
 
 	for_each_row(product, guest_products)
 		if (fits(*product, node->host.product.value))
 			return true;
 	for_each_function(function, node) {
-		if (is_true(function->vf) ||
-		    (function->kind.value == KIND_BRIDGE && is_emulated(function)))
+		if (function->kind.value == KIND_BRIDGE && is_emulated(function))
 			return true;
+		has_vf |= is_true(function->vf);
+		has_pf |= function->kind.value == KIND_NIC && !is_true(function->vf);
 		has_gpu |= function->kind.value == KIND_GPU;
 		gpu_under_bridge |= function->kind.value == KIND_GPU && function_parent(function);
 	}
+	if (has_vf && !has_pf)
+		return true;
 	/* NCCL leaves out root ports, so there a GPU without a bridge is ordinary. */
 	return is_true(node->host.guest) ||
 	       (has_gpu && !gpu_under_bridge && node->host.origin.value != ORIGIN_NCCL);

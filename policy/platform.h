@@ -20,6 +20,7 @@ struct platform {
 };
 
 const struct platform *platform_of(const struct node *node);
+bool platform_has_gpu(const struct platform *platform, const struct function *gpu);
 /* Whether the PCIe tree is a hypervisor's invention. */
 bool platform_is_guest(const struct node *node);
 /* How many GPUs the baseboard has, given how many were found; 0 where nothing implies a number. */

@@ -90,6 +90,16 @@ static const char *complete_roce(struct roce *roce)
 	return classes_fault(roce);
 }
 
+static bool has_repeated_address(const struct policy *policy)
+{
+	for_each_entry(rule, policy->ports, policy->port_count)
+		for (const struct port_rule *earlier = policy->ports; earlier < rule; earlier++)
+			if (rule->address != UNSET && earlier->address == rule->address &&
+			    !earlier->slot[0] && !earlier->model[0])
+				return true;
+	return false;
+}
+
 /* Reads the top level or a profile over what `policy` holds, and leaves it unfinished. */
 static int read_layer(const config_setting_t *group, const struct key *keys, struct policy *policy,
 		      struct error *err)
@@ -106,6 +116,12 @@ static int read_layer(const config_setting_t *group, const struct key *keys, str
 			  config_setting_get_member(roce, "priority")))
 		policy->roce.class_count = 0;
 	r = keys_read(group, keys, policy, err);
+	if (r == 0 && has_repeated_address(policy))
+		return error_set(
+			err, -EINVAL,
+			"%u: ports: two entries have the same address, and only the first would "
+			"hold",
+			config_setting_source_line(config_setting_get_member(group, "ports")));
 	if (r < 0 || !roce)
 		return r;
 	policy->roce.present = true;

@@ -151,6 +151,8 @@ void baseline_forget_flaps(const struct machine *machine, pci_address address)
 	for (size_t i = 0; i < json_array_size(samples); i++) {
 		json_object_del(sample_counters(samples, i), counter_key(address, "link_downed").s);
 		json_object_del(sample_counters(samples, i),
+				counter_key(address, "carrier_losses").s);
+		json_object_del(sample_counters(samples, i),
 				counter_key(address, "link_error_recovery").s);
 	}
 	save(path.s, record);

@@ -149,8 +149,8 @@ static enum kind kind_by_class(const struct function *function)
 	if (class == CLASS_PCI_BRIDGE)
 		return KIND_BRIDGE;
 	/* AMD's VGA class is left out: those are desktop and on-chip displays. */
-	if (is_accelerator(class) &&
-	    (vendor == VENDOR_NVIDIA || ((vendor == VENDOR_AMD || anonymous) && class != 0x0300)))
+	if (is_accelerator(class) && (vendor == VENDOR_NVIDIA ||
+				      ((vendor == VENDOR_AMD || anonymous) && class != CLASS_VGA)))
 		return KIND_GPU;
 	if (is_network(class) && (vendor == VENDOR_MELLANOX || anonymous ||
 				  class == CLASS_INFINIBAND || known(function->nic.rdma)))

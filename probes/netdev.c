@@ -69,3 +69,12 @@ void netdev_read_arp(const struct dir *root, struct nic *nic)
 	nic->arp_announce = read_number(&dir, "arp_announce", FACT_UNSEEN);
 	nic->rp_filter = read_number(&dir, "rp_filter", FACT_UNSEEN);
 }
+
+void netdev_read_flaps(const struct dir *root, struct function *function)
+{
+	struct dir dir = netdev_dir(root, function);
+	struct number changes = read_number(&dir, "carrier_changes", FACT_UNSEEN);
+
+	if (changes.value > 0)
+		function->nic.carrier_losses = (struct counter){ changes.is, changes.value / 2 };
+}

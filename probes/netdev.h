@@ -7,6 +7,7 @@
 /* Its name and its bond. */
 void netdev_identify(const struct dir *root, struct function *function);
 void netdev_read(const struct dir *root, struct function *function);
+void netdev_read_flaps(const struct dir *root, struct function *function);
 void netdev_read_arp(const struct dir *root, struct nic *nic);
 
 static inline struct dir netdev_dir(const struct dir *root, const struct function *function)

@@ -200,6 +200,7 @@ enum {
 	WORD(pending_link_type, link_type_names) /* written, and not yet seen running */ \
 	WORD(pending_reboot, reboot_names) \
 	FACT(flag, pending_since_earlier_boot) \
+	FACT(counter, carrier_losses)	/* of an Ethernet netdev */ \
 	FACT(counter, link_downed) \
 	FACT(counter, link_error_recovery) \
 	FACT(counter, symbol_error) \

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <fcntl.h>
+
 #include "probes/base/worker.h"
 #include "probes/libpci.h"
 #include "probes/models.h"
@@ -138,7 +140,7 @@ static void note_neighbour(const struct scan *scan, pci_address address)
 	struct function *owner;
 	pci_address physical;
 
-	if (!bridge)
+	if (!bridge || !dir_has(&dir, "."))
 		return;
 	bridge->occupied = number_of(true);
 	if (physical_function(&dir, &physical) && (owner = node_find(scan->node, physical)))
@@ -195,9 +197,13 @@ static int scan_devices(struct pci_access *access, void *context)
 
 int pci_scan(const struct machine *machine, struct node *node, struct error *err)
 {
-	struct scan scan = { &machine->root, node, err };
+	struct dir root = machine->root;
+	struct scan scan = { &root, node, err };
 	int r = dir_access(&machine->root, "sys/bus/pci/devices");
 
+	/* These files never block in sysfs, and one that does in a copy must not cost the whole
+	 * list. */
+	root.open_flags = O_NONBLOCK;
 	node->host.unidentified = number_of(0);
 	if (r == 0)
 		return libpci_with_sysfs(machine->root_path, scan_devices, &scan, err);

@@ -184,6 +184,7 @@ static void read_health(const struct dir *root, struct function *function)
 		set_unreadable(nic->dcbx, ETIMEDOUT);
 		return;
 	}
+	netdev_read_flaps(root, function);
 	netdev_read_arp(root, nic);
 	routes_read_subnet(root, nic);
 	if (root->live)

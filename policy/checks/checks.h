@@ -59,6 +59,9 @@ size_t port_active_count(const struct fabric_port *port);
 /* Mb/s of its active ports. */
 struct number port_rate(const struct layout *layout, const struct fabric_port *port);
 
+/* Whether nic.count fails for want of rails. */
+bool rails_fall_short(const struct layout *layout);
+
 /* What most rails within `scope` have, among those of which `read` knows. Unseen if none does. */
 typedef struct number port_reading(const struct layout *layout, const struct fabric_port *port);
 struct number usual_among_rails(const struct layout *layout, enum scope scope, port_reading *read);

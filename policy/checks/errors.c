@@ -51,10 +51,11 @@ struct aer_census {
 	bool visited[MAX_FUNCTIONS];
 };
 
-/* Either end of a link may be the one that counts its errors. */
+/* Either end of a link may count its errors; where both do, the lower one is named. */
 static void judge_path_errors(struct judge *judge, const struct function *device, void *context)
 {
 	struct aer_census *census = context;
+	bool told = false; /* of the function below */
 
 	for (; device && !census->visited[device - judge->node->functions];
 	     device = function_parent(device)) {
@@ -63,8 +64,10 @@ static void judge_path_errors(struct judge *judge, const struct function *device
 		if (unreadable(device->aer_fatal))
 			census->faults += note_if_unread(judge, device, device->aer_fatal.is,
 							 "its AER counters");
+		else if (told && function_port_type(device) != PORT_UPSTREAM)
+			told = false;
 		else
-			census->faults += note_aer(judge, device);
+			census->faults += told = note_aer(judge, device);
 	}
 }
 
@@ -85,21 +88,23 @@ void judge_pcie_errors(struct judge *judge)
 void judge_port_errors(struct judge *judge, const struct fabric_port *port)
 {
 	const struct nic *nic = &port->function->nic;
-#define WATCHED(name)                                         \
-	{                                                     \
-#name, &nic->name, judge->policy->errors.name \
-	}
+	const struct error_limits *most = &judge->policy->errors;
 	const struct {
 		const char *name;
 		const struct counter *counter;
 		int limit;
-	} watched[] = { WATCHED(link_downed),
-			WATCHED(link_error_recovery),
-			WATCHED(symbol_error),
-			WATCHED(port_rcv_errors),
-			WATCHED(local_link_integrity_errors),
-			WATCHED(excessive_buffer_overrun_errors) };
-#undef WATCHED
+	} watched[] = {
+		{ "link_downed", &nic->link_downed, most->link_downed },
+		/* Whether the InfiniBand counters count on an Ethernet port is not documented. */
+		{ "carrier losses", &nic->carrier_losses, most->link_downed },
+		{ "link_error_recovery", &nic->link_error_recovery, most->link_error_recovery },
+		{ "symbol_error", &nic->symbol_error, most->symbol_error },
+		{ "port_rcv_errors", &nic->port_rcv_errors, most->port_rcv_errors },
+		{ "local_link_integrity_errors", &nic->local_link_integrity_errors,
+		  most->local_link_integrity_errors },
+		{ "excessive_buffer_overrun_errors", &nic->excessive_buffer_overrun_errors,
+		  most->excessive_buffer_overrun_errors },
+	};
 	struct str rises = { "" }, limits = { "" };
 	struct fact is = { FACT_UNSEEN };
 	struct finding *finding;

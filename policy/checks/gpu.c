@@ -85,9 +85,13 @@ static void judge_gpu_driver(struct judge *judge, const struct function *gpu)
 		finding = note(judge, STATUS_WARN, gpu,
 			       "is bound to %s, so only a virtual machine can use it", driver);
 		advise(finding, "Run railhead inside the guest too, or bind the GPU to %s.", right);
+	} else if (known(gpu->driver) && known(gpu->vendor) && !text_equal(driver, right)) {
+		finding = note(judge, STATUS_WARN, gpu, "is bound to %s, not to %s", driver, right);
+		advise(finding, "Unless jobs can use it through that driver, blacklist the driver "
+				"and reboot.");
 	} else {
 		if (!note_if_unread(judge, gpu, gpu->driver.is, "its driver"))
-			note(judge, STATUS_PASS, gpu, "answers and is bound to %s", driver);
+			note(judge, STATUS_PASS, gpu, "is bound to %s", driver);
 		return;
 	}
 	contrast(finding, str_format("%s", *driver ? driver : "no driver"),

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Missing rails, and where their cards may have gone. */
-#include "policy/acs.h"
+
 #include "policy/checks/checks.h"
 
 #define MOST_NAMED 2
@@ -8,12 +8,6 @@
 static bool lacks_rail(const struct layout *layout, const struct gpu *gpu)
 {
 	return gpu->rails < MAX(layout->usual_rails, 1);
-}
-
-static bool is_empty_slot(const struct function *bridge)
-{
-	return is_false(bridge->occupied) && known(bridge->slot) && bridge->max_width.value != 4 &&
-	       bridge->max_width.value != 2 && bridge->max_width.value != 1;
 }
 
 /* The empty slots, wide enough for a rail, under the nearest switch that has any. */
@@ -24,7 +18,7 @@ static struct str empty_slots_beside(const struct node *node, const struct funct
 	for (const struct function *above = function_parent(gpu); above && !slots.s[0];
 	     above = function_parent(above))
 		for_each_function(bridge, node)
-			if (is_empty_slot(bridge) && is_below(bridge, above))
+			if (is_vacant(bridge) && known(bridge->slot) && is_below(bridge, above))
 				str_join(&slots, " or ", "%.32s", bridge->slot.value);
 	return slots;
 }
@@ -61,6 +55,19 @@ static struct str misplaced_cards(const struct layout *layout)
 	return cards;
 }
 
+static void name_other_card(const struct layout *layout, const struct gpu *gpu,
+			    struct finding *finding)
+{
+	for_each_nic(port, layout) {
+		if (port->role == ROLE_OTHER &&
+		    distance_between(gpu->function, port->dma) <= DISTANCE_PXB) {
+			advise(finding, "%s is beside the GPU, but not of the rails' kind.",
+			       device_name(layout, port->function).s);
+			return;
+		}
+	}
+}
+
 static void advise_on_lack(const struct layout *layout, const struct gpu *gpu,
 			   struct finding *finding)
 {
@@ -82,6 +89,8 @@ static void advise_on_lack(const struct layout *layout, const struct gpu *gpu,
 	else
 		advise(finding, "Power-cycle the node; if the card does not come back, reseat or "
 				"replace it.");
+	if (!cards.s[0] && !slots.s[0])
+		name_other_card(layout, gpu, finding);
 	advise(finding, "If the node is built this way, say so with `rails.count` or `ports` in "
 			"the policy.");
 }
@@ -158,58 +167,98 @@ static void note_below_policy(struct judge *judge, size_t lacking)
 			"replace the missing card.");
 }
 
-/* The first rail that the policy names and that is not there. */
-static const struct port_rule *missing_named_rail(const struct layout *layout)
+/* The first entry that asks something of a port that is not there. */
+static const struct port_rule *unmet_entry(const struct layout *layout)
 {
 	for_each_entry(rule, layout->policy->ports, layout->policy->port_count) {
+		bool names_one = rule->address != UNSET || rule->slot[0];
+		bool is_judged = rule->role != ROLE_UNUSED &&
+				 (rule->rate != UNSET || rule->link_type != UNSET);
 		bool present = false;
 
 		for_each_nic(port, layout)
 			present |= port_rule_fits(rule, port->function);
-		if (rule->role == ROLE_RAIL && !present &&
-		    (rule->address != UNSET || rule->slot[0]))
+		if (!present && (rule->role == ROLE_RAIL || (names_one && is_judged)))
 			return rule;
 	}
 	return NULL;
 }
 
-static void note_named_rail(struct judge *judge, const struct port_rule *rule)
+static void note_unmet_entry(struct judge *judge, const struct port_rule *rule)
 {
 	struct str place = rule->address != UNSET ? address_text(rule->address)
-						  : str_format("slot %s", rule->slot);
+			   : rule->slot[0]	  ? str_format("slot %s", rule->slot)
+						  : str_format("model %s", rule->model);
 	struct finding *finding;
 
 	text_clean(place.s);
 	finding = note(judge, STATUS_FAIL, NULL,
-		       "the policy names a rail at %s, and no RDMA NIC is there", place.s);
+		       "the policy names a port (%s), and no RDMA NIC fits", place.s);
 	contrast(finding, str_format("none"), place);
 	advise(finding, "Compare the entry with `railhead topo`. If the card has vanished, "
 			"power-cycle the node, then reseat or replace it.");
 }
 
-void judge_nic_count(struct judge *judge)
+static size_t count_lacking(const struct layout *layout)
 {
-	const struct layout *layout = judge->layout;
-	int wanted = judge->policy->rail_count, found = (int)layout->rail_count;
 	size_t lacking = 0;
 
 	for_each_gpu(gpu, layout)
 		lacking += lacks_rail(layout, gpu);
+	return lacking;
+}
+
+/* A CPU node needs one, unless the policy says none. */
+static bool is_below_policy(const struct layout *layout)
+{
+	int wanted = layout->policy->rail_count;
+
+	return (int)layout->rail_count < (wanted == UNSET && !layout->gpu_count ? 1 : wanted);
+}
+
+static bool few_gpus_lack_rails(const struct layout *layout)
+{
+	int wanted = layout->policy->rail_count;
+	size_t lacking = count_lacking(layout);
+
+	/* A policy that is content with fewer rails than GPUs says that the node is built so. */
+	if (layout->shared_by_design ||
+	    (wanted != UNSET && !is_below_policy(layout) && layout->rail_count < layout->gpu_count))
+		return false;
+	return lacking && 2 * lacking < layout->gpu_count;
+}
+
+bool rails_fall_short(const struct layout *layout)
+{
+	return few_gpus_lack_rails(layout) || is_below_policy(layout);
+}
+
+void judge_nic_count(struct judge *judge)
+{
+	const struct layout *layout = judge->layout;
+	int64_t unidentified = judge->node->host.unidentified.value;
+	size_t lacking = count_lacking(layout);
+
 	if (!layout->gpu_count && judge->policy->gpu_count != 0) {
 		note(judge, STATUS_SKIP, NULL,
 		     "without GPUs there is no telling which NICs are rails");
-	} else if (lacking && 2 * lacking < layout->gpu_count && !layout->shared_by_design &&
-		   (wanted == UNSET || found < wanted || found >= (int)layout->gpu_count)) {
+	} else if (unidentified && rails_fall_short(layout)) {
+		advise(note(judge, STATUS_UNKNOWN, NULL,
+			    "found only %zu rails, and %d PCI functions could not be identified",
+			    layout->rail_count, (int)unidentified),
+		       "Check again; if it stays so, look for the cause in the kernel log.");
+	} else if (few_gpus_lack_rails(layout)) {
 		for_each_gpu(gpu, layout)
 			if (lacks_rail(layout, gpu))
 				note_lack(judge, gpu);
-	} else if (missing_named_rail(layout)) {
-		note_named_rail(judge, missing_named_rail(layout));
-	} else if (found < wanted || (!layout->gpu_count && !found && wanted != 0)) {
+	} else if (unmet_entry(layout)) {
+		note_unmet_entry(judge, unmet_entry(layout));
+	} else if (is_below_policy(layout)) {
 		note_below_policy(judge, lacking);
-	} else if (lacking && wanted == UNSET) {
+	} else if (lacking && judge->policy->rail_count == UNSET) {
 		note_widespread_lack(judge, lacking);
 	} else {
-		note(judge, STATUS_PASS, NULL, "found %d rail%s", found, plural(found));
+		note(judge, STATUS_PASS, NULL, "found %zu rail%s", layout->rail_count,
+		     plural(layout->rail_count));
 	}
 }

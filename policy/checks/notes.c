@@ -88,6 +88,11 @@ bool note_if_dead(struct judge *judge, const struct function *function)
 	finding = note(judge, STATUS_FAIL, function,
 		       "has fallen off the bus: its config space reads all ones");
 	contrast(finding, str_format("no answer"), str_format("answering"));
+	while (function_parent(function) && is_false(function_parent(function)->responds))
+		function = function_parent(function);
+	if (function != finding->subject)
+		advise(finding, "The cause lies higher up: %s is dead too.",
+		       device_name(judge->layout, function).s);
 	advise(finding, "Power-cycle the node. If it happens again, reseat or replace the device.");
 	return true;
 }

@@ -125,12 +125,15 @@ static void judge_bandwidth(struct judge *judge, const struct function *lower)
 	struct finding *finding;
 	size_t count = 0;
 
-	for_each_function(other, judge->node)
-		if (known(other->bandwidth) && other->kind.value != KIND_BRIDGE &&
+	for_each_function(other, judge->node) {
+		const struct fabric_port *port = layout_port(judge->layout, other);
+
+		if (known(other->bandwidth) && other->vendor.value == lower->vendor.value &&
 		    other->device.value == lower->device.value &&
-		    (other->kind.value == KIND_GPU ||
-		     layout_port(judge->layout, other)->role == ROLE_RAIL))
+		    function_depth(other) == function_depth(lower) &&
+		    (!port || port->role == ROLE_RAIL))
 			siblings[count++] = other->bandwidth.value;
+	}
 	usual = most_common(siblings, count, NULL);
 	/* Against the policy, pcie.capability says it. */
 	if (!falls_short(lower->bandwidth.value, usual) ||
@@ -164,6 +167,12 @@ static void judge_hop_link(struct judge *judge, const struct path_hop *path)
 		note(judge, STATUS_SKIP, lower, "is not judged: only the host sees its link");
 	else if (known(lower->bandwidth) && lower->kind.value != KIND_DATA_DIRECT)
 		judge_bandwidth(judge, lower);
+	else if (is_false(lower->width) && lower->max_width.value &&
+		 lower->kind.value != KIND_BRIDGE)
+		advise(note(judge, STATUS_UNKNOWN, lower,
+			    "answers, and says that its link has no lanes"),
+		       "The link may be retraining. Check again; if it stays so, power-cycle the "
+		       "node.");
 	else if (now.width && best.width &&
 		 (now.width < best.width || (now.gen && now.gen < best.gen)))
 		note_slow_link(judge, path);
@@ -182,17 +191,22 @@ void judge_pcie_link(struct judge *judge)
 	paths_visit_hops(judge, judge_hop_link);
 }
 
-/* Each half of a Socket Direct card carries half. One whole card tells how all are built. */
+/*
+ * Each half of a Socket Direct card carries half, and one whole card tells how all are built.
+ * More than two cards with one serial number are a baseboard's.
+ */
 static int64_t attachments(const struct layout *layout)
 {
 	for_each_rail(rail, layout) {
-		const struct function *nic = rail->function;
+		int halves = 0;
 
 		for_each_rail(other, layout)
-			if (known(nic->serial) &&
-			    text_equal(other->function->serial.value, nic->serial.value) &&
-			    address_card(other->function->address) != address_card(nic->address))
-				return 2;
+			halves += known(other->function->serial) &&
+				  address_function(other->function->address) == 0 &&
+				  text_equal(other->function->serial.value,
+					     rail->function->serial.value);
+		if (halves == 2)
+			return 2;
 	}
 	return 1;
 }

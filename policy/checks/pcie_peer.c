@@ -36,15 +36,6 @@ static struct pair telling_pair(const struct layout *layout, const struct gpu *g
 	return telling;
 }
 
-/* Where nic.count fails for a GPU, its distance to the others' rails is no second fault. */
-static bool is_reported_lacking(const struct findings *findings)
-{
-	for_each_finding(finding, findings)
-		if (finding->check->judge_node == judge_nic_count && finding->status == STATUS_FAIL)
-			return true;
-	return false;
-}
-
 static void judge_gpu_affinity(struct judge *judge, const struct gpu *gpu, enum distance allowed)
 {
 	const struct layout *layout = judge->layout;
@@ -52,11 +43,11 @@ static void judge_gpu_affinity(struct judge *judge, const struct gpu *gpu, enum 
 	bool demanded = judge->policy->affinity != UNSET;
 	struct finding *finding;
 
-	if (!pair.rail || !function_answers(gpu->function) ||
-	    (!gpu->rails && (!demanded || is_reported_lacking(judge->findings))))
+	if (!pair.rail || !function_answers(gpu->function) || (!gpu->rails && !demanded))
 		return;
-	if (pair.distance > allowed && layout->shared_by_design &&
-	    is_reported_lacking(judge->findings))
+	/* Where nic.count fails, the distance to the rails that are left is no second fault. */
+	if (pair.distance > allowed && (!gpu->rails || layout->shared_by_design) &&
+	    rails_fall_short(layout))
 		return;
 	if (pair.distance <= allowed) {
 		note(judge, STATUS_PASS, gpu->function, "is %s to %s",
@@ -102,7 +93,7 @@ static void advise_kernel_argument(const struct layout *layout, struct finding *
 
 	for_each_function(bridge, layout->node) {
 		if (!setting_compare(SETTING_ACS, layout, bridge).differs ||
-		    listed++ >= MOST_LISTED_BRIDGES)
+		    serves_guests(layout->node, bridge) || listed++ >= MOST_LISTED_BRIDGES)
 			continue;
 		text_append(argument, sizeof(argument), "%s%s%s%s", *argument ? ";" : "",
 			    layout->grace ? acs_pattern(layout, bridge) : "",
@@ -131,6 +122,12 @@ static void judge_bridge_acs(struct judge *judge, const struct function *bridge)
 	if (!acs.asked || absent(acs) || !function_answers(bridge) ||
 	    note_if_unread(judge, bridge, acs.is, "its ACS setting"))
 		return;
+	if (serves_guests(judge->node, bridge)) {
+		note(judge, STATUS_SKIP, bridge,
+		     "is not judged: a device near it is passed to a virtual machine, which needs "
+		     "ACS on");
+		return;
+	}
 	if (!acs.differs) {
 		note(judge, STATUS_PASS, bridge, "has ACS control %s", found.s);
 		return;
@@ -154,11 +151,6 @@ void judge_pcie_acs(struct judge *judge)
 		note(judge, STATUS_SKIP, NULL, "in a guest, only the host sees ACS");
 		return;
 	}
-	if (hosts_guests(judge->layout)) {
-		note(judge, STATUS_SKIP, NULL,
-		     "devices are passed to virtual machines here, which need ACS on");
-		return;
-	}
 	for_each_function(bridge, judge->node)
 		judge_bridge_acs(judge, bridge);
 	if (judge->findings->count == before)
@@ -177,7 +169,7 @@ static void count_translated(struct judge *judge, const struct function *device,
 	const struct fabric_port *port = layout_port(judge->layout, device);
 	struct iommu_census *census = context;
 
-	if (port && port->role != ROLE_RAIL)
+	if ((port && port->role != ROLE_RAIL) || serves_guests(judge->node, device))
 		return;
 	census->seen += !unseen(device->iommu);
 	if (unreadable(device->iommu))
@@ -193,8 +185,8 @@ void judge_pcie_iommu(struct judge *judge)
 	struct finding *finding;
 
 	paths_visit_devices(judge, count_translated, &census);
-	if (layout->guest || layout->grace || hosts_guests(layout) || !layout->rail_count ||
-	    !layout->gpu_count || layout->gpus[0].function->vendor.value != VENDOR_NVIDIA) {
+	if (layout->guest || layout->grace || !layout->rail_count || !layout->gpu_count ||
+	    layout->gpus[0].function->vendor.value != VENDOR_NVIDIA) {
 		note(judge, STATUS_SKIP, NULL,
 		     "only NVIDIA GPUs with rails on x86 bare metal need 1:1 mapping");
 	} else if (census.translated) {

@@ -31,6 +31,24 @@ static void advise_on_link_type(const struct judge *judge, const struct fabric_p
 				"reboot activates it.");
 }
 
+/* With no majority no port is the wrong one, so the split is told once. */
+static bool is_first_of_even_split(const struct layout *layout, const struct fabric_port *port)
+{
+	bool split = false;
+
+	for_each_rail(rail, layout) {
+		if (address_function(rail->function->address) !=
+			    address_function(port->function->address) ||
+		    port_wanted_link_type(layout, rail) != UNSET)
+			continue;
+		if (rail < port)
+			return false;
+		split |= known(rail->function->nic.link_type) &&
+			 rail->function->nic.link_type.value != port->function->nic.link_type.value;
+	}
+	return split && port->role == ROLE_RAIL;
+}
+
 void judge_port_link_type(struct judge *judge, const struct fabric_port *port)
 {
 	const struct function *function = port->function;
@@ -63,6 +81,10 @@ void judge_port_link_type(struct judge *judge, const struct fabric_port *port)
 			 str_format("%s", link_type_names[found.value]));
 		advise(finding, "`railhead revert`, or `railhead apply` with `rails.link_type` "
 				"set, puts the firmware back.");
+	} else if (expected == UNSET && is_first_of_even_split(judge->layout, port)) {
+		advise(note(judge, STATUS_WARN, NULL,
+			    "half of the rails run InfiniBand and half Ethernet"),
+		       "Say which is right with `rails.link_type`, or for each under `ports`.");
 	} else {
 		note(judge, STATUS_PASS, function, "runs %s", link_type_titles[found.value]);
 	}
@@ -167,6 +189,8 @@ void judge_port_state(struct judge *judge, const struct fabric_port *port)
 			  ? note_infiniband_down(judge, function, telling)
 			  : note_ethernet_down(judge, function);
 	finding->wanted = str_format("active");
+	if (port->role == ROLE_RAIL && judge->layout->rail_count > judge->layout->gpu_count)
+		advise(finding, "If it is no rail, give it the role \"unused\" under `ports`.");
 }
 
 static struct str rate_text(int64_t rate)
@@ -188,23 +212,31 @@ void judge_port_rate(struct judge *judge, const struct fabric_port *port)
 	const struct function *function = port->function;
 	struct number rate = port_rate(layout, port);
 	int demanded = port_wanted_rate(layout, port);
-	int64_t wanted = demanded * INT64_C(1000);
+	int64_t wanted = demanded * INT64_C(1000), fastest = 0;
 	struct finding *finding;
 
 	if ((function->nic.port_count || known(function->nic.carrier)) &&
 	    port_active_count(port) < wanted_active_count(layout, port))
 		return;
-	if (demanded == UNSET && port->role == ROLE_RAIL)
+	if (demanded == UNSET && port->role == ROLE_RAIL) {
 		wanted = usual_among_rails(layout, SCOPE_RAIL, comparable_rate).value;
+		/* Most being slow is no proof that they are right. */
+		for_each_rail(rail, layout)
+			if (rate.value >= wanted && port_is_within(layout, rail, SCOPE_RAIL))
+				fastest = MAX(fastest, comparable_rate(layout, rail).value);
+		wanted = MAX(wanted, fastest);
+	}
 	if (absent(rate)) {
 		note(judge, STATUS_SKIP, function,
 		     "is not judged: this kernel misprints the speeds of XDR cards");
 	} else if (note_if_unread(judge, function, rate.is, "its rate")) {
 		return;
 	} else if (rate.value < wanted) {
-		finding = note(judge, STATUS_FAIL, function, "runs at %s, and %s %s",
-			       rate_text(rate.value).s,
-			       demanded == UNSET ? "its siblings at" : "the policy wants",
+		finding = note(judge, fastest ? STATUS_WARN : STATUS_FAIL, function,
+			       "runs at %s, and %s %s", rate_text(rate.value).s,
+			       fastest		   ? "another rail at"
+			       : demanded == UNSET ? "its siblings at"
+						   : "the policy wants",
 			       rate_text(wanted).s);
 		contrast(finding, rate_text(rate.value), rate_text(wanted));
 		advise(finding, "Check that the cable is rated for that speed and fully seated, "

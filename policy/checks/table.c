@@ -189,7 +189,8 @@ const struct check checks[] = {
 		.scope = SCOPE_TYPED,
 		.can_fail = true,
 		.settles = true,
-		.finds = "Fails below `rails.rate`, or without it below the rate of most siblings.",
+		.finds = "Fails below `rails.rate`, or without it below the rate of most siblings. "
+			 "Warns when most are slower than another.",
 		.reads = "`rate` of each active port, and the interface's `speed` for Ethernet. "
 			 "Kernels before 6.7 misprint XDR, which is skipped.",
 		.matters = "One rail at half rate halves every collective that crosses it.",

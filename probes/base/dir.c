@@ -57,7 +57,7 @@ int dir_open(const struct dir *dir, const char *name, int flags)
 
 	if (strlen(file.path) == sizeof(file.path) - 1)
 		return -ENAMETOOLONG;
-	flags |= O_CLOEXEC;
+	flags |= O_CLOEXEC | (flags & O_PATH ? 0 : dir->open_flags);
 	if (!dir->live) {
 		struct openat2_request request = { .flags = flags, .resolve = RESOLVE_INSIDE_ROOT };
 		int tries = 16;

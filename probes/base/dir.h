@@ -12,6 +12,7 @@
 struct dir {
 	int root_fd; /* borrowed from the dir that dir_open_root() made */
 	bool live;
+	int open_flags; /* added to those of every file opened below it */
 	char path[768];
 };
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probes/import/import.h"
 
+#include <ctype.h>
+
 #include "probes/base/file.h"
 #include "probes/models.h"
 #include "probes/node_json.h"
@@ -85,9 +87,11 @@ int import_text(char *text, struct node *node, char **ret_policy, struct error *
 
 	if (!*start)
 		return error_set(err, -EBADMSG, "the file is empty");
-	if (*start == '{')
+	/* A ticket's "{code}" and a prompt's "<root@host>" start neither JSON nor XML. */
+	if (*start == '{' && !isalpha((unsigned char)start[1]))
 		return import_report(text, node, ret_policy, err);
-	if (*start != '<')
+	if (*start != '<' ||
+	    (start[1] != '?' && strstr(start, "PCI bridge") && !strstr(start, "</")))
 		return import_lspci(text, node, err);
 	element = xml_root_element(start);
 	if (element && text_after(element, "<topology"))

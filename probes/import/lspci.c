@@ -20,7 +20,7 @@ struct reader {
 	char hex[(CONFIG_SIZE / 16 + 1) * HEX_LINE_SIZE];
 	pci_address *seen; /* every function of the file */
 	size_t seen_count;
-	bool saw_detail, saw_driver, saw_host_bridge, saw_tree;
+	bool saw_detail, saw_driver, saw_host_bridge, saw_tree, saw_terse, saw_hex;
 };
 
 static int decode_dumped_device(struct pci_access *access, void *context)
@@ -80,6 +80,7 @@ static int end_function(struct reader *reader)
 		function->responds = number_of(true);
 	reader->saw_detail |=
 		reader->hex[0] || known(function->secondary_bus) || !unseen(function->acs);
+	reader->saw_hex |= reader->hex[0];
 	reader->saw_driver |= known(function->driver);
 	reader->saw_host_bridge |= function->class.value == CLASS_HOST_BRIDGE;
 	return r < 0 ? r : import_add(reader->node, function, reader->err);
@@ -136,6 +137,7 @@ static int read_line(struct reader *reader, char *line)
 	rest = address_scan(line, &address);
 	if (rest && (*rest == ' ' || *rest == '\t'))
 		return begin_function(reader, address, rest + strspn(rest, " \t"));
+	reader->saw_terse |= text_after(line, "Flags: bus master") != NULL;
 	if (!reader->in_function)
 		reader->saw_tree |= strstr(line, "]-+-") || strstr(line, "]---");
 	else if (is_hex_line(line))
@@ -186,6 +188,9 @@ static int finish(const struct reader *reader)
 	if (!reader->saw_detail)
 		return error_set(reader->err, -EBADMSG,
 				 "a plain lspci list has no tree and no links; " WHAT_TO_RUN);
+	if (reader->saw_terse && !reader->saw_hex)
+		return error_set(reader->err, -EBADMSG,
+				 "`lspci -v` shows no links and no ACS; " WHAT_TO_RUN);
 	r = node_build_tree_by_bus(node, reader->err);
 	if (r < 0)
 		return r;
