@@ -11,6 +11,7 @@ COLLECTIONDIR ?= $(DATADIR)/ansible/collections/ansible_collections/railhead/fab
 
 HOOKS := slurm-health slurm-prolog
 UNITS := $(wildcard packaging/systemd/*.service packaging/systemd/*.timer)
+DROP_INS := $(patsubst packaging/systemd/%,%,$(wildcard packaging/systemd/*.d/*.conf))
 UDEV_RULES := $(wildcard packaging/udev/*.rules)
 COLLECTION_FILES = $(shell cd packaging/ansible && find * -type f ! -name '*.pyc')
 
@@ -34,12 +35,17 @@ install: $(BUILD)/railhead
 		ln -sfnr $(DESTDIR)$(BINDIR)/railhead $(DESTDIR)$(LIBEXECDIR)/railhead/$$hook; \
 	done
 	$(call install_relocated,$(UNITS),$(UNITDIR))
+	set -e; for file in $(DROP_INS); do \
+		install -D -m 644 packaging/systemd/$$file $(DESTDIR)$(UNITDIR)/$$file; \
+	done
+	install -d $(DESTDIR)$(UNITDIR)/railhead.service.d
+	ln -sf ../railhead-.service.d/10-sandbox.conf $(DESTDIR)$(UNITDIR)/railhead.service.d/
 	$(call install_relocated,$(UDEV_RULES),$(UDEVRULESDIR))
 	$(call install_relocated,docs/railhead.8,$(MANDIR)/man8)
 	$(call install_relocated,docs/railhead.conf.5,$(MANDIR)/man5)
 	$(call install_relocated,$(wildcard packaging/slurm/*),$(DOCDIR)/examples/slurm)
 	install -D -m 644 packaging/completion/railhead.bash $(DESTDIR)$(COMPLETIONDIR)/railhead
-	install -D -m 644 -t $(DESTDIR)$(DOCDIR) $(wildcard README.md) docs/COPYING
+	install -D -m 644 -t $(DESTDIR)$(DOCDIR) README.md docs/COPYING
 	install -D -m 644 -t $(DESTDIR)$(DOCDIR)/docs docs/*.md docs/report.schema.json
 	install -D -m 644 -t $(DESTDIR)$(DOCDIR)/examples packaging/examples/*.conf
 	@set -e; for file in $(COLLECTION_FILES); do \
@@ -52,7 +58,8 @@ uninstall:
 		$(DESTDIR)$(MANDIR)/man8/railhead.8 $(DESTDIR)$(MANDIR)/man5/railhead.conf.5 \
 		$(addprefix $(DESTDIR)$(UNITDIR)/,$(notdir $(UNITS))) \
 		$(addprefix $(DESTDIR)$(UDEVRULESDIR)/,$(notdir $(UDEV_RULES)))
-	rm -rf $(DESTDIR)$(LIBEXECDIR)/railhead $(DESTDIR)$(DOCDIR) $(DESTDIR)$(COLLECTIONDIR)
+	rm -rf $(DESTDIR)$(LIBEXECDIR)/railhead $(DESTDIR)$(DOCDIR) $(DESTDIR)$(COLLECTIONDIR) \
+		$(addprefix $(DESTDIR)$(UNITDIR)/,railhead.service.d $(dir $(DROP_INS)))
 
 TARBALL := $(BUILD)/railhead-$(VERSION).tar.gz
 # A package has its own paths and flags, whatever this make was given.
@@ -63,7 +70,7 @@ dist:
 	@mkdir -p $(BUILD)
 	tar -czf $(TARBALL) --sort=name --owner=0 --group=0 --exclude=__pycache__ \
 		--transform='s|^|railhead-$(VERSION)/|S' \
-		$(wildcard README.md) Makefile agent docs fixups packaging policy probes tests
+		README.md Makefile agent docs fixups packaging policy probes tests
 
 # debhelper wants debian/ at the top of the source, so it works on a copy.
 deb: dist

@@ -54,9 +54,13 @@ def test_deb_starts_nothing_under_systemd(site, deb):
     node.shell("""mkdir -p /run/systemd/system; rm -f /usr/sbin/policy-rc.d
         printf '#!/bin/sh\\necho "$@" >>/mnt/events\\n' >/usr/local/bin/systemctl
         chmod +x /usr/local/bin/systemctl
-        dpkg --no-triggers -i /build/*.deb; dpkg --no-triggers -i /build/*.deb
-        rm /usr/local/bin/systemctl; rmdir /run/systemd/system""")
+        dpkg --no-triggers -i /build/*.deb; dpkg --no-triggers -i /build/*.deb""")
     assert set(site.take_events()) <= {"--system daemon-reload"}
+    node.shell("dpkg --no-triggers --remove railhead")
+    assert any("stop railhead-check.timer" in event for event in site.take_events())
+
+    node.shell("""rm /usr/local/bin/systemctl; rmdir /run/systemd/system
+        dpkg --no-triggers -i /build/*.deb""")
     assert node.shell("systemctl is-enabled railhead.service", status=1) == "disabled\n"
 
     node.shell(documented("packages.md", "After installing")[1])
