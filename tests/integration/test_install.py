@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """What `make install` puts down: the files, the man pages and the completion."""
 import json
-import os
 import re
 import shutil
 
@@ -67,10 +66,12 @@ def policy_keys(folder, path="", template="%s"):
 
 
 def test_installed_files_name_the_real_paths(prefix):
-    units = files_in(prefix / "lib/systemd/system")
-    assert {unit.name for unit in units} == set(os.listdir(REPOSITORY / "packaging/systemd"))
-    for unit in units:
-        assert unit.suffix == ".timer" or f"ExecStart={PREFIX}/bin/railhead " in unit.read_text()
+    units, sources = prefix / "lib/systemd/system", REPOSITORY / "packaging/systemd"
+    assert ({path.relative_to(units) for path in files_in(units) if not path.is_symlink()}
+            == {path.relative_to(sources) for path in files_in(sources)})
+    assert [path for path in files_in(prefix) if not path.exists()] == []
+    for unit in units.glob("*.service"):
+        assert f"ExecStart={PREFIX}/bin/railhead " in unit.read_text()
     assert (prefix / "lib/udev/rules.d/90-railhead.rules").is_file()
     slurm = (prefix / "share/doc/railhead/examples/slurm/slurm.conf").read_text()
     assert f"Prolog={PREFIX}/libexec/railhead/slurm-prolog" in slurm
