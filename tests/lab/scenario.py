@@ -9,6 +9,7 @@ import subprocess
 from dataclasses import dataclass
 
 from lab import expectations
+from lab.install import install
 from lab.rig import SOURCES
 
 MAX_BOOTS = 4
@@ -97,6 +98,8 @@ def result_of(out, case, status):
 def run(rig, out, scenario, cases, railhead):
     """The Result of each case."""
     set_up(out, cases, railhead)
+    if scenario == "systemd":
+        install(out / "railhead", f"DESTDIR={out}/installed", "PREFIX=/usr")
     queue, results = {case: f"case_{case}" for case in cases}, {}
     for number in range(1, MAX_BOOTS + 1):
         boot(rig, out, scenario, number, queue)

@@ -34,9 +34,19 @@ load_hardware() {
 	busybox mount -t configfs configfs /sys/kernel/config
 }
 
+record_status() {
+	local dir=$1 status=$2 complaints
+	complaints=$(busybox dmesg -c)
+	if [[ $complaints =~ WARNING:|BUG:|Oops ]]; then
+		printf 'FAILED: the kernel complained\n%s\n' "$complaints" >>"$dir/log"
+		status=1
+	fi
+	echo "$status" >"$dir/status"
+}
+
 # A cgroup holds all that the case starts, and a mount namespace all that it mounts.
 run_case() {
-	local name=$1 function=$2 dir=/lab/out/$1 group=/sys/fs/cgroup/$1 status knob complaints
+	local name=$1 function=$2 dir=/lab/out/$1 group=/sys/fs/cgroup/$1 status knob
 	mkdir "$group"
 	(
 		echo "$BASHPID" >"$group/cgroup.procs"
@@ -49,13 +59,24 @@ run_case() {
 	done
 	echo 1 >"$group/cgroup.kill"
 	until [[ $(<"$group/cgroup.events") == "populated 0"* ]]; do sleep 0.05; done
+	record_status "$dir" "$status"
+}
 
-	complaints=$(busybox dmesg -c)
-	if [[ $complaints =~ WARNING:|BUG:|Oops ]]; then
-		printf 'FAILED: the kernel complained\n%s\n' "$complaints" >>"$dir/log"
-		status=1
-	fi
-	echo "$status" >"$dir/status"
+# The one case of this scenario shares the machine with systemd, which takes this process's place
+# once the case has prepared the boot.
+run_case_under_systemd() {
+	local name=$1 function=$2 dir=/lab/out/$1
+	mkfifo /lab/prepared
+	(
+		busybox timeout -s KILL $((2 * CASE_SECONDS)) \
+			bash /lab/sources/guest/case.sh "$name" "$function"
+		record_status "$dir" $?
+		# A reboot that systemd has begun is left to it.
+		[[ ! -e /run/lab/reboot ]] || sleep 60
+		echo o >/proc/sysrq-trigger
+	) </dev/null >>"$dir/log" 2>&1 &
+	read -r </lab/prepared
+	exec /lib/systemd/systemd --unit=multi-user.target
 }
 
 main() {
@@ -69,6 +90,7 @@ main() {
 	load_hardware
 	set +e
 	while read -r name function; do
+		[[ $SCENARIO != systemd ]] || run_case_under_systemd "$name" "$function"
 		run_case "$name" "$function"
 	done </lab/out/queue
 	echo o >/proc/sysrq-trigger
