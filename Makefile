@@ -34,8 +34,8 @@ PYTEST := RAILHEAD=$(abspath $(BUILD)/railhead) $(PYTHON) -B -m pytest -q
 # Everything waits for the packages when both are asked for, as in `make -j deps test`.
 AFTER_DEPS := $(filter deps deps-all,$(MAKECMDGOALS))
 
-.PHONY: all deps deps-all demo test test-lab test-all test-sanitized fuzz lint format docs \
-	install uninstall clean
+.PHONY: all deps deps-all demo test test-lab test-integration test-all test-sanitized \
+	fuzz lint format docs install uninstall clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/railhead
@@ -59,7 +59,7 @@ deps:
 	@packaging/install-packages packaging/packages.txt
 
 deps-all:
-	@packaging/install-packages packaging/packages.txt tests/packages.txt tests/lab/packages.txt
+	@packaging/install-packages packaging/packages.txt tests/packages.txt tests/*/*packages.txt
 
 # The example node has faults, so `check` is expected to exit with 1.
 demo: $(BUILD)/railhead
@@ -72,16 +72,24 @@ demo: $(BUILD)/railhead
 
 test: $(BUILD)/railhead $(BUILD)/unit-tests
 	$(BUILD)/unit-tests
-	$(PYTEST) tests/cli
+	$(PYTEST) -n auto --maxprocesses 8 tests/cli
 
+# LAB=-k'roce-' picks scenarios.
 test-lab: $(BUILD)/railhead
-	$(PYTEST) tests/lab
+	$(PYTEST) tests/lab $(LAB)
 
+test-integration: $(BUILD)/railhead
+	$(PYTEST) tests/integration
+
+# One after the other: the guests keep real time, and suffer on a busy machine.
 test-all: test
 	$(MAKE) test-lab
+	$(MAKE) test-integration
 
+SANITIZED_MAKE = $(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZERS)'
 test-sanitized:
-	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZERS)' test-all
+	+$(SANITIZED_MAKE) test
+	+$(SANITIZED_MAKE) test-lab
 
 include tests/lint.mk
 

@@ -2,6 +2,8 @@
 /* The commands that change the machine: apply and revert. */
 #include "fixups/apply.h"
 
+#include <signal.h>
+
 #include "agent/commands.h"
 #include "agent/console.h"
 #include "agent/outcome.h"
@@ -185,8 +187,12 @@ static void reboot_if_allowed(struct session *session, const struct workbench *b
 
 	if (session->policy->reboot != REBOOT_ONCE || session->findings.reboot == REBOOT_NONE)
 		return;
-	session->rebooting =
-		claim_reboot(session, bench, &cause) == 0 && service_reboot(&cause) == 0;
+	if (claim_reboot(session, bench, &cause) == 0) {
+		/* systemd answers by stopping this unit, and the report is still to be written. */
+		signal(SIGTERM, SIG_IGN);
+		service_note("rebooting once, to activate the new link type");
+		session->rebooting = service_reboot(&cause) == 0;
+	}
 	if (!session->rebooting)
 		console_complain("not rebooting: %s", cause.message);
 }

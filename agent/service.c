@@ -50,8 +50,8 @@ void service_log_changes(const struct session *session)
 	for_each_change(change, &session->changes) {
 		const struct setting *setting = &settings[change->setting];
 
-		sd_journal_send("MESSAGE=%s of %s from %s to %s: %s", setting->name,
-				change_subject(change).s, setting->text(&change->from).s,
+		sd_journal_send("MESSAGE=%s: %s: %s -> %s (%s)", change_subject(change).s,
+				setting->name, setting->text(&change->from).s,
 				setting->text(&change->to).s, result_names[change->result],
 				"PRIORITY=%d",
 				change->result >= RESULT_REFUSED ? LOG_WARNING : LOG_NOTICE,

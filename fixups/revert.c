@@ -5,6 +5,16 @@
 #include "fixups/journal.h"
 #include "fixups/link_type.h"
 
+/* Once the firmware owns DCBX again, the host could not finish putting the rest back. */
+static bool has_qos_left(const struct changes *changes, pci_address address)
+{
+	for_each_change(change, changes)
+		if (change->address == address && change->setting >= SETTING_DSCP_MAP &&
+		    change->setting <= SETTING_PFC && change->result != RESULT_APPLIED)
+			return true;
+	return false;
+}
+
 static void plan_entry(const struct workbench *bench, const struct change *entry)
 {
 	const struct function *function = change_function(entry, bench->node);
@@ -32,6 +42,10 @@ static void plan_entry(const struct workbench *bench, const struct change *entry
 		change_end(change, RESULT_REFUSED,
 			   "the ports had different values, which were not kept; a reboot restores "
 			   "the default");
+	else if (entry->setting == SETTING_DCBX && has_qos_left(bench->changes, entry->address))
+		change_end(change, RESULT_REFUSED,
+			   "the host keeps DCBX until this port's other settings are back; see to "
+			   "those, and revert again");
 	else if (entry->setting == SETTING_NCCL_TC && is_true(bench->node->host.nccl_tc_foreign))
 		bench->changes->count--;
 	else

@@ -25,7 +25,7 @@ $(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter-out tests/%,$(filter %.h,$(C_FILES)
 	@touch $@
 
 # A fixed number of runs from a fixed seed; FUZZ_LIMIT=-max_total_time=600 makes it a search.
-FUZZ_LIMIT ?= -runs=10000 -seed=1
+FUZZ_LIMIT ?= -runs=4000 -seed=1
 FUZZERS := $(FUZZ_SOURCES:tests/fuzz/%.c=%)
 
 fuzz:

@@ -51,6 +51,8 @@ static bool is_first_of_even_split(const struct layout *layout, const struct fab
 
 void judge_port_link_type(struct judge *judge, const struct fabric_port *port)
 {
+	static const char *const needs[] = { "", "; it needs a reboot",
+					     "; it needs a power cycle" };
 	const struct function *function = port->function;
 	struct number found = function->nic.link_type;
 	struct number next = known(function->nic.next_link_type) ? function->nic.next_link_type
@@ -64,12 +66,12 @@ void judge_port_link_type(struct judge *judge, const struct fabric_port *port)
 		note(judge, STATUS_SKIP, function,
 		     "is not judged: it is neither InfiniBand nor RoCE");
 	} else if (expected != UNSET && found.value != expected) {
-		finding = note(judge, STATUS_FAIL, function, "runs %s, and %s %s",
+		finding = note(judge, STATUS_FAIL, function, "runs %s, and %s %s%s",
 			       link_type_titles[found.value],
 			       port_wanted_link_type(judge->layout, port) == UNSET
 				       ? "its siblings"
 				       : "the policy wants",
-			       link_type_titles[expected]);
+			       link_type_titles[expected], needs[port_reboot(judge->layout, port)]);
 		contrast(finding, str_format("%s", link_type_names[found.value]),
 			 str_format("%s", link_type_names[expected]));
 		advise_on_link_type(judge, port, finding);

@@ -17,7 +17,7 @@ def planned(report):
 def test_single_port_storage_card_of_the_rails_chip_is_not_promoted(railhead):
     machine = shapes.hgx_h100(link_type=shapes.IB)
     gpu = machine.gpus[2]
-    machine.add_nic(machine.empty_slots[0], parts.CX7._replace(subsystem=0x41), shapes.ETH, 100)
+    machine.add_nic(machine.empty_slots[0], parts.CX7._replace(subsystem=0x22), shapes.ETH, 100)
     machine.rail_of(gpu).unplug()
     report = railhead.plan(machine, TO_INFINIBAND % "")
     assert report.problems == [fail("nic.count", gpu)]

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* What a card and its firmware tool say: VPD, and mstconfig's output. */
+/* What a card and other programs say: VPD, and the output of mstconfig and scontrol. */
+#include "agent/scontrol.h"
 #include "probes/firmware.h"
 #include "probes/vpd.h"
 #include "tests/fuzz/fuzz.h"
@@ -9,6 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	static struct program_result result;
 	struct function function = { 0 };
 	struct link_type_row row;
+	struct slurm_state state;
 	struct error err;
 
 	vpd_parse(data, size, &function);
@@ -16,6 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	text_copy(result.output, sizeof(result.output), text);
 	firmware_explain(&result, &err);
+	scontrol_parse_node(result.output, &state);
 	if (firmware_parse_query(text, "LINK_TYPE_P1", &row) == 0 && row.next != LINK_ETHERNET &&
 	    row.next != LINK_INFINIBAND)
 		abort();

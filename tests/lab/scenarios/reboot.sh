@@ -122,3 +122,22 @@ case_no_system_bus() {
 	expect '.rebooting | not'
 	matches "the message" "$(<"$OUT.err")" reboot
 }
+
+case_node_runs_kubernetes() {
+	boot_node
+	start_daemon kubelet
+	expect_no_reboot 3 --boot
+}
+
+case_write_fails_in_one_boot_and_works_in_the_next() {
+	boot_node
+	mstconfig_mode never
+	expect_no_reboot 1 --boot
+	rm /run/card/mode
+	reboot_into gets_its_one_reboot
+}
+
+gets_its_one_reboot() {
+	boot_node
+	expect_a_reboot
+}

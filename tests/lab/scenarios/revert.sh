@@ -186,3 +186,25 @@ case_a_damaged_entry_is_reported_and_the_rest_restored() {
 	expect_pfc "${NETDEVS[0]}" 4
 	file_is /etc/nccl.conf NCCL_DEBUG=WARN
 }
+
+case_link_that_has_become_the_default_route_is_not_bounced() {
+	power_on rails=2
+	policy 'roce = { };'
+	rh 0 apply
+	ip route add default via 198.18.0.254
+	rh 1 revert --wait 0
+	expect '[results("refused")[] | select(.fixup == "roce") | [.subject, .setting]] ==
+		[[$rails[0], "pfc"], [$rails[0], "dcbx"]]'
+	rh 0 revert --force --wait 0
+	expect '[results("applied")[].setting] == ["pfc", "dcbx"]'
+}
+
+case_nccl_conf_is_a_link_to_a_mount_that_is_not_there() {
+	power_on rails=1
+	policy 'roce = { };'
+	ln -s /tmp/shared/nccl.conf /etc/nccl.conf
+	rh 0 apply
+	expect '.verdict == "degraded"'
+	rh 0 revert --wait 0
+	same "the link" "$(readlink /etc/nccl.conf)" /tmp/shared/nccl.conf
+}

@@ -67,3 +67,17 @@ case_mstconfig_hangs_on_one_card() {
 	matches "the calls of mstconfig" "$(</run/card/calls)" "terminated on ${RAILS[0]}"
 	same "the count of mstconfig" "$(count_processes mstconfig)" 0
 }
+
+case_hung_driver_holds_the_lock_of_all_networking() {
+	local left
+	power_on rails=2
+	policy
+	knob "${RAILS[0]}" stall_dcb 1
+	rh 1 check --timeout 6
+	rh 1 check --timeout 6
+	left=$(count_processes railhead)
+	rh 1 check --timeout 6
+	expect 'findings("port.state") | subjects == [$rails[1]]'
+	same "the count of stuck processes" "$(count_processes railhead)" "$left"
+	knob "${RAILS[0]}" stall_dcb 0
+}
