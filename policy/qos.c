@@ -52,7 +52,7 @@ static void want_dscp_map(const struct roce *roce, struct value *value)
 static void want_ets(const struct roce *roce, struct value *value)
 {
 	uint8_t *algorithm = value->bytes + ETS_ALGORITHM, *share = value->bytes + ETS_SHARE;
-	int left = 100, unshared = 1;
+	int left = 100, unshared = 1, even;
 
 	*value = (struct value){ 0 };
 	value->bytes[ETS_PRIORITY_TC + roce->cnp_priority] = roce->cnp_priority;
@@ -64,9 +64,10 @@ static void want_ets(const struct roce *roce, struct value *value)
 		left -= share[class->priority];
 		unshared += (class->share == UNSET) - (class->priority == 0);
 	}
+	even = left / MAX(unshared, 1);
 	for_each_entry(class, roce->classes, roce->class_count) {
 		if (class->share == UNSET) {
-			share[class->priority] = MAX(left / unshared--, 1);
+			share[class->priority] = MAX(even, 1);
 			left -= share[class->priority];
 		}
 	}

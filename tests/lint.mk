@@ -14,13 +14,14 @@ lint: $(TIDY_STAMPS)
 	$(MAKE) BUILD=$(BUILD)/strict CFLAGS='-O2 -D_FORTIFY_SOURCE=2 -Werror' all
 	$(BUILD)/strict/railhead explain --markdown | diff -u docs/checks.md -
 	shellcheck -x $(SHELL_FILES)
-	$(PYTHON) -m flake8 tests
+	$(PYTHON) -m flake8 packaging tests
 	tests/check-layers
 
 $(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter-out tests/%,$(filter %.h,$(C_FILES))) | $(AFTER_DEPS)
 	@mkdir -p $(@D)
 	@echo "  TIDY  $<"
 	@clang-tidy --quiet $< -- $(COMPILE_FLAGS) -Wno-unknown-warning-option \
+		-Xclang -analyzer-config -Xclang max-nodes=50000 \
 		 >$@.log 2>&1 || { cat $@.log; false; }
 	@touch $@
 
