@@ -42,8 +42,9 @@ install_node() {
 		# The cards' flash is a folder here, and LeakSanitizer would need ptrace.
 		drop_in $name '[Service]' "ReadWritePaths=$CASE_DIR/card" \
 			"Environment=ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0"
-		# What lasts over a reboot belongs to whoever runs QEMU.
-		[[ -O $CASE_DIR ]] || drop_in $name CapabilityBoundingSet=CAP_DAC_OVERRIDE
+		# What lasts over a reboot belongs to whoever runs QEMU, and cannot be given to root.
+		[[ -O $CASE_DIR ]] || drop_in $name StateDirectory= ReadWritePaths=/var/lib/railhead \
+			'CapabilityBoundingSet=CAP_DAC_OVERRIDE CAP_CHOWN CAP_FOWNER'
 	done
 }
 
