@@ -80,7 +80,7 @@ int write_dcbx(const struct machine *machine, const struct function *function,
 	       const struct change *change, struct error *err)
 {
 	AUTO(release_message)
-	struct nl_msg *request = dcb_message(RTM_SETDCB, DCB_CMD_SDCBX, function->nic.netdev.value);
+	struct nl_msg *request = dcb_message(RTM_SETDCB, DCB_CMD_SDCBX, function->nic.netdev_key.s);
 
 	/* Firmware mode reads as the version bits, and is set with 0. */
 	nla_put_u8(request, DCB_ATTR_DCBX,
@@ -124,7 +124,7 @@ static void empty_table(const char *netdev)
 int write_dscp_map(const struct machine *machine, const struct function *function,
 		   const struct change *change, struct error *err)
 {
-	const char *netdev = function->nic.netdev.value;
+	const char *netdev = function->nic.netdev_key.s;
 	const uint8_t *wanted = change->to.bytes;
 	uint64_t named = change->to.number;
 	struct dcb_state state;
@@ -147,14 +147,14 @@ int write_ets(const struct machine *machine, const struct function *function,
 	      const struct change *change, struct error *err)
 {
 	struct dcb_state state;
-	int r = get(function->nic.netdev.value, &state, err);
+	int r = get(function->nic.netdev_key.s, &state, err);
 
 	if (r < 0)
 		return r;
 	memcpy(state.ets.prio_tc, change->to.bytes + ETS_PRIORITY_TC, PRIORITIES);
 	memcpy(state.ets.tc_tsa, change->to.bytes + ETS_ALGORITHM, PRIORITIES);
 	memcpy(state.ets.tc_tx_bw, change->to.bytes + ETS_SHARE, PRIORITIES);
-	return set_object(function->nic.netdev.value, DCB_ATTR_IEEE_ETS, &state.ets,
+	return set_object(function->nic.netdev_key.s, DCB_ATTR_IEEE_ETS, &state.ets,
 			  sizeof(state.ets), err);
 }
 
@@ -162,11 +162,11 @@ int write_pfc(const struct machine *machine, const struct function *function,
 	      const struct change *change, struct error *err)
 {
 	struct dcb_state state;
-	int r = get(function->nic.netdev.value, &state, err);
+	int r = get(function->nic.netdev_key.s, &state, err);
 
 	if (r < 0)
 		return r;
 	state.pfc.pfc_en = change->to.number;
-	return set_object(function->nic.netdev.value, DCB_ATTR_IEEE_PFC, &state.pfc,
+	return set_object(function->nic.netdev_key.s, DCB_ATTR_IEEE_PFC, &state.pfc,
 			  sizeof(state.pfc), err);
 }

@@ -76,7 +76,7 @@ static struct byte_list bytes_of(struct fact is, const uint8_t *bytes, uint8_t c
 void dcb_read(struct nic *nic)
 {
 	struct dcb_state state;
-	int r = dcb_get(nic->netdev.value, &state);
+	int r = dcb_get(nic->netdev_key.s, &state);
 	const struct fact there = { FACT_KNOWN };
 	const struct fact missing = r == -EOPNOTSUPP
 					    ? (struct fact){ FACT_ABSENT }

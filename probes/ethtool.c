@@ -46,7 +46,7 @@ void ethtool_read_down_reason(struct nic *nic)
 		return;
 	genlmsg_put(request, NL_AUTO_PORT, NL_AUTO_SEQ, family, 0, 0, MSG_LINKSTATE_GET, 1);
 	header = nla_nest_start(request, ATTR_HEADER | NLA_F_NESTED);
-	nla_put_string(request, ATTR_HEADER_DEV_NAME, nic->netdev.value);
+	nla_put_string(request, ATTR_HEADER_DEV_NAME, nic->netdev_key.s);
 	nla_nest_end(request, header);
 	netlink_request(NETLINK_GENERIC, request, parse_answer, nic);
 }

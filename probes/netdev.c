@@ -20,7 +20,7 @@ static void identify_bond(const struct dir *root, struct function *function)
 	if (dir_link_name(&dir, "master", &master) == 0 &&
 	    (dir_has(&dir, "bonding_slave") || dir_has(&dir, "master/bonding") ||
 	     text_after(master.s, "bond") || text_after(master.s, "team")))
-		set_text(function->nic.bond, master.s);
+		set_name(function->nic.bond, master.s);
 }
 
 void netdev_identify(const struct dir *root, struct function *function)
@@ -34,7 +34,7 @@ void netdev_identify(const struct dir *root, struct function *function)
 	dir_list(&netdevs, ".", &list);
 	for_each_entry(name, list.names, list.count) {
 		if (list.count == 1 || !is_representor(&netdevs, *name)) {
-			set_text(nic->netdev, *name);
+			set_name(nic->netdev, *name);
 			identify_bond(root, function);
 			return;
 		}

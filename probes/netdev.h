@@ -14,13 +14,13 @@ static inline struct dir netdev_dir(const struct dir *root, const struct functio
 {
 	struct dir device = function_dir(root, function->address);
 
-	return dir_at(&device, "net/%s", function->nic.netdev.value);
+	return dir_at(&device, "net/%s", function->nic.netdev_key.s);
 }
 
 /* The interface that holds the function's addresses. */
 static inline const char *netdev_addressed(const struct nic *nic)
 {
-	return known(nic->bond) ? nic->bond.value : nic->netdev.value;
+	return known(nic->bond) ? nic->bond_key.s : nic->netdev_key.s;
 }
 
 static inline struct dir netdev_sysctl_dir(const struct dir *root, const struct nic *nic)

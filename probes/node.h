@@ -239,8 +239,16 @@ struct port {
 	PORT_FACTS(FACT_MEMBER, WORD_MEMBER)
 };
 
+/* A name may hold any bytes. The fact is cleaned for showing; its key finds it in the kernel. */
+struct name_key {
+	char s[64];
+};
+
+#define set_name(f, name) (text_copy(f##_key.s, sizeof(struct name_key), name), set_text(f, name))
+
 struct nic {
 	NIC_FACTS(FACT_MEMBER, WORD_MEMBER)
+	struct name_key rdma_key, soft_rdma_key, netdev_key, bond_key;
 	size_t port_count;
 	struct port ports[MAX_PORTS];
 };

@@ -11,9 +11,9 @@
 struct dir rdma_dir(const struct dir *root, const struct function *function)
 {
 	struct dir device = function_dir(root, function->address);
-	struct dir own = dir_at(&device, "infiniband/%s", function->nic.rdma.value);
+	struct dir own = dir_at(&device, "infiniband/%s", function->nic.rdma_key.s);
 
-	return dir_has(&own, ".") ? own : dir_at(root, RDMA_CLASS "/%s", function->nic.rdma.value);
+	return dir_has(&own, ".") ? own : dir_at(root, RDMA_CLASS "/%s", function->nic.rdma_key.s);
 }
 
 /*
@@ -35,7 +35,7 @@ static void pick_own_device(const struct dir *root, struct function *function)
 		doubt = ports.count + (strstr(*name, "smi") ? SIZE_MAX / 2 : 0);
 		if (doubt < best) {
 			best = doubt;
-			set_text(function->nic.rdma, *name);
+			set_name(function->nic.rdma, *name);
 		}
 	}
 }
@@ -56,7 +56,7 @@ static void pick_from_class(const struct dir *root, struct function *function)
 		if (dir_link_name(&dir, "device", &owner) == 0) {
 			if (!known(nic->rdma) && address_parse(owner.s, &address) &&
 			    address == function->address)
-				set_text(nic->rdma, *name);
+				set_name(nic->rdma, *name);
 			continue;
 		}
 		netdev = read_text(&dir, "parent", FACT_UNSEEN);
@@ -67,9 +67,9 @@ static void pick_from_class(const struct dir *root, struct function *function)
 		    text_equal(nic->rdma.value, *name))
 			continue;
 		if (known(nic->rdma))
-			set_text(nic->soft_rdma, *name);
+			set_name(nic->soft_rdma, *name);
 		else
-			set_text(nic->rdma, *name);
+			set_name(nic->rdma, *name);
 	}
 }
 

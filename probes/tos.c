@@ -47,10 +47,10 @@ int tos_visit_ports(const struct dir *root, const struct nic *nic, tos_port_visi
 {
 	struct dir config = dir_at(root, RDMA_CM_CONFIG);
 	AUTO_CLOSE int fd = dir_open(&config, ".", O_RDONLY | O_DIRECTORY);
-	int r = fd < 0 ? fd : visit_patiently(&config, fd, nic->rdma.value, visit, context);
+	int r = fd < 0 ? fd : visit_patiently(&config, fd, nic->rdma_key.s, visit, context);
 
 	if (r == 0 && known(nic->soft_rdma))
-		r = visit_patiently(&config, fd, nic->soft_rdma.value, visit, context);
+		r = visit_patiently(&config, fd, nic->soft_rdma_key.s, visit, context);
 	return r;
 }
 

@@ -38,7 +38,7 @@ void verbs_read(struct nic *nic)
 	for (struct ibv_device **device = devices; device && *device; device++) {
 		struct ibv_context *context;
 
-		if (!text_equal(ibv_get_device_name(*device), nic->rdma.value))
+		if (!text_equal(ibv_get_device_name(*device), nic->rdma_key.s))
 			continue;
 		context = ibv_open_device(*device);
 		if (context) {
@@ -132,10 +132,10 @@ void verbs_count_queue_pairs(const struct dir *root, struct function *function)
 	struct dir device = function_dir(root, function->address);
 	struct nic *nic = &function->nic;
 	int64_t total = 0;
-	int r = known(nic->rdma) ? count_device(nic->rdma.value, &total) : 0;
+	int r = known(nic->rdma) ? count_device(nic->rdma_key.s, &total) : 0;
 
 	if (r == 0 && known(nic->soft_rdma))
-		r = count_device(nic->soft_rdma.value, &total);
+		r = count_device(nic->soft_rdma_key.s, &total);
 	if (r == 0)
 		r = count_virtual_functions(&device, function->vfs.value, &total);
 	nic->queue_pairs = number_of(total);

@@ -50,6 +50,7 @@ def test_text_stays_text_in_every_output(railhead, kind):
     machine.rails[0].train(width=8)
     tree = railhead.tree(machine)
     report = railhead.check(tree)
+    assert report.kinds == {("pcie.link", "fail")}
     assert not re.search(CONTROL.pattern + r"|\n", report.json["reason"])
     assert railhead.check(report).findings == report.findings
     for command in ("check", "plan", "topo"):

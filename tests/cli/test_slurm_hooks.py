@@ -226,3 +226,9 @@ def test_periodic_check_speaks_only_when_the_verdict_changes(node):
 def test_validate_reads_only_the_policy(railhead):
     assert "valid" in railhead.output("validate", "--policy", railhead.file("gpus={count=64;};"))
     assert "count" in railhead.refusal("validate", "--policy", railhead.file("gpus={cuont=8;};"))
+
+
+def test_device_text_stays_text_in_the_reason(broken):
+    broken.machine.rails[1].rdma = 'x" State=DOWN\n$(y)\x1b|'
+    [update] = broken.health()
+    assert update.count("=") == 3 and not set(update) & set('"$|\x1b')
