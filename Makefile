@@ -74,7 +74,7 @@ test: $(BUILD)/railhead $(BUILD)/unit-tests
 	$(BUILD)/unit-tests
 	$(PYTEST) -n auto --maxprocesses 8 tests/cli
 
-# LAB=-k'roce-' picks scenarios.
+# LAB="-k roce-" picks scenarios.
 test-lab: $(BUILD)/railhead
 	$(PYTEST) tests/lab $(LAB)
 
