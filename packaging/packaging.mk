@@ -52,14 +52,17 @@ install: $(BUILD)/railhead
 		install -D -m 644 packaging/ansible/$$file $(DESTDIR)$(COLLECTIONDIR)/$$file; \
 	done
 
-# The policy and /var/lib/railhead stay.
+# The policy, /var/lib/railhead and an administrator's own drop-ins stay.
 uninstall:
 	rm -f $(DESTDIR)$(BINDIR)/railhead $(DESTDIR)$(COMPLETIONDIR)/railhead \
 		$(DESTDIR)$(MANDIR)/man8/railhead.8 $(DESTDIR)$(MANDIR)/man5/railhead.conf.5 \
 		$(addprefix $(DESTDIR)$(UNITDIR)/,$(notdir $(UNITS))) \
 		$(addprefix $(DESTDIR)$(UDEVRULESDIR)/,$(notdir $(UDEV_RULES)))
-	rm -rf $(DESTDIR)$(LIBEXECDIR)/railhead $(DESTDIR)$(DOCDIR) $(DESTDIR)$(COLLECTIONDIR) \
-		$(addprefix $(DESTDIR)$(UNITDIR)/,railhead.service.d $(dir $(DROP_INS)))
+	rm -rf $(DESTDIR)$(LIBEXECDIR)/railhead $(DESTDIR)$(DOCDIR) $(DESTDIR)$(COLLECTIONDIR)
+	for file in $(DROP_INS) railhead.service.d/10-sandbox.conf; do \
+		rm -f $(DESTDIR)$(UNITDIR)/$$file; \
+		rmdir $(DESTDIR)$(UNITDIR)/$${file%/*} 2>/dev/null || true; \
+	done
 
 TARBALL := $(BUILD)/railhead-$(VERSION).tar.gz
 # A package has its own paths and flags, whatever this make was given.
