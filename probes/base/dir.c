@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <sys/syscall.h>
 
-#include "probes/base/file.h"
+#include "probes/base/resolve.h"
 
 /* From linux/openat2.h, which the oldest supported distributions lack. */
 #ifndef SYS_openat2
@@ -50,6 +50,17 @@ struct dir dir_at(const struct dir *parent, const char *format, ...)
 	return dir;
 }
 
+static int open_resolved(const struct dir *file, int flags)
+{
+	struct path path;
+	int fd, r = resolve_in_root(file->root_fd, file->path, !(flags & O_NOFOLLOW), &path);
+
+	if (r < 0)
+		return r;
+	fd = openat(file->root_fd, path.s, flags | O_NOFOLLOW);
+	return fd < 0 ? -errno : fd;
+}
+
 int dir_open(const struct dir *dir, const char *name, int flags)
 {
 	struct dir file = dir_at(dir, "%s", name);
@@ -70,6 +81,7 @@ int dir_open(const struct dir *dir, const char *name, int flags)
 		/* Kernels before 5.6 and some container filters have no openat2. */
 		if (fd >= 0 || (errno != ENOSYS && errno != EPERM && errno != EAGAIN))
 			return fd < 0 ? -errno : fd;
+		return open_resolved(&file, flags);
 	}
 	fd = openat(dir->root_fd, file.path, flags);
 	return fd < 0 ? -errno : fd;
