@@ -2,6 +2,7 @@
 #include "probes/services.h"
 
 #include <ctype.h>
+#include <errno.h>
 
 #include "probes/base/worker.h"
 
@@ -12,6 +13,11 @@
 /* The lowest precedence first. */
 static const char *const systemd_dirs[] = { "lib/systemd", "usr/lib/systemd",
 					    "usr/local/lib/systemd", "run/systemd", "etc/systemd" };
+
+static bool is_within(enum unit_scope scope, const char *base)
+{
+	return scope == UNITS_ALL || !text_after(base, "run/");
+}
 
 /* "unlimited", "infinity", or bytes with an optional unit. */
 static int64_t limit_in_kib(const char *text)
@@ -54,13 +60,15 @@ static void scan_unit_file(const struct dir *dir, const char *name, const char *
 	}
 }
 
-static void scan_drop_ins(const struct dir *root, const char *name, const char *key, int64_t *limit)
+static void scan_drop_ins(const struct dir *root, enum unit_scope scope, const char *name,
+			  const char *key, int64_t *limit)
 {
 	for_each_row(base, systemd_dirs) {
 		struct dir folder = dir_at(root, "%s/%s.d", *base, name);
 		AUTO(listing_free) struct listing files = { 0 };
 
-		dir_list(&folder, ".", &files);
+		if (is_within(scope, *base))
+			dir_list(&folder, ".", &files);
 		for_each_entry(file, files.names, files.count) {
 			const char *extension = strrchr(*file, '.');
 
@@ -70,27 +78,41 @@ static void scan_drop_ins(const struct dir *root, const char *name, const char *
 	}
 }
 
+int services_find_unit(const struct dir *root, enum unit_scope scope, const char *name,
+		       struct str *ret_path)
+{
+	struct str target;
+	int r = -ENOENT;
+
+	*ret_path = (struct str){ "" };
+	for_each_row(base, systemd_dirs) {
+		struct str path = str_format("%s/system/%s", *base, name);
+
+		if (!is_within(scope, *base))
+			continue;
+		if (dir_link_name(root, path.s, &target) == 0 && text_equal(target.s, "null")) {
+			r = -ERFKILL;
+		} else if (dir_has(root, path.s)) {
+			*ret_path = path;
+			r = 0;
+		}
+	}
+	return r;
+}
+
 /* From the files, since at boot and in a captured tree there is no systemd to ask. */
-static struct number unit_memlock(const struct dir *root)
+struct number services_unit_memlock(const struct dir *root, enum unit_scope scope)
 {
 	int64_t limit = SYSTEMD_DEFAULT_KIB;
-	struct str unit = { "" }, target;
+	struct str unit;
 
-	for_each_row(base, systemd_dirs) {
-		struct str path = str_format("%s/system/slurmd.service", *base);
-
-		if (dir_link_name(root, path.s, &target) == 0 && text_equal(target.s, "null"))
-			unit = (struct str){ "" }; /* masked */
-		else if (dir_has(root, path.s))
-			unit = path;
-	}
-	if (!unit.s[0])
+	if (services_find_unit(root, scope, "slurmd.service", &unit) < 0)
 		return (struct number){ .is.state = absent_if_live(root) };
 	scan_unit_file(root, "etc/systemd/system.conf", "DefaultLimitMEMLOCK", &limit);
-	scan_drop_ins(root, "system.conf", "DefaultLimitMEMLOCK", &limit);
+	scan_drop_ins(root, scope, "system.conf", "DefaultLimitMEMLOCK", &limit);
 	scan_unit_file(root, unit.s, "LimitMEMLOCK", &limit);
-	scan_drop_ins(root, "system/service", "LimitMEMLOCK", &limit);
-	scan_drop_ins(root, "system/slurmd.service", "LimitMEMLOCK", &limit);
+	scan_drop_ins(root, scope, "system/service", "LimitMEMLOCK", &limit);
+	scan_drop_ins(root, scope, "system/slurmd.service", "LimitMEMLOCK", &limit);
 	return number_of(limit);
 }
 
@@ -125,5 +147,5 @@ void services_read(const struct dir *root, struct host *host)
 		}
 	}
 	if (unseen(host->slurmd_memlock))
-		host->slurmd_memlock = unit_memlock(root);
+		host->slurmd_memlock = services_unit_memlock(root, UNITS_ALL);
 }
