@@ -15,7 +15,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wvla -Wformat=2 -Wstrict-prototypes -Wmissin
 	$(if $(findstring clang,$(CC)),,-Wno-format-truncation)
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 LIBRARIES := libpci hwloc libnl-3.0 libnl-route-3.0 libnl-genl-3.0 libibverbs libsystemd \
-	libconfig libkmod jansson expat
+	libconfig libkmod jansson expat zlib sqlite3
 
 # Asked at first use, so that `make deps all` works before pkg-config is installed.
 LIBRARY_CFLAGS = $(eval LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,\

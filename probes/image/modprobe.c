@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* What modprobe.d and the kernel's arguments do to our modules. libkmod would add this machine's.
+ */
+#include <fnmatch.h>
+
+#include "probes/image/readers.h"
+
+const char *const module_names[NAMED_MODULES] = {
+	[MODULE_IB_CORE] = "ib_core",	  [MODULE_IB_UVERBS] = "ib_uverbs",
+	[MODULE_IB_UMAD] = "ib_umad",	  [MODULE_RDMA_UCM] = "rdma_ucm",
+	[MODULE_MLX5_CORE] = "mlx5_core", [MODULE_MLX5_IB] = "mlx5_ib",
+	[MODULE_NVIDIA] = "nvidia",	  [MODULE_PEERMEM] = "nvidia_peermem",
+	[MODULE_NOUVEAU] = "nouveau",
+};
+
+/* The highest precedence first. /run starts empty, so what is there now is the builder's. */
+static const char *const folders[] = { "etc/modprobe.d", "usr/local/lib/modprobe.d",
+				       "usr/lib/modprobe.d", "lib/modprobe.d" };
+static const char *const ways_to_refuse[] = { "true", "false", "exit", ":", "off", "null", NULL };
+
+struct str module_name_of(const char *path)
+{
+	struct str name = str_format("%s", basename(path));
+
+	*strchrnul(name.s, '.') = '\0';
+	for (char *dash = name.s; (dash = strchr(dash, '-'));)
+		*dash = '_';
+	return name;
+}
+
+bool module_is_renamed(enum module_id id, const char *name)
+{
+	if (id == MODULE_PEERMEM)
+		return fnmatch("nvidia_*_peermem", name, 0) == 0;
+	return id == MODULE_NVIDIA &&
+	       fnmatch("nvidia_@(current|tesla|legacy|[0-9])*", name, FNM_EXTMATCH) == 0 &&
+	       fnmatch("*_@(drm|modeset|uvm|peermem)", name, FNM_EXTMATCH) != 0;
+}
+
+/* An alias or an install rule is never run: the module that it loads is told by its words. */
+static void read_rule(enum module_id id, bool is_alias, char *command, const char *place,
+		      struct image_module *module)
+{
+	bool refuses = false, loads = is_alias;
+
+	if (known(module->name) || known(module->rule))
+		return;
+	for_each_word(word, command, BLANKS ";&|") {
+		struct str name = module_name_of(word);
+
+		loads |= text_equal(name.s, "modprobe") || text_equal(name.s, "insmod");
+		if (loads && (module_is_renamed(id, name.s) ||
+			      (text_equal(name.s, module_names[id]) && !known(module->name))))
+			set_text(module->name, name.s);
+		refuses |= text_index(ways_to_refuse, name.s) >= 0;
+	}
+	if (known(module->name))
+		return;
+	set_text(module->rule, place);
+	if (refuses)
+		set_text(module->barred, place);
+}
+
+static void read_line(char *line, const char *file, struct image_module *modules)
+{
+	struct str place = str_format("`%.100s` in %s", line, file);
+	char *rest = NULL;
+	const char *command = strtok_r(line, BLANKS, &rest);
+	const char *subject = command ? strtok_r(NULL, BLANKS, &rest) : NULL;
+	struct str name = module_name_of(subject ? subject : "");
+
+	for (enum module_id id = 0; subject && id < NAMED_MODULES; id++) {
+		bool named = text_equal(name.s, module_names[id]);
+
+		if (named && text_equal(command, "blacklist"))
+			set_text(modules[id].barred, place.s);
+		if (named && rest &&
+		    (text_equal(command, "install") || text_equal(command, "alias")))
+			read_rule(id, text_equal(command, "alias"), rest, place.s, &modules[id]);
+	}
+}
+
+static void read_file(const struct dir *root, const char *name, struct image_module *modules,
+		      struct sentence *unread)
+{
+	for_each_row(folder, folders) {
+		struct str path = str_format("/%s/%s", *folder, name), target;
+
+		/* Even a link that leads nowhere hides the files below it. */
+		if (!dir_has(root, path.s) && dir_link_name(root, path.s, &target) < 0)
+			continue;
+		AUTO_FREE char *text = image_file(root, path.s + 1, unread);
+
+		for (char *wrap = text; wrap && (wrap = strstr(wrap, "\\\n"));)
+			wrap[0] = wrap[1] = ' ';
+		for_each_line(line, text)
+			read_line(text_trim(line), path.s, modules);
+		return;
+	}
+}
+
+/* The first name after `last` in any of the folders: modprobe merges them in that order. */
+static const char *next_file(const struct listing *listings, const char *last)
+{
+	const char *next = NULL;
+
+	for_each_entry(listing, listings, ARRAY_SIZE(folders))
+		for_each_entry(name, listing->names, listing->count)
+			if (strcmp(*name, last) > 0 && (!next || strcmp(*name, next) < 0))
+				next = *name;
+	return next;
+}
+
+static void read_arguments(struct image_kernel *kernel)
+{
+	static const char *const keys[] = { "modprobe.blacklist", "module_blacklist" };
+
+	for (enum module_id id = 0; id < NAMED_MODULES; id++)
+		for_each_row(key, keys)
+			if (boot_argument_lists(kernel->arguments, *key, module_names[id]))
+				set_text(kernel->modules[id].barred,
+					 str_format("`%s=%s` in %s", *key, module_names[id],
+						    kernel->arguments_from.value)
+						 .s);
+}
+
+void modprobe_read(const struct image_source *source, struct image *image)
+{
+	struct image_module modules[NAMED_MODULES] = { 0 };
+	struct listing listings[ARRAY_SIZE(folders)];
+	struct sentence unread = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(folders); i++) {
+		struct dir folder = dir_at(&source->root, "%s", folders[i]);
+
+		listings[i] = image_list(&folder, "*.conf", &unread);
+	}
+	for (const char *name = ""; (name = next_file(listings, name));)
+		read_file(&source->root, name, modules, &unread);
+	for_each_row(listing, listings)
+		listing_free(listing);
+	for_each_entry(kernel, image->kernels, image->kernel_count) {
+		memcpy(kernel->modules, modules, sizeof(modules));
+		kernel->unread = unread;
+		read_arguments(kernel);
+	}
+}

@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* What a module's file says of itself. libkmod parses it, and may crash on a damaged one. */
+#include <fcntl.h>
+#include <libkmod.h>
+#include <sys/mman.h>
+#include <zlib.h>
+
+#include "probes/image/readers.h"
+
+#define UNPACKED_LIMIT (1 << 30)
+
+/* The kernel itself exports whatever else peermem imports. */
+static const char *const import_prefixes[] = { "ib_", "rdma_", "nvidia_" };
+
+/* Debian's libkmod has no gzip. Returns a descriptor of the unpacked file. */
+static int gunzip(const char *path)
+{
+	AUTO_CLOSE int fd = memfd_create("module", MFD_CLOEXEC);
+	gzFile packed = fd < 0 ? NULL : gzopen(path, "rbe");
+	char block[1 << 16];
+	int length, r = 0;
+
+	if (!packed)
+		return -errno;
+	while (r == 0 && (length = gzread(packed, block, sizeof(block))) != 0)
+		r = length < 0 || gztell(packed) > UNPACKED_LIMIT ? -ENOEXEC
+								  : fd_write(fd, block, length);
+	if (gzclose(packed) != Z_OK && r == 0)
+		r = -ENOEXEC;
+	return r < 0 ? r : dup(fd);
+}
+
+static bool has_firmware(const struct dir *root, const char *release, const char *name)
+{
+	static const char *const extensions[] = { "", ".xz", ".zst" };
+	const struct dir folders[] = { dir_at(root, "lib/firmware/updates/%s", release),
+				       dir_at(root, "lib/firmware/updates"),
+				       dir_at(root, "lib/firmware/%s", release),
+				       dir_at(root, "lib/firmware") };
+
+	for_each_row(folder, folders)
+		for_each_row(extension, extensions)
+			if (image_file_size(folder, str_format("%s%s", name, *extension).s) > 0)
+				return true;
+	return false;
+}
+
+static void read_info(const struct dir *root, const struct kmod_module *file,
+		      struct image_kernel *kernel, struct image_module *module)
+{
+	struct kmod_list *list = NULL, *entry;
+
+	kmod_module_get_info(file, &list);
+	kmod_list_foreach(entry, list) {
+		const char *key = kmod_module_info_get_key(entry);
+		const char *value = kmod_module_info_get_value(entry);
+
+		if (text_equal(key, "version"))
+			set_text(module->version, value);
+		if (text_equal(key, "license"))
+			set_text(module->license, value);
+		if (text_equal(key, "vermagic"))
+			set_text(module->vermagic, value);
+		if (!text_equal(key, "firmware") || module != &kernel->modules[MODULE_NVIDIA])
+			continue;
+		kernel->firmware_count++;
+		if (!has_firmware(root, kernel->release.value, value))
+			list_add(&kernel->firmware_missing, value);
+	}
+	kmod_module_info_free_list(list);
+}
+
+/* libkmod gives 0 where there is none, or where it does not know the section's layout. */
+static struct number crc_of(uint64_t crc)
+{
+	return (uint32_t)crc ? number_of((uint32_t)crc) : (struct number){ 0 };
+}
+
+static void add_import(struct image_kernel *kernel, const char *name, struct number crc)
+{
+	for_each_row(prefix, import_prefixes) {
+		if (!text_after(name, *prefix) || kernel->import_count == MAX_IMPORTS)
+			continue;
+		kernel->imports[kernel->import_count].crc = crc;
+		set_text(kernel->imports[kernel->import_count].name, name);
+		kernel->import_count++;
+	}
+}
+
+static int read_imports(const struct kmod_module *file, struct image_kernel *kernel,
+			struct image_module *module)
+{
+	struct kmod_list *list = NULL, *entry;
+	int r = kmod_module_get_dependency_symbols(file, &list);
+
+	kmod_list_foreach(entry, list) {
+		const char *name = kmod_module_dependency_symbol_get_symbol(entry);
+		struct number crc = crc_of(kmod_module_dependency_symbol_get_crc(entry));
+
+		if (text_equal(name, "module_layout"))
+			module->layout_crc = crc;
+		if (module == &kernel->modules[MODULE_PEERMEM])
+			add_import(kernel, name, crc);
+	}
+	kmod_module_dependency_symbols_free_list(list);
+	return r;
+}
+
+static void match_exports(const struct kmod_module *file, struct image_kernel *kernel,
+			  const struct image_module *module)
+{
+	struct kmod_list *list = NULL, *entry;
+
+	kmod_module_get_symbols(file, &list);
+	kmod_list_foreach(entry, list) {
+		for_each_entry(import, kernel->imports, kernel->import_count) {
+			if (!text_equal(import->name.value, kmod_module_symbol_get_symbol(entry)) ||
+			    !text_equal(import->exporter.value, module->name.value))
+				continue;
+			import->exported = true;
+			import->exported_crc = crc_of(kmod_module_symbol_get_crc(entry));
+		}
+	}
+	kmod_module_symbols_free_list(list);
+}
+
+static int parse(const struct dir *root, const char *path, struct image_kernel *kernel,
+		 struct image_module *module)
+{
+	/* With no folder and no configuration, nothing of this machine's is looked up. */
+	struct kmod_ctx *context = must(kmod_new("/nonexistent", (const char *const[]){ NULL }));
+	struct kmod_module *file = NULL;
+	int r = access(path, R_OK) < 0 ? -errno : 0;
+
+	if (r == 0)
+		r = kmod_module_new_from_path(context, path, &file);
+	if (r == 0) {
+		read_info(root, file, kernel, module);
+		if (!known(module->vermagic) || read_imports(file, kernel, module) < 0)
+			r = -ENOEXEC;
+		else
+			match_exports(file, kernel, module);
+		kmod_module_unref(file);
+	}
+	kmod_unref(context);
+	return r;
+}
+
+void module_file_read(const struct image_source *source, struct image_kernel *kernel, size_t slot)
+{
+	struct image_module *module = &kernel->modules[slot];
+	AUTO_CLOSE int unpacked = -1;
+	struct path path;
+	int r;
+
+	if (!known(module->path))
+		return;
+	r = image_host_path(source, module->path.value, &path);
+	if (r == 0 && strstr(module->path.value, ".ko.gz")) {
+		unpacked = gunzip(path.s);
+		r = MIN(unpacked, 0);
+		path = path_in("/proc/self/fd", str_format("%d", unpacked).s);
+	}
+	if (r == 0)
+		r = parse(&source->root, path.s, kernel, module);
+	module->file = r == 0 ? (struct fact){ FACT_KNOWN } : fact_failure(r, FACT_UNREADABLE);
+}

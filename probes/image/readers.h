@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What the readers of an image share. All but the helpers for paths run in workers. */
+#pragma once
+
+#include "probes/base/file.h"
+#include "probes/image/image.h"
+
+#define BLANKS " \t\r"
+#define FILE_LIMIT (256 << 20)
+
+/* Splits `text` in place. */
+#define for_each_word(word, text, separators)                                            \
+	for (char *words_ = NULL, *(word) = strtok_r(text, separators, &words_); (word); \
+	     (word) = strtok_r(NULL, separators, &words_))
+
+/* Of a regular file, or a negative errno. Opens no device and no pipe. */
+ssize_t image_file_size(const struct dir *dir, const char *name);
+/* The whole file, which the caller frees, or NULL. Any cause but absence is put in `unread`. */
+char *image_file(const struct dir *dir, const char *name, struct sentence *unread);
+/* The same, for a file that may hold NUL bytes. */
+char *image_bytes(const struct dir *dir, const char *name, size_t *ret_size,
+		  struct sentence *unread);
+/* The names that fit `pattern`, in the order of their bytes, as configuration is read. */
+struct listing image_list(const struct dir *dir, const char *pattern, struct sentence *unread);
+/* For a library that takes only paths: one on this machine, with no link left to follow. */
+int image_host_path(const struct image_source *source, const char *name, struct path *ret_path);
+void set_unread(struct sentence *unread, const char *path, const char *cause);
+/* Appends to a list that commas divide. */
+void list_add(struct sentence *list, const char *item);
+/* What follows `key=` on the last line that starts so, without quotes; NULL or to be freed. */
+char *assigned_value(const char *text, const char *key);
+
+/* Module names compare with `-` as `_`. Drops the folder and the extension. */
+struct str module_name_of(const char *path);
+/* Whether `name` is a distribution's name for that NVIDIA module. */
+bool module_is_renamed(enum module_id id, const char *name);
+
+/* NULL for a kernel that was not asked for, or one too many. */
+struct image_kernel *image_add_kernel(const struct image_source *source, struct image *image,
+				      const char *release);
+
+typedef void image_reader(const struct image_source *source, struct image *image);
+image_reader kernels_read, boot_read, modprobe_read, index_read, packages_read, userland_read;
+
+/* Once peermem's imports are known: finds their exporters, and gives each a slot. */
+void index_find_exporters(const struct image_source *source, struct image_kernel *kernel);
+void module_file_read(const struct image_source *source, struct image_kernel *kernel, size_t slot);
