@@ -3,10 +3,10 @@
 #include <libkmod.h>
 
 #include "fixups/writers.h"
+#include "policy/gpudirect.h"
 #include "probes/base/program.h"
 #include "probes/host.h"
 
-#define PEER_MEMORY_SYMBOL "ib_register_peer_memory_client"
 #define REBUILD "rebuild the NVIDIA modules against the running RDMA stack, or use DMA-BUF"
 
 struct attempt {

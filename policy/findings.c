@@ -25,7 +25,7 @@ static void run_check(struct judge *judge)
 		note(judge, STATUS_SKIP, NULL, "there is nothing here to which it applies");
 }
 
-static void weigh(struct finding *finding, bool only_warns)
+void finding_weigh(struct finding *finding, bool only_warns)
 {
 	if (only_warns && finding->status == STATUS_FAIL)
 		finding->status = STATUS_WARN;
@@ -41,7 +41,7 @@ static enum verdict verdict_of(const struct finding *finding)
 	return finding->status >= STATUS_WARN ? VERDICT_DEGRADED : VERDICT_READY;
 }
 
-static void conclude(const struct layout *layout, struct findings *findings)
+void findings_conclude(struct findings *findings, struct str if_ready)
 {
 	const struct finding *first = NULL;
 	size_t count = 0;
@@ -56,9 +56,7 @@ static void conclude(const struct layout *layout, struct findings *findings)
 			first = finding;
 	}
 	if (findings->verdict == VERDICT_READY || !first) {
-		text_append(findings->reason, sizeof(findings->reason), "%zu GPU%s, %zu rail%s",
-			    layout->gpu_count, plural(layout->gpu_count), layout->rail_count,
-			    plural(layout->rail_count));
+		text_copy(findings->reason, sizeof(findings->reason), if_ready.s);
 		return;
 	}
 	findings->cause = first;
@@ -85,11 +83,13 @@ void findings_judge(const struct layout *layout, word_set only, struct findings 
 		else
 			run_check(&judge);
 		for (; first < findings->count; first++)
-			weigh(&findings->list[first], set_holds(policy->checks_warn, i));
+			finding_weigh(&findings->list[first], set_holds(policy->checks_warn, i));
 	}
 	for_each_nic(port, layout)
 		findings->reboot = MAX(findings->reboot, port_reboot(layout, port));
-	conclude(layout, findings);
+	findings_conclude(findings, str_format("%zu GPU%s, %zu rail%s", layout->gpu_count,
+					       plural(layout->gpu_count), layout->rail_count,
+					       plural(layout->rail_count)));
 }
 
 void findings_free(struct findings *findings)

@@ -27,6 +27,7 @@ struct finding {
 	const struct check *check;
 	enum status status;
 	const struct function *subject; /* NULL for the whole node */
+	const char *kernel;		/* the release, where it is about one kernel of an image */
 	bool blocks;			/* the node is not ready because of it */
 	bool awaits_reboot;		/* and a reboot should mend it */
 	struct str found, wanted;
@@ -48,6 +49,10 @@ struct findings {
 /* Runs the checks in `only`, a set of places in their table. Pure. */
 void findings_judge(const struct layout *layout, word_set only, struct findings *findings);
 void findings_free(struct findings *findings);
+
+/* For another table of checks: whether a finding blocks, and then the verdict with its reason. */
+void finding_weigh(struct finding *finding, bool only_warns);
+void findings_conclude(struct findings *findings, struct str if_ready);
 
 /* A fault, among the checks in `only`, that may yet come right as links do after boot; or NULL. */
 const struct finding *findings_awaited(const struct findings *findings, word_set only);

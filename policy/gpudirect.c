@@ -3,8 +3,6 @@
 
 #include "probes/models.h"
 
-#define DMABUF_FIRST_KERNEL "5.12"
-
 int version_compare(const char *a, const char *b)
 {
 	for (;;) {

@@ -4,6 +4,10 @@
 
 #include "policy/layout.h"
 
+#define DMABUF_FIRST_KERNEL "5.12"
+/* A peermem that does not import it is the stub. */
+#define PEER_MEMORY_SYMBOL "ib_register_peer_memory_client"
+
 /* Whether the node has NVIDIA GPUs and rails that would use either. */
 bool gpudirect_applies(const struct layout *layout);
 bool peermem_is_loaded(const struct node *node);

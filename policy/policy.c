@@ -147,6 +147,15 @@ static bool profile_matches(const struct policy *policy, const struct host *host
 	       (fits(policy->match.host, &host->name) || fits(policy->match.host, &short_name));
 }
 
+bool policy_sets_link_type(const struct policy *policy)
+{
+	bool named = policy->link_type != UNSET;
+
+	for_each_entry(rule, policy->ports, policy->port_count)
+		named |= rule->link_type != UNSET;
+	return named && set_holds(policy->fix, FIX_LINK_TYPE);
+}
+
 static int read_profiles(const config_setting_t *profiles, const struct host *host,
 			 struct policy *policy, struct error *err)
 {
@@ -174,6 +183,7 @@ static int read_profiles(const config_setting_t *profiles, const struct host *ho
 				err, -EINVAL,
 				"%u: profiles: a profile needs a match on product, vendor or host",
 				config_setting_source_line(profile));
+		policy->a_profile_sets_link_type |= policy_sets_link_type(trial);
 		if (host && !policy->profile && profile_matches(trial, host)) {
 			*policy = *trial;
 			policy->profile = i + 1;

@@ -110,7 +110,8 @@ struct policy {
 	struct {
 		char product[128], vendor[128], host[128];
 	} match;
-	int profile; /* the one that matched, from 1; 0 for none */
+	int profile;		       /* the one that matched, from 1; 0 for none */
+	bool a_profile_sets_link_type; /* where none matched */
 };
 
 /*
@@ -119,6 +120,9 @@ struct policy {
  */
 int policy_parse(const char *text, const char *name, const struct host *host,
 		 struct policy *ret_policy, struct error *err);
+
+/* Whether `apply` may have to write a link type. */
+bool policy_sets_link_type(const struct policy *policy);
 
 bool port_rule_fits(const struct port_rule *rule, const struct function *function);
 /* The first entry of `ports` that holds for the function, or NULL. */

@@ -12,6 +12,8 @@ struct judge {
 	const struct policy *policy;
 	const struct check *check;
 	struct findings *findings;
+	const struct image *image; /* in place of the layout and the node */
+	const struct image_kernel *kernel;
 };
 
 /* Each scope lies within the one before it, so that one cause gives one finding. */
@@ -27,6 +29,7 @@ struct check {
 	const char *id;
 	void (*judge_node)(struct judge *judge);
 	void (*judge_port)(struct judge *judge, const struct fabric_port *port);
+	void (*judge_kernel)(struct judge *judge); /* for each kernel of an image */
 	enum scope scope;
 	bool can_fail;
 	bool settles; /* worth waiting for after a boot or a change */
@@ -35,6 +38,20 @@ struct check {
 
 extern const struct check checks[];
 extern const size_t check_count;
+
+/* The checks of an image take the places after those of a node. */
+#define IMAGE_CHECK_COUNT 10
+extern const struct check image_checks[];
+
+static inline size_t check_total(void)
+{
+	return check_count + IMAGE_CHECK_COUNT;
+}
+
+static inline const struct check *check_at(size_t place)
+{
+	return place < check_count ? &checks[place] : &image_checks[place - check_count];
+}
 
 /* Its place in the table, or -ENOENT with the nearest id in `err`. */
 int check_find(const char *id, struct error *err);
@@ -49,6 +66,9 @@ bool note_if_unread(struct judge *judge, const struct function *subject, struct 
 		    const char *what);
 /* Notes a device that is gone or that hangs, and returns whether it was. */
 bool note_if_dead(struct judge *judge, const struct function *function);
+
+/* `kib` is negative for no limit. */
+void note_slurmd_memlock(struct judge *judge, int64_t kib, const char *holder);
 
 bool port_is_within(const struct layout *layout, const struct fabric_port *port, enum scope scope);
 bool port_is_driven(const struct layout *layout, const struct fabric_port *port);

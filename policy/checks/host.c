@@ -22,28 +22,35 @@ void judge_host_verbs(struct judge *judge, const struct fabric_port *port)
 				"/dev/infiniband; `ibv_devinfo` shows the error.");
 }
 
+void note_slurmd_memlock(struct judge *judge, int64_t kib, const char *holder)
+{
+	struct finding *finding;
+
+	if (kib < 0) {
+		note(judge, STATUS_PASS, NULL, "slurmd may lock unlimited memory");
+		return;
+	}
+	finding = note(judge, STATUS_FAIL, NULL,
+		       "%s may lock only %d KiB of memory, and its jobs inherit that", holder,
+		       (int)kib);
+	contrast(finding, str_format("%d KiB", (int)kib), str_format("unlimited"));
+	advise(finding, "Set LimitMEMLOCK=infinity in slurmd.service and restart it; "
+			"limits.conf does not reach services. "
+			"Also set PropagateResourceLimitsExcept=MEMLOCK in slurm.conf.");
+}
+
 void judge_host_memlock(struct judge *judge)
 {
 	const struct host *host = &judge->node->host;
 	struct number limit = host->slurmd_memlock;
-	struct finding *finding;
 
 	if (note_if_unread(judge, NULL, limit.is, "slurmd's locked-memory limit"))
 		return;
-	if (absent(limit)) {
+	if (absent(limit))
 		note(judge, STATUS_SKIP, NULL, "slurmd is neither running nor installed");
-	} else if (limit.value < 0) {
-		note(judge, STATUS_PASS, NULL, "slurmd may lock unlimited memory");
-	} else {
-		finding = note(judge, STATUS_FAIL, NULL,
-			       "%s may lock only %d KiB of memory, and its jobs inherit that",
-			       is_true(host->slurmd_running) ? "slurmd" : "slurmd's unit",
-			       (int)limit.value);
-		contrast(finding, str_format("%d KiB", (int)limit.value), str_format("unlimited"));
-		advise(finding, "Set LimitMEMLOCK=infinity in slurmd.service and restart it; "
-				"limits.conf does not reach services. "
-				"Also set PropagateResourceLimitsExcept=MEMLOCK in slurm.conf.");
-	}
+	else
+		note_slurmd_memlock(judge, limit.value,
+				    is_true(host->slurmd_running) ? "slurmd" : "slurmd's unit");
 }
 
 void judge_host_fabric_manager(struct judge *judge)

@@ -109,10 +109,10 @@ int check_find(const char *id, struct error *err)
 {
 	struct spelling spelling = { id };
 
-	for (size_t i = 0; i < check_count; i++) {
-		if (strcasecmp(checks[i].id, id) == 0)
+	for (size_t i = 0; i < check_total(); i++) {
+		if (strcasecmp(check_at(i)->id, id) == 0)
 			return (int)i;
-		spelling_offer(&spelling, checks[i].id);
+		spelling_offer(&spelling, check_at(i)->id);
 	}
 	return error_set(err, -ENOENT, "there is no check \"%.64s\"%s", id,
 			 spelling_hint(&spelling).s[0] ? spelling_hint(&spelling).s

@@ -345,4 +345,5 @@ const struct check checks[] = {
 
 const size_t check_count = ARRAY_SIZE(checks);
 
-_Static_assert(ARRAY_SIZE(checks) <= 8 * sizeof(word_set), "a set of checks is one word");
+_Static_assert(ARRAY_SIZE(checks) + IMAGE_CHECK_COUNT <= 8 * sizeof(word_set),
+	       "a set of checks is one word");
