@@ -27,13 +27,16 @@ static void print_check(const struct check *check)
 
 static void print_reference(void)
 {
-	puts("# Checks\n\n<!-- Made by `make docs` from policy/checks/table.c. -->\n");
+	puts("# Checks\n\n<!-- Made by `make docs` from the tables in policy/checks/ and "
+	     "policy/image/. -->\n");
 	console_wrap(0, 0,
 		     "`railhead explain ID` prints the same text. A check that cannot read what it "
 		     "needs gives `unknown`, which makes the node not "
 		     "ready if the check can fail. One that does not apply, or that the source "
 		     "cannot answer, gives `skip`.");
-	for_each_entry(check, checks, check_count) {
+	for (size_t i = 0; i < check_total(); i++) {
+		const struct check *check = check_at(i);
+
 		printf("\n## %s\n\n", check->id);
 		console_wrap(0, 0, "%s", check->finds);
 		putchar('\n');
@@ -60,16 +63,16 @@ int command_explain(const struct options *options, struct error *err)
 		print_reference();
 	} else if (has_option(options, JSON)) {
 		AUTO_JSON json_t *result =
-			options->operand ? check_to_json(&checks[index]) : json_array();
+			options->operand ? check_to_json(check_at(index)) : json_array();
 
-		for (size_t i = 0; !options->operand && i < check_count; i++)
-			json_push(result, check_to_json(&checks[i]));
+		for (size_t i = 0; !options->operand && i < check_total(); i++)
+			json_push(result, check_to_json(check_at(i)));
 		json_print(result);
 	} else if (options->operand) {
-		print_check(&checks[index]);
+		print_check(check_at(index));
 	} else {
-		for_each_entry(check, checks, check_count)
-			print_part(check->id, ID_WIDTH, check->finds);
+		for (size_t i = 0; i < check_total(); i++)
+			print_part(check_at(i)->id, ID_WIDTH, check_at(i)->finds);
 	}
 	return EXIT_READY;
 }

@@ -38,6 +38,10 @@ static const struct command {
 	  command_explain, OPTION(JSON) | OPTION(MARKDOWN) },
 	{ "validate", NULL, "Check a policy without looking at any machine.", command_validate,
 	  OPTION(POLICY) | OPTION(JSON) },
+	{ "image", "ROOT", "Judge an image that has not booted, by the policy inside it.",
+	  command_image,
+	  REPORTS | OPTION(POLICY) | OPTION(TIMEOUT) | OPTION(STRICT) | OPTION(KERNEL) |
+		  OPTION(JUNIT) },
 	{ "slurm-health", NULL, "Check, publish, and drain or undrain this node in Slurm.",
 	  command_slurm_health, SHARED | OPTION(ROOT) },
 	{ "slurm-prolog", NULL, "Keep a job off this node, and drain it, if it is not ready.",

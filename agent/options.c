@@ -24,6 +24,9 @@ static const struct {
 	[OPTION_MAX_AGE] = { "--max-age", "SECONDS", "when a report expires (3600; 0 for never)" },
 	[OPTION_FORMAT] = { "--format", "FORMAT", "tree, matrix or dot" },
 	[OPTION_MARKDOWN] = { "--markdown", NULL, "print the reference page of all checks" },
+	[OPTION_KERNEL] = { "--kernel", "RELEASE",
+			    "judge this kernel alone, as the one that boots" },
+	[OPTION_JUNIT] = { "--junit", "FILE", "a JUnit XML report to write" },
 	[OPTION_POLICY] = { "--policy", "FILE", "the policy (" POLICY_DEFAULT_PATH ")" },
 	[OPTION_ROOT] = { "--root", "DIR", "read a tree of sys/ and proc/, such as a sosreport" },
 	[OPTION_FROM] = { "--from", "FILE",
@@ -63,6 +66,9 @@ static int parse_checks(const char *text, word_set *set, struct error *err)
 
 		if (index < 0)
 			return error_wrap(err, -EINVAL, "--only");
+		if ((size_t)index >= check_count)
+			return error_set(err, -EINVAL, "--only: %s is a check of `railhead image`",
+					 check_at(index)->id);
 		*set |= (word_set)1 << index;
 	}
 	return 0;
@@ -73,7 +79,8 @@ static int store(enum option_id id, const char *value, struct options *options, 
 	const char **paths[OPTION_COUNT] = {
 		[OPTION_POLICY] = &options->policy,	  [OPTION_ROOT] = &options->root,
 		[OPTION_FROM] = &options->from,		  [OPTION_REPORT] = &options->report,
-		[OPTION_STATE_DIR] = &options->state_dir,
+		[OPTION_STATE_DIR] = &options->state_dir, [OPTION_KERNEL] = &options->kernel,
+		[OPTION_JUNIT] = &options->junit,
 	};
 	int format = text_index(format_names, value);
 

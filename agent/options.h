@@ -18,6 +18,8 @@ enum option_id {
 	OPTION_MAX_AGE,
 	OPTION_FORMAT,
 	OPTION_MARKDOWN,
+	OPTION_KERNEL,
+	OPTION_JUNIT,
 	OPTION_POLICY,
 	OPTION_ROOT,
 	OPTION_FROM,
@@ -38,6 +40,7 @@ enum topo_format {
 struct options {
 	word_set given;
 	const char *policy, *root, *from, *report, *state_dir;
+	const char *kernel, *junit;
 	const char *operand;
 	int64_t wait_ms, timeout_ms, max_age_ms;
 	word_set only;

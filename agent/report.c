@@ -68,11 +68,11 @@ json_t *devices_to_json(const struct layout *layout)
 	return devices;
 }
 
-static json_t *findings_to_json(const struct findings *findings)
+json_t *findings_to_json(const struct findings *findings)
 {
 	json_t *list = json_array();
 
-	for_each_finding(finding, findings)
+	for_each_finding(finding, findings) {
 		json_push(list, json_pack("{sssssssosososo}", "check", finding->check->id, "status",
 					  status_names[finding->status], "subject",
 					  subject_text(finding->subject).s, "found",
@@ -80,6 +80,10 @@ static json_t *findings_to_json(const struct findings *findings)
 					  json_text(finding->wanted.s), "message",
 					  json_text(finding->message), "advice",
 					  json_text(finding->advice)));
+		if (finding->kernel)
+			json_put(json_array_get(list, finding - findings->list), "kernel",
+				 json_text(finding->kernel));
+	}
 	return list;
 }
 

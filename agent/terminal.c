@@ -56,6 +56,14 @@ static void print_fault_group(const struct findings *findings, const struct find
 					     finding == last ? finding->advice : "");
 }
 
+void terminal_print_faults(const struct findings *findings)
+{
+	for (enum status status = STATUS_FAIL; status >= STATUS_WARN; status--)
+		for_each_finding(finding, findings)
+			if (finding->status == status)
+				print_fault_group(findings, finding);
+}
+
 static bool is_same_change(const struct change *a, const struct change *b)
 {
 	const struct setting *setting = &settings[a->setting];
@@ -164,6 +172,22 @@ static void print_not_checked(const struct session *session)
 	console_wrap(0, 2, "Never covered: %s.", text_alternatives(report_not_covered).s);
 }
 
+void terminal_count_faults(const struct findings *findings, struct str *text)
+{
+	size_t count[STATUS_FAIL + 1] = { 0 };
+
+	for_each_finding(finding, findings)
+		count[finding->status]++;
+	if (count[STATUS_FAIL])
+		str_join(text, ", ", "%zu failure%s", count[STATUS_FAIL],
+			 plural(count[STATUS_FAIL]));
+	if (count[STATUS_UNKNOWN])
+		str_join(text, ", ", "%zu unreadable", count[STATUS_UNKNOWN]);
+	if (count[STATUS_WARN])
+		str_join(text, ", ", "%zu warning%s", count[STATUS_WARN],
+			 plural(count[STATUS_WARN]));
+}
+
 static struct str headline(const struct session *session)
 {
 	const struct layout *layout = session->layout;
@@ -174,20 +198,10 @@ static struct str headline(const struct session *session)
 		layout->platform->traits & PLATFORM_UNKNOWN ? " platform (general rules)" : "",
 		layout->guest ? " guest" : "", layout->gpu_count, plural(layout->gpu_count),
 		layout->rail_count, plural(layout->rail_count));
-	size_t count[STATUS_FAIL + 1] = { 0 };
 
-	for_each_finding(finding, &session->findings)
-		count[finding->status]++;
 	if (session->policy->profile)
 		str_join(&text, ", ", "profile %d", session->policy->profile);
-	if (count[STATUS_FAIL])
-		str_join(&text, ", ", "%zu failure%s", count[STATUS_FAIL],
-			 plural(count[STATUS_FAIL]));
-	if (count[STATUS_UNKNOWN])
-		str_join(&text, ", ", "%zu unreadable", count[STATUS_UNKNOWN]);
-	if (count[STATUS_WARN])
-		str_join(&text, ", ", "%zu warning%s", count[STATUS_WARN],
-			 plural(count[STATUS_WARN]));
+	terminal_count_faults(&session->findings, &text);
 	if (session->findings.reboot != REBOOT_NONE)
 		str_join(&text, "; ", "%s",
 			 session->rebooting			   ? "rebooting now"
@@ -203,10 +217,7 @@ void terminal_print_report(const struct session *session)
 	if (session->changes.count)
 		putchar('\n');
 	print_change_groups(session);
-	for (enum status status = STATUS_FAIL; status >= STATUS_WARN; status--)
-		for_each_finding(finding, &session->findings)
-			if (finding->status == status)
-				print_fault_group(&session->findings, finding);
+	terminal_print_faults(&session->findings);
 	print_not_checked(session);
 	if (session_is_live(session) && is_false(session->node->host.privileged))
 		console_wrap(0, 2,

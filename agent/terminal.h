@@ -12,4 +12,8 @@ void terminal_print_verdict(enum verdict verdict, const char *text);
 /* One fault. `advice` may be empty. */
 void terminal_print_fault(enum status status, const char *check, const char *message,
 			  const char *advice);
+/* All of them, the worst first. */
+void terminal_print_faults(const struct findings *findings);
+/* Appends ", 2 failures, 1 warning". */
+void terminal_count_faults(const struct findings *findings, struct str *text);
 void terminal_print_rails(const struct session *session);
