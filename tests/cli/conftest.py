@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("cli.runner", "cli.report")
+pytest.register_assert_rewrite("cli.runner", "cli.report", "cli.images")
 
 from machines import shapes, write_tree  # noqa: E402
 from machines.example import example_node  # noqa: E402
