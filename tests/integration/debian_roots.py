@@ -31,23 +31,28 @@ def make_bare_root(root):
     return root
 
 
-def make_arm64_sysroot(folder):
-    """apt has a state of its own here, so this machine's dpkg gains no architecture."""
+def private_apt(folder, lines, architecture):
+    """The environment of an apt with a state of its own, so that this machine's stays as it is."""
     for part in ("lists/partial", "archives/partial", "empty"):
         (folder / part).mkdir(parents=True)
     (folder / "status").touch()
-    (folder / "sources.list").write_text("\n".join(sources()) + "\n")
+    (folder / "sources.list").write_text("\n".join(lines) + "\n")
     (folder / "apt.conf").write_text("\n".join(download_options()) + f"""
         Dir::State "{folder}"; Dir::State::status "{folder}/status"; Dir::Cache "{folder}";
         Dir::Log "{folder}"; Dir::Etc::SourceList "{folder}/sources.list";
         Dir::Etc::SourceParts "{folder}/empty"; Dir::Etc::Parts "{folder}/empty";
-        APT::Architecture "arm64"; APT::Architectures {{ "arm64"; }};
+        APT::Architecture "{architecture}"; APT::Architectures {{ "{architecture}"; }};
         APT::Install-Recommends "false"; APT::Sandbox::User "root"; Acquire::Languages "none";
     """)
+    return {"APT_CONFIG": str(folder / "apt.conf")}
+
+
+def make_arm64_sysroot(folder):
+    apt = private_apt(folder, sources(), "arm64")
     libraries = [name for name in (REPOSITORY / "packaging/packages.txt").read_text().split()
                  if name.endswith("-dev")]
     for arguments in (["update"], ["install", "--download-only", "-y", *libraries]):
-        run("apt-get", "-qq", *arguments, env={"APT_CONFIG": str(folder / "apt.conf")})
+        run("apt-get", "-qq", *arguments, env=apt)
 
     root = folder / "root"
     for package in (folder / "archives").glob("*.deb"):
