@@ -126,7 +126,8 @@ static void read_menu(const struct boot *boot, char *menu, struct str file)
 	}
 }
 
-static void read_loader_entry(const struct boot *boot, const struct dir *folder, const char *name)
+static void read_loader_entry(const struct boot *boot, const struct dir *folder, const char *name,
+			      size_t place)
 {
 	AUTO_FREE char *text = image_file(folder, name, &boot->image->boot_unread);
 	AUTO_FREE char *saved = assigned_value(boot->environment, "saved_entry");
@@ -135,13 +136,16 @@ static void read_loader_entry(const struct boot *boot, const struct dir *folder,
 	struct entry entry = {
 		.file = str_format("/boot/loader/entries/%s", name),
 		.arguments = options,
-		.is_default = saved && text_equal(str_format("%s.conf", saved).s, name),
+		.is_default = saved && (text_equal(str_format("%s.conf", saved).s, name) ||
+					text_equal(saved, str_format("%zu", place).s)),
 	};
 
 	for_each_line(line, text) {
 		char *value = text_trim(line);
 		const char *key = strsep(&value, BLANKS);
 
+		if (value && saved && text_equal(key, "title"))
+			entry.is_default |= text_equal(text_trim(value), saved);
 		if (value && text_equal(key, "version") && !entry.release.s[0])
 			entry.release = str_format("%s", text_trim(value));
 		if (value && text_equal(key, "linux") && strstr(value, "vmlinuz-"))
@@ -163,8 +167,13 @@ static void read_loader_entries(const struct boot *boot)
 	AUTO(listing_free)
 	struct listing files = image_list(&folder, "*.conf", &boot->image->boot_unread);
 
-	for_each_entry(file, files.names, files.count)
-		read_loader_entry(boot, &folder, *file);
+	for_each_entry(file, files.names, files.count) {
+		size_t place = 0; /* in GRUB's menu, which has the newest first */
+
+		for_each_entry(other, files.names, files.count)
+			place += release_compare(*other, *file) > 0;
+		read_loader_entry(boot, &folder, *file, place);
+	}
 }
 
 struct grub_defaults {

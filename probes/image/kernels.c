@@ -1,6 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Which kernels an image holds. */
+#include <ctype.h>
+
 #include "probes/image/readers.h"
+
+int release_compare(const char *a, const char *b)
+{
+	size_t same = 0;
+
+	while (a[same] && a[same] == b[same])
+		same++;
+	/* Where a field begins, a number is newer than a word; strverscmp has it the other way. */
+	if (same && ispunct((unsigned char)a[same - 1]) &&
+	    !isdigit((unsigned char)a[same]) != !isdigit((unsigned char)b[same]))
+		return isdigit((unsigned char)a[same]) ? 1 : -1;
+	return strverscmp(a, b);
+}
+
+static int compare_releases(const void *a, const void *b)
+{
+	return release_compare(*(char *const *)a, *(char *const *)b);
+}
 
 struct image_kernel *image_add_kernel(const struct image_source *source, struct image *image,
 				      const char *release)
@@ -37,6 +57,8 @@ void kernels_read(const struct image_source *source, struct image *image)
 	bool default_has_file = false;
 
 	dir_list(root, "lib/modules", &releases);
+	if (releases.count)
+		qsort(releases.names, releases.count, sizeof(*releases.names), compare_releases);
 	for_each_entry(release, releases.names, releases.count) {
 		struct dir folder = dir_at(root, "lib/modules/%s", *release);
 		bool has_file = dir_has(root, str_format("boot/vmlinuz-%s", *release).s) ||

@@ -35,6 +35,8 @@ struct str module_name_of(const char *path);
 /* Whether `name` is a distribution's name for that NVIDIA module. */
 bool module_is_renamed(enum module_id id, const char *name);
 
+/* Orders releases as rpm and GRUB do: 427.13.1.el9 is newer than 427.el9. */
+int release_compare(const char *a, const char *b);
 /* NULL for a kernel that was not asked for, or one too many. */
 struct image_kernel *image_add_kernel(const struct image_source *source, struct image *image,
 				      const char *release);

@@ -57,6 +57,18 @@ def test_boot_loader_says_which_kernel_counts(railhead, leftover, files, default
     assert_one_fault(report, "modules", "fail" if default == OLDER else "warn", OLDER)
 
 
+@pytest.mark.parametrize("saved, place", [(None, 0), ("0", 0), ("1", 1), ("RHEL 1", 1)])
+def test_rhels_update_is_newer_than_its_first_kernel(railhead, saved, place):
+    releases = ["5.14.0-427.13.1.el9_4.x86_64", "5.14.0-427.el9.x86_64"]
+    image = Image()
+    image.kernels = {release: kernel_modules(release) for release in releases}
+    image.files.update({GRUB: None, "boot/grub2/grubenv": saved and f"saved_entry={saved}"})
+    for number, release in enumerate(releases):
+        image.files[f"boot/loader/entries/id-{release}.conf"] = (
+            f"title RHEL {number}\nlinux /vmlinuz-{release}")
+    assert judge(railhead, image).json["image"]["default_kernel"] == releases[place]
+
+
 def test_default_entry_of_a_removed_kernel_fails(railhead):
     image = Image()
     image.files[GRUB] = grub_menu([OLDER, RELEASE])
