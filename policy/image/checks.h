@@ -26,6 +26,8 @@ struct module_fault {
 };
 
 struct module_fault module_fault(const struct image_kernel *kernel, enum module_id id);
+/* Whether image.modules tells the same of another module. */
+bool peermem_fault_is_shared(const struct image_kernel *kernel);
 struct finding *note_module_fault(struct judge *judge, const struct module_fault *fault);
 
 void judge_image_has_kernel(struct judge *judge);

@@ -95,6 +95,29 @@ struct module_fault module_fault(const struct image_kernel *kernel, enum module_
 	return build_fault(kernel, id);
 }
 
+/* One cause, such as a lost file or a build for another kernel, says the same of each module. */
+static bool share_fault(const struct image_kernel *kernel, enum module_id a, enum module_id b)
+{
+	struct module_fault first = module_fault(kernel, a), second = module_fault(kernel, b);
+	const char *said = text_after(first.message, module_names[a]);
+	const char *also = text_after(second.message, module_names[b]);
+
+	return said && also && text_equal(said, also) && text_equal(first.advice, second.advice);
+}
+
+static bool follows_another(const struct image_kernel *kernel, enum module_id id)
+{
+	for (enum module_id earlier = 0; earlier < id; earlier++)
+		if (share_fault(kernel, earlier, id))
+			return true;
+	return false;
+}
+
+bool peermem_fault_is_shared(const struct image_kernel *kernel)
+{
+	return follows_another(kernel, MODULE_PEERMEM);
+}
+
 struct finding *note_module_fault(struct judge *judge, const struct module_fault *fault)
 {
 	struct finding *finding =
@@ -117,7 +140,6 @@ void judge_image_modules(struct judge *judge)
 {
 	const struct image_kernel *kernel = judge->kernel;
 	enum module_id last = judge->policy->gpu_count == 0 ? MODULE_MLX5_IB : MODULE_NVIDIA;
-	const char *lost = "";
 	size_t before = judge->findings->count;
 
 	if (note_unread_file(judge, &kernel->unread) && !kernel->indexed)
@@ -130,14 +152,18 @@ void judge_image_modules(struct judge *judge)
 		return;
 	}
 	for (enum module_id id = 0; id <= last; id++) {
-		const struct sentence *lacks = &kernel->modules[id].lost;
 		struct module_fault found = module_fault(kernel, id);
+		struct str others = { "" };
 
-		/* Many modules need one file. */
-		if (found.status != STATUS_PASS &&
-		    !(known(*lacks) && text_equal(lacks->value, lost)))
-			note_module_fault(judge, &found);
-		lost = known(*lacks) ? lacks->value : lost;
+		if (found.status == STATUS_PASS || follows_another(kernel, id))
+			continue;
+		for (enum module_id later = id + 1; later <= last; later++)
+			if (share_fault(kernel, id, later))
+				str_join(&others, ", ", "%s", module_names[later]);
+		if (others.s[0])
+			text_append(found.message, sizeof(found.message), "; likewise %s",
+				    others.s);
+		note_module_fault(judge, &found);
 	}
 	if (judge->findings->count == before)
 		note(judge, STATUS_PASS, NULL, "the RDMA%s modules are present and built for it",

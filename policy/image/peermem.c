@@ -34,6 +34,10 @@ static bool is_stub(const struct image_kernel *kernel)
 /* image.modules has spoken for it. */
 static bool exporter_is_broken(const struct image_kernel *kernel, const struct import *import)
 {
+	const struct image_module *core = &kernel->modules[MODULE_IB_CORE];
+
+	if (!known(import->exporter) && text_after(import->name.value, "ib_"))
+		return !known(core->path) && !core->built_in;
 	for_each_entry(module, kernel->modules, MODULE_PEERMEM)
 		if (known(import->exporter) && module->file.state != FACT_KNOWN &&
 		    text_equal(module->name.value, import->exporter.value))
@@ -50,7 +54,7 @@ static struct module_fault link_fault(const struct image_kernel *kernel)
 			fault.status = STATUS_SKIP;
 			text_append(fault.message, sizeof(fault.message),
 				    "nvidia_peermem needs %s; see image.modules",
-				    import->exporter.value);
+				    known(import->exporter) ? import->exporter.value : "ib_core");
 		} else if (!import->exported && known(import->exporter)) {
 			fault.found = "unresolved symbol";
 			fault.advice = "The index is out of date or that module damaged: run "
@@ -85,8 +89,13 @@ static struct module_fault peermem_fault(const struct image_kernel *kernel)
 	const struct text *version = &kernel->modules[MODULE_PEERMEM].version;
 	const struct text *driver = &kernel->modules[MODULE_NVIDIA].version;
 	struct module_fault own = module_fault(kernel, MODULE_PEERMEM), fault;
+	bool loads = own.status <= STATUS_WARN;
 
-	if (own.status > STATUS_WARN)
+	if (peermem_fault_is_shared(kernel)) {
+		own.status = STATUS_SKIP;
+		text_append(own.message, sizeof(own.message), "; see image.modules");
+	}
+	if (!loads)
 		return own;
 	if (is_stub(kernel))
 		return (struct module_fault){ STATUS_FAIL, "stub", OFED_FIRST,

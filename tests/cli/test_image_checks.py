@@ -14,6 +14,7 @@ FIRMWARE = f"usr/lib/firmware/nvidia/{DRIVER}/gsp_ga10x.bin"
 SITE = "etc/modprobe.d/site.conf"
 NOUVEAU = "etc/modprobe.d/nouveau.conf"
 DPKG = "var/lib/dpkg/status"
+RDMA = ("ib_core", "ib_uverbs", "ib_umad", "rdma_ucm", "mlx5_core", "mlx5_ib")
 
 
 def put(path, content):
@@ -46,6 +47,10 @@ def all_of(*steps):
 
 def rebuild(**how):
     return lambda image: image.modules.update(kernel_modules(RELEASE, **how))
+
+
+def built_elsewhere(*names):
+    return lambda image: image.modules.update({name: kernel_modules(OLDER)[name] for name in names})
 
 
 def weak_update(image):
@@ -95,6 +100,13 @@ BROKEN = [
     ("modules", "fail", "mlx5_ib is not in", drop("mlx5_ib")),
     ("modules", "fail", "ib_core.ko, which is in the index",
      put(f"{MODULES}/updates/ib_core.ko", None)),
+    ("modules", "fail", "index; likewise ib_uverbs, ib_umad, rdma_ucm, mlx5_core, mlx5_ib",
+     all_of(*map(drop, RDMA))),
+    ("modules", "fail", f"{OLDER}; likewise ib_uverbs", built_elsewhere(*RDMA)),
+    ("modules", "fail", "nvidia was built for another", built_elsewhere("nvidia", "peermem")),
+    ("modules", "fail", "not in the image; likewise",
+     all_of(put(f"{MODULES}/updates/ib_core.ko", None),
+            lambda image: image.modules["peermem"].needs.append("updates/ib_core.ko"))),
     ("modules", "fail", "ib_uverbs is damaged", put(f"{MODULES}/updates/ib_uverbs.ko", b"")),
     ("modules", "fail", "nvidia is damaged", put(f"{MODULES}/updates/nvidia.ko", STUCK)),
     ("modules", "fail", f"another kernel: {OLDER}",
