@@ -71,8 +71,10 @@ static void read_line(char *line, const char *file, struct image_module *modules
 
 	for (enum module_id id = 0; subject && id < NAMED_MODULES; id++) {
 		bool named = text_equal(name.s, module_names[id]);
+		bool renamed =
+			known(modules[id].name) && text_equal(name.s, modules[id].name.value);
 
-		if (named && text_equal(command, "blacklist"))
+		if ((named || renamed) && text_equal(command, "blacklist"))
 			set_text(modules[id].barred, place.s);
 		if (named && rest &&
 		    (text_equal(command, "install") || text_equal(command, "alias")))
@@ -135,8 +137,10 @@ void modprobe_read(const struct image_source *source, struct image *image)
 
 		listings[i] = image_list(&folder, "*.conf", &unread);
 	}
-	for (const char *name = ""; (name = next_file(listings, name));)
-		read_file(&source->root, name, modules, &unread);
+	/* Twice, as a blacklist may have the name that only a later rule leads to. */
+	for (int pass = 0; pass < 2; pass++)
+		for (const char *name = ""; (name = next_file(listings, name));)
+			read_file(&source->root, name, modules, &unread);
 	for_each_row(listing, listings)
 		listing_free(listing);
 	for_each_entry(kernel, image->kernels, image->kernel_count) {

@@ -66,6 +66,8 @@ DMABUF = put(POLICY, 'gpudirect = "dmabuf";')
 GOOD = {
     **{extension: rebuild(extension=f"ko.{extension}") for extension in ("gz", "xz", "zst")},
     "debian's names": all_of(rebuild(prefix="nvidia-current"), put(SITE, DEBIAN_RULES)),
+    "another flavour blacklisted": all_of(rebuild(prefix="nvidia-current"), put(
+        SITE, f"{DEBIAN_RULES}\nblacklist nvidia-legacy-390xx")),
     "weak update": weak_update,
     "built in": all_of(drop("ib_umad"), put(f"{MODULES}/modules.builtin", "kernel/ib_umad.ko")),
     "hidden blacklist": all_of(put("usr/lib/modprobe.d/site.conf", "blacklist nvidia"),
@@ -120,6 +122,8 @@ BROKEN = [
     ("modules", "warn", "cannot be judged", put(SITE, "install mlx5_core /opt/load-it")),
     ("modules", "fail", "installed as nvidia_current",
      all_of(rebuild(prefix="nvidia-current"), put(SITE, DEBIAN_RULES.partition("\n")[2]))),
+    ("modules", "fail", "`blacklist nvidia-current`", all_of(
+        rebuild(prefix="nvidia-current"), put(SITE, f"blacklist nvidia-current\n{DEBIAN_RULES}"))),
     ("modules", "unknown", f"cannot read /{SITE}", put(SITE, STUCK)),
     ("peermem", "fail", "stub", STUB),
     ("peermem", "fail", "OFED first", all_of(STUB, OPEN, put(POLICY, 'gpudirect = "peermem";'))),
