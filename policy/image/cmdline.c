@@ -34,29 +34,63 @@ static enum status weight_of(const struct judge *judge, const char *id)
 	return set_holds(judge->policy->checks_warn, place) ? STATUS_WARN : STATUS_FAIL;
 }
 
-static enum iommu iommu_mode(const struct judge *judge)
-{
-	struct text passthrough = boot_argument(judge->kernel->arguments, "iommu.passthrough");
+/* What the arguments say when each overrides those before it. */
+struct iommu_arguments {
+	enum iommu domain, intel, amd;
+	bool off;
+};
 
-	if (has(judge, "iommu", "off") || has(judge, "intel_iommu", "off") ||
-	    has(judge, "amd_iommu", "off"))
-		return IOMMU_ONE_TO_ONE;
+static void read_switch(const char *word, const char *key, const char *translating,
+			const char *direct, enum iommu *mode)
+{
+	if (boot_argument_lists(word, key, translating))
+		*mode = IOMMU_TRANSLATES;
+	else if (boot_argument_lists(word, key, direct))
+		*mode = IOMMU_ONE_TO_ONE;
+}
+
+static void read_argument(const char *word, bool grace, struct iommu_arguments *said)
+{
+	struct text passthrough = boot_argument(word, "iommu.passthrough");
+
 	if (known(passthrough))
-		return strspn(passthrough.value, "1yY") || text_equal(passthrough.value, "on")
-			       ? IOMMU_ONE_TO_ONE
-			       : IOMMU_TRANSLATES;
-	if (has(judge, "iommu", "nopt"))
-		return IOMMU_TRANSLATES;
-	if (has(judge, "iommu", "pt") || judge->kernel->defaults_to_passthrough)
+		said->domain =
+			strspn(passthrough.value, "1yY") || text_equal(passthrough.value, "on")
+				? IOMMU_ONE_TO_ONE
+				: IOMMU_TRANSLATES;
+	/* Only x86 knows the others. */
+	if (grace)
+		return;
+	said->off |= boot_argument_lists(word, "iommu", "off");
+	read_switch(word, "iommu", "nopt", "pt", &said->domain);
+	read_switch(word, "intel_iommu", "on", "off", &said->intel);
+	read_switch(word, "amd_iommu", "on", "off", &said->amd);
+}
+
+static enum iommu iommu_mode(const struct judge *judge, bool grace)
+{
+	AUTO_FREE char *copy = must(strdup(judge->kernel->arguments));
+	struct iommu_arguments said = { 0 };
+	bool turned_on;
+
+	for (char *rest = copy, *word; (word = strsep(&rest, " \t"));)
+		read_argument(word, grace, &said);
+	/* Turning one maker's off does nothing to the other's. */
+	turned_on = said.intel == IOMMU_TRANSLATES || said.amd == IOMMU_TRANSLATES;
+	if (said.off ||
+	    (!turned_on && (said.intel == IOMMU_ONE_TO_ONE || said.amd == IOMMU_ONE_TO_ONE)))
 		return IOMMU_ONE_TO_ONE;
-	return has(judge, "intel_iommu", "on") || has(judge, "amd_iommu", "on") ? IOMMU_TRANSLATES
-										: IOMMU_UNSAID;
+	if (said.domain != IOMMU_UNSAID)
+		return said.domain;
+	if (judge->kernel->defaults_to_passthrough)
+		return IOMMU_ONE_TO_ONE;
+	return turned_on ? IOMMU_TRANSLATES : IOMMU_UNSAID;
 }
 
 static void judge_iommu(struct judge *judge, bool grace, const char *file)
 {
 	enum status weight = weight_of(judge, "pcie.iommu");
-	enum iommu mode = iommu_mode(judge);
+	enum iommu mode = iommu_mode(judge, grace);
 
 	if (weight == STATUS_SKIP)
 		return;

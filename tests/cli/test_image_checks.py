@@ -83,6 +83,9 @@ GOOD = {
     "cpu node": all_of(drop("nvidia"), put(NOUVEAU, None), boot_with(""),
                        put(POLICY, "gpus = { count = 0; };")),
     "grace": GRACE,
+    "x86's argument on grace": all_of(GRACE, boot_with("iommu=pt")),
+    "passthrough comes last": boot_with("iommu.passthrough=0 iommu=nopt iommu=pt"),
+    "iommu turned off last": boot_with("intel_iommu=on intel_iommu=off"),
     "passthrough by default": all_of(boot_with("intel_iommu=on"), put(
         f"boot/config-{RELEASE}", "CONFIG_IOMMU_DEFAULT_PASSTHROUGH=y")),
     "quoted devices": boot_with("'pci=disable_acs_redir=0b:00.0;0c:00.0' iommu=pt"),
@@ -163,6 +166,8 @@ BROKEN = [
      put("etc/systemd/system/slurmd.service.d/site.conf", "LimitMEMLOCK=1M")),
     ("cmdline", "fail", "translates", boot_with("intel_iommu=on")),
     ("cmdline", "fail", "translates", boot_with("iommu=pt iommu.passthrough=0")),
+    ("cmdline", "fail", "translates", boot_with("intel_iommu=off intel_iommu=on")),
+    ("cmdline", "fail", "translates", boot_with("intel_iommu=on amd_iommu=off")),
     ("cmdline", "warn", "BIOS", boot_with("quiet")),
     ("cmdline", "fail", "semicolon", boot_with("pci=disable_acs_redir=0b:00.0;0c:00.0 iommu=pt")),
     ("cmdline", "warn", "6.11", boot_with("iommu=pt pci=noaer,config_acs=xx000x0@0b:00.0")),
