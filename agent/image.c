@@ -47,7 +47,10 @@ static int load_policy(struct run *run, struct error *err)
 
 	if (r == 0)
 		r = parse_policy(run, POLICY_DEFAULT_PATH, err);
-	if (r < 0 && r != -ENOENT)
+	if (r == -EACCES)
+		set_text(run->image->agent_unread,
+			 str_format("%s: %s", POLICY_DEFAULT_PATH, strerror(-r)).s);
+	else if (r < 0 && r != -ENOENT)
 		set_text(run->image->policy_fault, err->message);
 	if (r == 0 && !given)
 		return 0;

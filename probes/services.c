@@ -46,29 +46,33 @@ static struct number process_memlock(const struct dir *process)
 	return number_of(limit_in_kib(row + strspn(row, " \t")));
 }
 
-static void scan_unit_file(const struct dir *dir, const char *name, const char *key, int64_t *limit)
+static void scan_unit_file(const struct dir *dir, const char *name, const char *key,
+			   struct number *limit)
 {
 	AUTO_FREE char *text = NULL;
+	ssize_t length = dir_read_all(dir, name, FILE_LIMIT, &text);
 
-	if (dir_read_all(dir, name, FILE_LIMIT, &text) < 0)
+	if (length == -EACCES)
+		limit->is = fact_failure(-EACCES, FACT_UNREADABLE);
+	if (length < 0)
 		return;
 	for_each_line(line, text) {
 		const char *value = text_after(text_trim(line), key);
 
 		if (value && value[strspn(value, " \t")] == '=')
-			*limit = limit_in_kib(value + strspn(value, " \t="));
+			*limit = number_of(limit_in_kib(value + strspn(value, " \t=")));
 	}
 }
 
 static void scan_drop_ins(const struct dir *root, enum unit_scope scope, const char *name,
-			  const char *key, int64_t *limit)
+			  const char *key, struct number *limit)
 {
 	for_each_row(base, systemd_dirs) {
 		struct dir folder = dir_at(root, "%s/%s.d", *base, name);
 		AUTO(listing_free) struct listing files = { 0 };
 
-		if (is_within(scope, *base))
-			dir_list(&folder, ".", &files);
+		if (is_within(scope, *base) && dir_list(&folder, ".", &files) == -EACCES)
+			limit->is = fact_failure(-EACCES, FACT_UNREADABLE);
 		for_each_entry(file, files.names, files.count) {
 			const char *extension = strrchr(*file, '.');
 
@@ -103,7 +107,7 @@ int services_find_unit(const struct dir *root, enum unit_scope scope, const char
 /* From the files, since at boot and in a captured tree there is no systemd to ask. */
 struct number services_unit_memlock(const struct dir *root, enum unit_scope scope)
 {
-	int64_t limit = SYSTEMD_DEFAULT_KIB;
+	struct number limit = number_of(SYSTEMD_DEFAULT_KIB);
 	struct str unit;
 
 	if (services_find_unit(root, scope, "slurmd.service", &unit) < 0)
@@ -113,7 +117,7 @@ struct number services_unit_memlock(const struct dir *root, enum unit_scope scop
 	scan_unit_file(root, unit.s, "LimitMEMLOCK", &limit);
 	scan_drop_ins(root, scope, "system/service", "LimitMEMLOCK", &limit);
 	scan_drop_ins(root, scope, "system/slurmd.service", "LimitMEMLOCK", &limit);
-	return number_of(limit);
+	return limit;
 }
 
 void services_read(const struct dir *root, struct host *host)

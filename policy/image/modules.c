@@ -129,7 +129,7 @@ struct finding *note_module_fault(struct judge *judge, const struct module_fault
 
 void judge_image_has_kernel(struct judge *judge)
 {
-	if (!judge->image->kernel_count)
+	if (!note_unread_file(judge, &judge->image->kernels_unread) && !judge->image->kernel_count)
 		advise(note_fault(judge, STATUS_FAIL, "no kernel", "a kernel",
 				  "the image has no kernel under /lib/modules"),
 		       "Install one. For a container that never boots, put \"image.modules\" in "

@@ -43,7 +43,11 @@ void judge_image_memlock(struct judge *judge)
 	struct number limit = judge->image->slurmd_memlock;
 
 	judge_logins(judge);
-	if (!known(limit))
+	if (unreadable(limit))
+		advise(note(judge, STATUS_UNKNOWN, NULL,
+			    "cannot read slurmd's unit or a drop-in: %s", strerror(limit.is.error)),
+		       "Run railhead as a user who may read it.");
+	else if (!known(limit))
 		note(judge, STATUS_SKIP, NULL, "slurmd is not installed");
 	else
 		note_slurmd_memlock(judge, limit.value, "slurmd's unit");
@@ -96,6 +100,7 @@ void judge_image_agent(struct judge *judge)
 				  "railhead.service runs %s, which is not in the image",
 				  image->agent_program_missing.value),
 		       "Reinstall railhead in the image.");
+	note_unread_file(judge, &image->agent_unread);
 	if (known(image->policy_fault))
 		advise(note_fault(judge, STATUS_FAIL, "broken", "valid",
 				  "the image's policy is broken: %s", image->policy_fault.value),

@@ -105,6 +105,8 @@ int image_read_text(const struct image_source *source, const char *name, size_t 
 
 	if (link == -ENOENT)
 		return error_errno(err, link, "%s", name);
+	if (r == -EACCES)
+		return error_errno(err, r, "%s", name);
 	if (r < 0)
 		return error_set(err, -EINVAL, "%s does not lead to a readable file in the image",
 				 name);

@@ -78,7 +78,7 @@ struct image {
 	struct image_kernel kernels[MAX_KERNELS];
 	struct text default_release;
 	bool default_is_configured; /* by the boot loader; else it is the newest */
-	struct sentence boot_unread;
+	struct sentence kernels_unread, boot_unread;
 	struct sentence gsp_versions;
 
 	bool has_fabric_manager;
@@ -95,7 +95,7 @@ struct image {
 	bool has_firmware_tool;
 	enum unit_state fabric_manager_unit, lldpad_unit, agent_unit;
 	struct sentence agent_program_missing;
-	struct sentence policy_fault;
+	struct sentence policy_fault, agent_unread;
 };
 
 struct image_source {

@@ -53,10 +53,11 @@ static void read_configuration(const struct dir *root, const struct dir *folder,
 void kernels_read(const struct image_source *source, struct image *image)
 {
 	const struct dir *root = &source->root;
-	AUTO(listing_free) struct listing releases = { 0 };
+	struct dir modules = dir_at(root, "lib/modules");
+	AUTO(listing_free)
+	struct listing releases = image_list(&modules, "*", &image->kernels_unread);
 	bool default_has_file = false;
 
-	dir_list(root, "lib/modules", &releases);
 	if (releases.count)
 		qsort(releases.names, releases.count, sizeof(*releases.names), compare_releases);
 	for_each_entry(release, releases.names, releases.count) {

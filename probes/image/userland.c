@@ -130,7 +130,7 @@ static void read_agent(const struct dir *root, struct image *image)
 	image->agent_unit = unit_state(root, "railhead.service");
 	if (services_find_unit(root, UNITS_ON_DISK, "railhead.service", &file) < 0)
 		return;
-	AUTO_FREE char *text = image_file(root, file.s, NULL);
+	AUTO_FREE char *text = image_file(root, file.s, &image->agent_unread);
 	AUTO_FREE char *command = assigned_value(text, "ExecStart");
 
 	if (!command)

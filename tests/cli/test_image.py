@@ -9,13 +9,15 @@ from xml.etree import ElementTree
 
 import pytest
 
-from machines.image import (GRUB, LIBRARIES, OLDER, POLICY, RELEASE, Image, Symlink, grub_menu,
-                            kernel_modules)
+from machines.image import (GRUB, LIBRARIES, OLDER, POLICY, RELEASE, UNITS, Image, Symlink,
+                            grub_menu, kernel_modules)
 
 from .images import assert_one_fault, faults, judge, root_of
 from .test_usage import snapshot
 
 ENTRY = "title Linux\nlinux /vmlinuz-{}\noptions root=/dev/sda1 $kernelopts"
+POWERLESS = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] if os.geteuid() == 0 else []
+DROP_INS = "etc/systemd/system/slurmd.service.d"
 
 
 @pytest.fixture
@@ -139,11 +141,24 @@ def test_worker_that_dies_on_a_module_leaves_a_finding(railhead):
 def test_needs_no_root_and_changes_nothing(railhead):
     root = root_of(railhead, Image())
     before = snapshot(root)
-    powerless = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] if os.geteuid() == 0 else []
-    assert judge(railhead, root, wrapper=powerless).verdict == "ready"
+    assert judge(railhead, root, wrapper=POWERLESS).verdict == "ready"
     assert snapshot(root) == before
     (root / f"usr/lib/modules/{RELEASE}/updates/mlx5_ib.ko").chmod(0)
-    assert_one_fault(judge(railhead, root, wrapper=powerless), "modules", "unknown", "denied")
+    assert_one_fault(judge(railhead, root, wrapper=POWERLESS), "modules", "unknown", "denied")
+
+
+@pytest.mark.parametrize("path, check", [
+    (f"{UNITS}/slurmd.service", "memlock"), (f"{DROP_INS}/a.conf", "memlock"),
+    (DROP_INS, "memlock"), (f"{UNITS}/railhead.service", "agent"), (POLICY, "agent"),
+    ("etc/railhead", "agent"), ("usr/lib/modules", "modules")])
+def test_what_may_not_be_read_is_neither_good_nor_broken(railhead, path, check):
+    image = Image()
+    image.files.update({f"{DROP_INS}/a.conf": "[Service]", GRUB: None})
+    root = root_of(railhead, image)
+    (root / path).chmod(0)
+    report = judge(railhead, root, wrapper=POWERLESS)
+    (root / path).chmod(0o700)
+    assert_one_fault(report, check, "unknown", "denied")
 
 
 def test_what_is_no_linux_root_is_refused(railhead, scratch):
