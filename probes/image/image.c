@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The order in which an image is read, and the workers that read it. */
+#include <fcntl.h>
+
 #include "probes/base/clock.h"
 #include "probes/base/worker.h"
 #include "probes/image/readers.h"
@@ -26,6 +28,8 @@ int image_open(struct image_source *source, struct error *err)
 	const struct dir *root = &source->root;
 	int r = dir_open_root(source->path, &source->root);
 
+	/* A pipe in a file's place must not stall the readers that a node shares. */
+	source->root.open_flags = O_NONBLOCK;
 	if (r == -ENOTDIR)
 		return error_set(err, r, "%s is not a folder; mount or unpack the image first",
 				 source->path);

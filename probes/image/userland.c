@@ -114,11 +114,13 @@ static bool is_wanted(const struct dir *root, const char *unit)
 	return false;
 }
 
+/* An empty file masks a unit too. */
 static enum unit_state unit_state(const struct dir *root, const char *unit)
 {
 	struct str file;
 
-	if (services_find_unit(root, UNITS_ON_DISK, unit, &file) == -ERFKILL)
+	if (services_find_unit(root, UNITS_ON_DISK, unit, &file) == -ERFKILL ||
+	    (file.s[0] && image_file_size(root, file.s) == 0))
 		return UNIT_MASKED;
 	return !file.s[0] ? UNIT_MISSING : is_wanted(root, unit) ? UNIT_ENABLED : UNIT_DISABLED;
 }

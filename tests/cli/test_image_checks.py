@@ -94,6 +94,7 @@ GOOD = {
     "check off": all_of(STUB, put(POLICY, 'checks = { off = [ "image.peermem" ]; };')),
     "no policy": all_of(put(POLICY, None), put("usr/bin/mstconfig", None),
                         lambda image: image.enable("lldpad.service")),
+    "pipe among drop-ins": put("etc/systemd/system/slurmd.service.d/a.conf", STUCK),
     "the builder's /run": put("run/systemd/system/slurmd.service.d/a.conf", "LimitMEMLOCK=1M"),
 }
 
@@ -182,6 +183,7 @@ BROKEN = [
     ("agent", "fail", "not enabled", put(f"{WANTS}/railhead.service", None)),
     ("agent", "fail", "not installed", put(f"{UNITS}/railhead.service", None)),
     ("agent", "fail", "masked", put("etc/systemd/system/railhead.service", Symlink("/dev/null"))),
+    ("agent", "fail", "is masked", put(f"{UNITS}/railhead.service", b"")),
     ("agent", "fail", "runs /usr/bin/railhead", put("usr/bin/railhead", None)),
     ("agent", "fail", f"/{POLICY}:1", put(POLICY, "rials = { };")),
     ("agent", "fail", "does not lead", put(POLICY, Symlink("/nowhere"))),
