@@ -102,6 +102,8 @@ static bool share_fault(const struct image_kernel *kernel, enum module_id a, enu
 	const char *said = text_after(first.message, module_names[a]);
 	const char *also = text_after(second.message, module_names[b]);
 
+	if (first.status == STATUS_PASS || second.status == STATUS_PASS)
+		return false;
 	return said && also && text_equal(said, also) && text_equal(first.advice, second.advice);
 }
 
