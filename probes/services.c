@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <fnmatch.h>
 
 #include "probes/base/worker.h"
 
@@ -64,21 +65,31 @@ static void scan_unit_file(const struct dir *dir, const char *name, const char *
 	}
 }
 
+/* systemd goes by file name across all folders, and of two alike reads the higher folder's. */
 static void scan_drop_ins(const struct dir *root, enum unit_scope scope, const char *name,
 			  const char *key, struct number *limit)
 {
-	for_each_row(base, systemd_dirs) {
-		struct dir folder = dir_at(root, "%s/%s.d", *base, name);
-		AUTO(listing_free) struct listing files = { 0 };
+	for (struct str done = { "" }, next;; done = next) {
+		struct dir chosen = *root;
 
-		if (is_within(scope, *base) && dir_list(&folder, ".", &files) == -EACCES)
-			limit->is = fact_failure(-EACCES, FACT_UNREADABLE);
-		for_each_entry(file, files.names, files.count) {
-			const char *extension = strrchr(*file, '.');
+		next = (struct str){ "" };
+		for_each_row(base, systemd_dirs) {
+			struct dir folder = dir_at(root, "%s/%s.d", *base, name);
+			AUTO(listing_free) struct listing files = { 0 };
 
-			if (extension && text_equal(extension, ".conf"))
-				scan_unit_file(&folder, *file, key, limit);
+			if (is_within(scope, *base) && dir_list(&folder, ".", &files) == -EACCES)
+				limit->is = fact_failure(-EACCES, FACT_UNREADABLE);
+			for_each_entry(file, files.names, files.count) {
+				if (fnmatch("*.conf", *file, 0) == 0 && strcmp(*file, done.s) > 0 &&
+				    (!next.s[0] || strcmp(*file, next.s) <= 0)) {
+					next = str_format("%s", *file);
+					chosen = folder;
+				}
+			}
 		}
+		if (!next.s[0])
+			return;
+		scan_unit_file(&chosen, next.s, key, limit);
 	}
 }
 

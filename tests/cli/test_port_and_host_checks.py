@@ -94,3 +94,14 @@ def test_memlock_of_a_stopped_slurmd_comes_from_its_unit(railhead, machine, limi
     machine.processes.remove("slurmd")
     machine.files["usr/lib/systemd/system/slurmd.service"] = f"[Service]\nLimitMEMLOCK={limit}"
     assert railhead.check(machine).statuses("host.memlock") == {status}
+
+
+def test_slurmds_drop_ins_count_in_the_order_of_their_names(railhead):
+    machine = shapes.pcie_cards()
+    machine.processes = [name for name in machine.processes if name != "slurmd"]
+    etc, usr = (f"{base}/systemd/system/slurmd.service" for base in ("etc", "usr/lib"))
+    machine.files.update({usr: "[Service]", f"{etc}.d/10-site.conf": "LimitMEMLOCK=infinity",
+                          f"{usr}.d/90-vendor.conf": "LimitMEMLOCK=64K"})
+    assert railhead.check(machine).problems == [fail("host.memlock")]
+    machine.files[f"{etc}.d/90-vendor.conf"] = "[Service]"
+    assert railhead.check(machine).statuses("host.memlock") == {"pass"}
