@@ -52,10 +52,14 @@ static int import_report(const char *text, struct node *node, char **ret_policy,
 	if (r < 0)
 		return r;
 	schema = json_integer_value(json_object_get(report, "schema"));
-	if (schema < 1 || !json_object_get(report, "facts"))
+	if (!json_object_get(report, "facts"))
 		return error_set(err, -EBADMSG,
 				 "JSON, but not a railhead report with facts; make one with "
 				 "`railhead check --json`");
+	if (schema < 1)
+		return error_set(
+			err, -EBADMSG,
+			"\"schema\" is missing or no whole number; the report was altered");
 	if (schema > REPORT_SCHEMA)
 		return error_set(err, -EBADMSG,
 				 "a report of schema %lld, and this railhead reads up to %d; use a "
@@ -84,12 +88,18 @@ static const char *xml_root_element(const char *text)
 int import_text(char *text, struct node *node, char **ret_policy, struct error *err)
 {
 	const char *start = text + strspn(text, " \t\n"), *element;
+	char *pasted = strstr(text, "\n{\n");
 
 	if (!*start)
 		return error_set(err, -EBADMSG, "the file is empty");
 	/* A ticket's "{code}" and a prompt's "<root@host>" start neither JSON nor XML. */
 	if (*start == '{' && !isalpha((unsigned char)start[1]))
 		return import_report(text, node, ret_policy, err);
+	/* A report in a ticket has a prompt or a code fence around it. */
+	if (pasted && strstr(pasted, "\"facts\"") && strrchr(pasted, '}')) {
+		strrchr(pasted, '}')[1] = '\0';
+		return import_report(pasted, node, ret_policy, err);
+	}
 	if (*start != '<' ||
 	    (start[1] != '?' && strstr(start, "PCI bridge") && !strstr(start, "</")))
 		return import_lspci(text, node, err);

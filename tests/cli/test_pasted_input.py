@@ -95,3 +95,9 @@ def test_two_machines_in_one_paste_are_refused(railhead, views):
 def test_file_of_no_known_kind_is_refused_by_name(railhead, content):
     path = railhead.file(content)
     assert path.name in railhead.refusal("check", "--from", path)
+
+
+@pytest.mark.parametrize("frame", ["```json\n%s```\n", "# railhead check --json\n%s# \n"])
+def test_report_pasted_into_a_ticket(railhead, faulty, frame):
+    text = railhead.run("check", "--root", faulty, "--json").out
+    assert_reads_alike(railhead, text, frame % text)
