@@ -8,10 +8,9 @@
 #include "agent/terminal.h"
 #include "probes/base/file.h"
 
-int outcome_store(const struct session *session, struct error *err)
+static int store(const struct session *session, const json_t *report, struct error *err)
 {
 	const struct options *options = session->options;
-	AUTO_JSON json_t *report = report_to_json(session);
 	int r = publish_report(session, report, err);
 
 	if (r > 0 && session_is_live(session))
@@ -32,11 +31,16 @@ int outcome_store(const struct session *session, struct error *err)
 	return r;
 }
 
-void outcome_print(const struct session *session)
+int outcome_store(const struct session *session, struct error *err)
+{
+	AUTO_JSON json_t *report = report_to_json(session);
+
+	return store(session, report, err);
+}
+
+static void print(const struct session *session, const json_t *report)
 {
 	if (has_option(session->options, JSON)) {
-		AUTO_JSON json_t *report = report_to_json(session);
-
 		json_print(report);
 	} else if (session->purpose == PURPOSE_PLAN || session->purpose == PURPOSE_REVERT ||
 		   has_option(session->options, EARLY)) {
@@ -57,10 +61,11 @@ int outcome_exit_status(enum verdict verdict, bool strict)
 
 int outcome_conclude(const struct session *session, struct error *err)
 {
-	int r = outcome_store(session, err);
+	AUTO_JSON json_t *report = report_to_json(session);
+	int r = store(session, report, err);
 
 	if (r != 0 || !has_option(session->options, PERIODIC) || has_option(session->options, JSON))
-		outcome_print(session);
+		print(session, report);
 	service_status(str_format("%s: %s", verdict_names[session->findings.verdict],
 				  session->findings.reason)
 			       .s);

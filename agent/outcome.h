@@ -9,7 +9,6 @@
  * returns 1 when the published verdict has changed.
  */
 int outcome_store(const struct session *session, struct error *err);
-void outcome_print(const struct session *session);
 int outcome_exit_status(enum verdict verdict, bool strict);
-/* All three. */
+/* Stores the report, prints it, and gives the exit status. */
 int outcome_conclude(const struct session *session, struct error *err);
