@@ -6,12 +6,12 @@
 #include "fixups/link_type.h"
 #include "fixups/writers.h"
 #include "probes/base/clock.h"
+#include "probes/base/program.h"
 #include "probes/base/worker.h"
 #include "probes/baseline.h"
 #include "probes/netdev.h"
 #include "probes/rdma.h"
 
-#define STOP_ALLOWANCE_MS 6000 /* for stopping a tool that has run out of time */
 #define RENAME_PAUSE_MS 200
 
 static writer *const writers[SETTING_COUNT] = {
@@ -134,7 +134,7 @@ static void write_planned(const struct workbench *bench)
 			   write_card,
 			   lose_card,
 			   bench->machine->root.root_fd,
-			   bench->machine->tool_timeout_ms + STOP_ALLOWANCE_MS,
+			   bench->machine->tool_timeout_ms + PROGRAM_STOP_MS,
 			   INT64_MAX };
 
 	for_each_change(change, bench->changes) {

@@ -135,7 +135,7 @@ static void guard_link_type(const struct layout *layout, const struct fabric_por
 
 static const char *isolation_in_use(const struct function *device)
 {
-	if (strstr(device->driver.value, "vfio"))
+	if (function_is_passed_through(device))
 		return "is bound to vfio-pci";
 	if (device->vfs.value)
 		return "has virtual functions enabled";

@@ -30,9 +30,8 @@ static void plan_link_type(const struct layout *layout, const struct fabric_port
 
 	if (wanted.number == UNSET || !known(nic->link_type))
 		return;
-	if (known(nic->next_link_type) || known(nic->pending_link_type))
-		next.number = known(nic->next_link_type) ? nic->next_link_type.value
-							 : nic->pending_link_type.value;
+	if (known(nic_next_boot_type(nic)))
+		next.number = nic_next_boot_type(nic).value;
 	if (next.number != wanted.number) {
 		guard_change(layout, force,
 			     changes_add(changes, SETTING_LINK_TYPE, port->function->address, &next,

@@ -3,8 +3,9 @@
 
 #define ACS_DIRECT_TRANSLATED 0x40
 
-/* The Grace patterns are those of rdma-core's rdma_topo. */
+/* Request redirect, completion redirect and egress control: what the kernel calls redirection. */
 static const char no_redirect[] = "x0x00xx";
+/* The Grace patterns are those of rdma-core's rdma_topo. */
 static const char grace_default[] = "xx111x1";
 static const char data_direct_dma_port[] = "xx110x1";
 static const char data_direct_gpu_port[] = "xx101x1";
@@ -18,7 +19,7 @@ bool iommu_translates(const struct function *function)
 bool serves_guests(const struct node *node, const struct function *function)
 {
 	for_each_function(device, node)
-		if (strstr(device->driver.value, "vfio") &&
+		if (function_is_passed_through(device) &&
 		    function_top(device) == function_top(function))
 			return true;
 	return false;

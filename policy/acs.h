@@ -4,9 +4,6 @@
 
 #include "policy/layout.h"
 
-/* Request redirect, completion redirect and egress control: what the kernel calls redirection. */
-#define ACS_REDIRECT 0x2c
-
 /* As in `pci=config_acs=`: bit 0 is rightmost, and x leaves a bit alone. NULL off the paths. */
 const char *acs_pattern(const struct layout *layout, const struct function *bridge);
 /* Edits the control word to fit the bridge's pattern. Returns whether it has one. */

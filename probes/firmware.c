@@ -5,7 +5,6 @@
 
 #define MAX_ARGUMENTS 16
 #define MAX_COLUMNS 3
-#define STOP_ALLOWANCE_MS 6000 /* for SIGTERM and SIGKILL after the tool's deadline */
 
 struct query {
 	const struct machine *machine;
@@ -188,7 +187,7 @@ void firmware_query(const struct machine *machine, struct node *node, const pci_
 			   .run = query_card,
 			   .lost = lose_card,
 			   .keep_fd = -1,
-			   .stall_ms = machine->tool_timeout_ms + STOP_ALLOWANCE_MS,
+			   .stall_ms = machine->tool_timeout_ms + PROGRAM_STOP_MS,
 			   .deadline_ms = INT64_MAX };
 
 	for (size_t i = 0; i < count; i++)

@@ -297,6 +297,17 @@ static inline bool function_answers(const struct function *function)
 	return !is_false(function->responds) && !unreadable(function->responds);
 }
 
+static inline bool function_is_passed_through(const struct function *function)
+{
+	return strstr(function->driver.value, "vfio");
+}
+
+/* The firmware's own word, where it was asked, is newer than the record of a pending write. */
+static inline struct number nic_next_boot_type(const struct nic *nic)
+{
+	return known(nic->next_link_type) ? nic->next_link_type : nic->pending_link_type;
+}
+
 /* Its ancestor on the root bus, or itself. */
 const struct function *function_top(const struct function *function);
 /* From config space, else from its place in the tree. */

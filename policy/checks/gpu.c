@@ -81,7 +81,7 @@ static void judge_gpu_driver(struct judge *judge, const struct function *gpu)
 	} else if (text_equal(driver, "nouveau")) {
 		finding = note(judge, STATUS_FAIL, gpu, "is bound to nouveau");
 		advise(finding, "Blacklist nouveau, rebuild the initramfs and reboot.");
-	} else if (strstr(driver, "vfio")) {
+	} else if (function_is_passed_through(gpu)) {
 		finding = note(judge, STATUS_WARN, gpu,
 			       "is bound to %s, so only a virtual machine can use it", driver);
 		advise(finding, "Run railhead inside the guest too, or bind the GPU to %s.", right);

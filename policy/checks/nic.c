@@ -14,7 +14,7 @@ static void note_undriven(struct judge *judge, const struct function *function)
 			 str_format("%s", mellanox ? "mlx5_core" : "a driver"));
 		advise(finding, "If the driver is loaded, its probe failed: the kernel log says "
 				"why. Power-cycle the node if the firmware is stuck.");
-	} else if (strstr(function->driver.value, "vfio")) {
+	} else if (function_is_passed_through(function)) {
 		finding = note(judge, STATUS_FAIL, function,
 			       "is bound to %s, so this host has no RDMA device on it",
 			       function->driver.value);

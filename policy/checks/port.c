@@ -55,8 +55,7 @@ void judge_port_link_type(struct judge *judge, const struct fabric_port *port)
 					     "; it needs a power cycle" };
 	const struct function *function = port->function;
 	struct number found = function->nic.link_type;
-	struct number next = known(function->nic.next_link_type) ? function->nic.next_link_type
-								 : function->nic.pending_link_type;
+	struct number next = nic_next_boot_type(&function->nic);
 	int expected = port_expected_link_type(judge->layout, port);
 	struct finding *finding;
 

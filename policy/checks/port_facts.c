@@ -24,7 +24,7 @@ bool port_is_driven(const struct layout *layout, const struct fabric_port *port)
 	const struct function *function = port->function;
 
 	if (!function_answers(function) || absent(function->driver) ||
-	    strstr(function->driver.value, "vfio"))
+	    function_is_passed_through(function))
 		return false;
 	return !absent(function->nic.rdma) || model_has(function, MODEL_NO_VERBS) ||
 	       bond_has_rdma(layout, &function->nic);
@@ -69,9 +69,7 @@ enum reboot port_reboot(const struct layout *layout, const struct fabric_port *p
 {
 	const struct nic *nic = &port->function->nic;
 	int wanted = port_wanted_link_type(layout, port);
-	/* The firmware's own word, where it was asked, is newer than the record. */
-	struct number next =
-		known(nic->next_link_type) ? nic->next_link_type : nic->pending_link_type;
+	struct number next = nic_next_boot_type(nic);
 
 	if (wanted == UNSET || !known(nic->link_type) || nic->link_type.value == wanted ||
 	    next.value != wanted)

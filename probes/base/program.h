@@ -4,6 +4,9 @@
 
 #include "probes/base/error.h"
 
+/* How long past its timeout a run may take: for SIGTERM, then SIGKILL, and to spare. */
+#define PROGRAM_STOP_MS 6000
+
 struct program_result {
 	int exit_status;    /* 128 + N after signal N */
 	char output[16384]; /* the start of standard output and error, together */
