@@ -14,8 +14,8 @@ WARNINGS := -Wall -Wextra -Wshadow -Wvla -Wformat=2 -Wstrict-prototypes -Wmissin
 	-Wno-unused-parameter -Wno-missing-field-initializers \
 	$(if $(findstring clang,$(CC)),,-Wno-format-truncation)
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
-LIBRARIES := libpci hwloc libnl-3.0 libnl-route-3.0 libnl-genl-3.0 libibverbs libsystemd \
-	libconfig libkmod jansson expat zlib sqlite3
+LIBRARIES := libpci hwloc libnl-3.0 libnl-route-3.0 libnl-genl-3.0 libibverbs libibumad \
+	libibmad libsystemd libconfig libkmod jansson expat zlib sqlite3
 
 # Asked at first use, so that `make deps all` works before pkg-config is installed.
 LIBRARY_CFLAGS = $(eval LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,\

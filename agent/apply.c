@@ -223,6 +223,8 @@ int command_apply(const struct options *options, struct error *err)
 	if (r < 0)
 		return r;
 	console_progress("");
+	if (!has_option(options, EARLY))
+		session_ask_fabric(&session);
 	note_peermem_failure(&session);
 	reboot_if_allowed(&session, &bench);
 	r = outcome_conclude(&session, err);

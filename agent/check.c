@@ -19,7 +19,10 @@ int command_check(const struct options *options, struct error *err)
 		r = session_observe(&session, err);
 	if (r == 0)
 		r = session_wait(&session, deadline, ALL_CHECKS, err);
-	return r < 0 ? r : outcome_conclude(&session, err);
+	if (r < 0)
+		return r;
+	session_ask_fabric(&session);
+	return outcome_conclude(&session, err);
 }
 
 int command_plan(const struct options *options, struct error *err)

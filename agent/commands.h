@@ -15,4 +15,4 @@ typedef int command_function(const struct options *options, struct error *err);
 
 command_function command_check, command_plan, command_apply, command_revert, command_status,
 	command_topo, command_init, command_explain, command_validate, command_image,
-	command_slurm_health, command_slurm_prolog;
+	command_accept, command_fleet, command_export, command_slurm_health, command_slurm_prolog;

@@ -42,6 +42,14 @@ static const struct command {
 	  command_image,
 	  REPORTS | OPTION(POLICY) | OPTION(TIMEOUT) | OPTION(STRICT) | OPTION(KERNEL) |
 		  OPTION(JUNIT) },
+	{ "accept", NULL, "Prove the rails with traffic, in loopback or with a peer.",
+	  command_accept,
+	  SHARED | REPORTS | OPTION(STRICT) | OPTION(WAIT) | OPTION(LISTEN) | OPTION(PEER) |
+		  OPTION(PORT) | OPTION(DURATION) | OPTION(MIN_BANDWIDTH) | OPTION(MAX_LATENCY) },
+	{ "fleet", "PATH...", "Compare the reports of many nodes: verdicts, outliers and cabling.",
+	  command_fleet, OPTION(JSON) | OPTION(STRICT) | OPTION(HTML) },
+	{ "export", "KIND", "Print settings from the verified state: nccl-env, gres or prometheus.",
+	  command_export, SHARED | SOURCES | REPORTS },
 	{ "slurm-health", NULL, "Check, publish, and drain or undrain this node in Slurm.",
 	  command_slurm_health, SHARED | OPTION(ROOT) },
 	{ "slurm-prolog", NULL, "Keep a job off this node, and drain it, if it is not ready.",
@@ -64,7 +72,10 @@ static int run_command(const struct command *command, int argc, char **argv, str
 {
 	word_set accepted = command->options | OPTION(HELP);
 	struct options options;
-	int r = options_parse(argc, argv, accepted, command->operand, &options, err);
+	size_t most_operands = !command->operand		 ? 0
+			       : strstr(command->operand, "...") ? SIZE_MAX
+								 : 1;
+	int r = options_parse(argc, argv, accepted, most_operands, &options, err);
 
 	if (r < 0 || !has_option(&options, HELP))
 		return r < 0 ? r : command->run(&options, err);

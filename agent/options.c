@@ -5,6 +5,7 @@
 #include "probes/base/clock.h"
 
 #define LONGEST_SECONDS (INT64_C(366) * 86400)
+#define HIGHEST_FIRST_PORT 64000 /* each rail takes a few more */
 
 static const struct {
 	const char *name, *argument, *help;
@@ -27,6 +28,17 @@ static const struct {
 	[OPTION_KERNEL] = { "--kernel", "RELEASE",
 			    "judge this kernel alone, as the one that boots" },
 	[OPTION_JUNIT] = { "--junit", "FILE", "a JUnit XML report to write" },
+	[OPTION_LISTEN] = { "--listen", NULL, "wait for a node that runs accept --peer" },
+	[OPTION_PEER] = { "--peer", "HOST",
+			  "measure rail to rail with the node that listens there" },
+	[OPTION_PORT] = { "--port", "NUMBER", "the first TCP port to use, on both nodes (18600)" },
+	[OPTION_DURATION] = { "--duration", "SECONDS",
+			      "of each bandwidth test, on both nodes (4)" },
+	[OPTION_MIN_BANDWIDTH] = { "--min-bandwidth", "GBPS",
+				   "the limit in Gb/s, or as a share of the rate (95%)" },
+	[OPTION_MAX_LATENCY] = { "--max-latency", "USEC",
+				 "a limit on the typical latency, in microseconds" },
+	[OPTION_HTML] = { "--html", "FILE", "a self-contained page to write" },
 	[OPTION_POLICY] = { "--policy", "FILE", "the policy (" POLICY_DEFAULT_PATH ")" },
 	[OPTION_ROOT] = { "--root", "DIR", "read a tree of sys/ and proc/, such as a sosreport" },
 	[OPTION_FROM] = { "--from", "FILE",
@@ -43,17 +55,57 @@ static const struct {
 
 static const char *const format_names[] = { "tree", "matrix", "dot", NULL };
 
+/* The thousandths of a plain decimal number that `unit` follows, or -1. */
+static int64_t thousandths_of(const char *text, const char *unit)
+{
+	if (!text_equal(text + strspn(text, "0123456789."), unit) ||
+	    strchr(text, '.') != strrchr(text, '.'))
+		return -1;
+	return text_leading_thousandths(text);
+}
+
 static int parse_seconds(enum option_id id, const char *text, int64_t *ret_ms, struct error *err)
 {
-	int64_t ms = text_leading_thousandths(text);
-	const char *point = strchr(text, '.');
+	bool above_zero = id == OPTION_TIMEOUT || id == OPTION_DURATION;
+	int64_t ms = thousandths_of(text, "");
 
-	if (ms < 0 || ms > LONGEST_SECONDS * MS_PER_SECOND || text[strspn(text, "0123456789.")] ||
-	    point != strrchr(text, '.') || (id == OPTION_TIMEOUT && ms == 0))
+	if (ms < above_zero || ms > LONGEST_SECONDS * MS_PER_SECOND)
 		return error_set(err, -EINVAL, "%s needs a number of seconds%s, not \"%s\"",
-				 table[id].name, id == OPTION_TIMEOUT ? " above zero" : "", text);
+				 table[id].name, above_zero ? " above zero" : "", text);
 	*ret_ms = ms;
 	return 0;
+}
+
+static int parse_bandwidth(const char *text, struct options *options, struct error *err)
+{
+	int64_t rate = thousandths_of(text, ""), share = thousandths_of(text, "%") / 100;
+
+	options->least_bandwidth = MAX(rate, 0);
+	options->least_share = share;
+	if ((rate > 0 && rate <= NUMBER_MAX) || (share > 0 && share <= 1000))
+		return 0;
+	return error_set(
+		err, -EINVAL,
+		"--min-bandwidth needs Gb/s, such as 380, or a share, such as 95%%; not \"%s\"",
+		text);
+}
+
+static int parse_latency(const char *text, int64_t *ret_ns, struct error *err)
+{
+	*ret_ns = thousandths_of(text, "");
+	if (*ret_ns > 0 && *ret_ns <= NUMBER_MAX)
+		return 0;
+	return error_set(err, -EINVAL, "--max-latency needs microseconds, such as 3.5, not \"%s\"",
+			 text);
+}
+
+static int parse_port(const char *text, int64_t *ret_port, struct error *err)
+{
+	if (text_to_integer(text, 10, ret_port) == 0 && *ret_port > 0 &&
+	    *ret_port <= HIGHEST_FIRST_PORT)
+		return 0;
+	return error_set(err, -EINVAL, "--port needs a number from 1 to %d, not \"%s\"",
+			 HIGHEST_FIRST_PORT, text);
 }
 
 static int parse_checks(const char *text, word_set *set, struct error *err)
@@ -80,7 +132,8 @@ static int store(enum option_id id, const char *value, struct options *options, 
 		[OPTION_POLICY] = &options->policy,	  [OPTION_ROOT] = &options->root,
 		[OPTION_FROM] = &options->from,		  [OPTION_REPORT] = &options->report,
 		[OPTION_STATE_DIR] = &options->state_dir, [OPTION_KERNEL] = &options->kernel,
-		[OPTION_JUNIT] = &options->junit,
+		[OPTION_JUNIT] = &options->junit,	  [OPTION_HTML] = &options->html,
+		[OPTION_PEER] = &options->peer,
 	};
 	int format = text_index(format_names, value);
 
@@ -91,6 +144,14 @@ static int store(enum option_id id, const char *value, struct options *options, 
 		return parse_seconds(id, value, &options->timeout_ms, err);
 	case OPTION_MAX_AGE:
 		return parse_seconds(id, value, &options->max_age_ms, err);
+	case OPTION_DURATION:
+		return parse_seconds(id, value, &options->duration_ms, err);
+	case OPTION_MIN_BANDWIDTH:
+		return parse_bandwidth(value, options, err);
+	case OPTION_MAX_LATENCY:
+		return parse_latency(value, &options->most_latency, err);
+	case OPTION_PORT:
+		return parse_port(value, &options->port, err);
 	case OPTION_ONLY:
 		return parse_checks(value, &options->only, err);
 	case OPTION_FORMAT:
@@ -140,27 +201,30 @@ static int check_combination(const struct options *options, struct error *err)
 {
 	if (options->root && options->from)
 		return error_set(err, -EINVAL, "give either --root or --from, not both");
+	if (options->peer && has_option(options, LISTEN))
+		return error_set(err, -EINVAL, "give --listen on one node and --peer on the other");
 	if (options->from && options->policy && text_equal(options->from, "-") &&
 	    text_equal(options->policy, "-"))
 		return error_set(err, -EINVAL, "--from and --policy cannot both be standard input");
 	return 0;
 }
 
-int options_parse(int argc, char **argv, word_set accepted, bool takes_operand,
+int options_parse(int argc, char **argv, word_set accepted, size_t most_operands,
 		  struct options *ret_options, struct error *err)
 {
-	*ret_options = (struct options){ 0 };
+	*ret_options = (struct options){ .operands = argv + 1 };
 	for (int i = 1; i < argc; i++) {
 		const char *word = argv[i], *value = text_behind(word, "=");
 		int id;
 
 		if (word[0] != '-') {
-			if (!takes_operand || ret_options->operand)
+			if (ret_options->operand_count == most_operands)
 				return error_set(
 					err, -EINVAL,
 					"unexpected argument \"%s\"; see `railhead %s --help`",
 					word, argv[0]);
-			ret_options->operand = word;
+			ret_options->operands[ret_options->operand_count++] = argv[i];
+			ret_options->operand = ret_options->operands[0];
 			continue;
 		}
 		id = find_option(argv[0], word, accepted, err);
@@ -186,7 +250,7 @@ void options_print_help(word_set accepted)
 {
 	for (int id = 0; id < OPTION_COUNT; id++)
 		if (set_holds(accepted, id))
-			printf("  %-19s %s\n",
+			printf("  %-20s %s\n",
 			       str_format("%s %s", table[id].name,
 					  table[id].argument ? table[id].argument : "")
 				       .s,

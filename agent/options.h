@@ -20,6 +20,13 @@ enum option_id {
 	OPTION_MARKDOWN,
 	OPTION_KERNEL,
 	OPTION_JUNIT,
+	OPTION_LISTEN,
+	OPTION_PEER,
+	OPTION_PORT,
+	OPTION_DURATION,
+	OPTION_MIN_BANDWIDTH,
+	OPTION_MAX_LATENCY,
+	OPTION_HTML,
 	OPTION_POLICY,
 	OPTION_ROOT,
 	OPTION_FROM,
@@ -40,9 +47,13 @@ enum topo_format {
 struct options {
 	word_set given;
 	const char *policy, *root, *from, *report, *state_dir;
-	const char *kernel, *junit;
-	const char *operand;
-	int64_t wait_ms, timeout_ms, max_age_ms;
+	const char *kernel, *junit, *html, *peer;
+	const char *operand; /* the first of them, or NULL */
+	char **operands;
+	size_t operand_count;
+	int64_t wait_ms, timeout_ms, max_age_ms, duration_ms;
+	int64_t port;
+	int64_t least_bandwidth, least_share, most_latency; /* as the facts of those names */
 	word_set only;
 	enum topo_format format;
 };
@@ -50,7 +61,7 @@ struct options {
 #define OPTION(name) ((word_set)1 << OPTION_##name)
 #define has_option(options, name) (((options)->given & OPTION(name)) != 0)
 
-/* argv[0] is the command. */
-int options_parse(int argc, char **argv, word_set accepted, bool takes_operand,
+/* argv[0] is the command. The operands are gathered behind it, over what argv held. */
+int options_parse(int argc, char **argv, word_set accepted, size_t most_operands,
 		  struct options *ret_options, struct error *err);
 void options_print_help(word_set accepted);

@@ -25,6 +25,20 @@ static json_t *address_of(const struct function *function)
 	return json_text(function ? address_text(function->address).s : NULL);
 }
 
+/* Only some runs ask the fabric or send traffic, so these members are left out where unknown. */
+static void add_fabric_facts(json_t *row, const struct nic *nic)
+{
+	if (known(nic->switch_id)) {
+		json_put(row, "switch", json_text(nic->switch_id.value));
+		json_put(row, "switch_name", known_text(&nic->switch_name));
+		json_put(row, "switch_port", known_text(&nic->switch_port));
+	}
+	if (known(nic_bandwidth(nic)))
+		json_put(row, "bandwidth_mbps", json_integer(nic_bandwidth(nic).value));
+	if (known(nic->traffic_latency))
+		json_put(row, "latency_ns", json_integer(nic->traffic_latency.value));
+}
+
 json_t *rails_to_json(const struct layout *layout)
 {
 	json_t *rails = json_array();
@@ -32,13 +46,14 @@ json_t *rails_to_json(const struct layout *layout)
 	for_each_pair(pair, layout) {
 		const struct function *nic = pair->rail->function;
 
-		json_push(rails,
-			  json_pack("{sosososososo}", "gpu",
-				    address_of(pair->gpu ? pair->gpu->function : NULL), "nic",
-				    address_of(nic), "rdma", known_text(&nic->nic.rdma), "distance",
-				    json_text(pair->gpu ? distance_names[pair->distance] : NULL),
-				    "netdev", known_text(&nic->nic.netdev), "slot",
-				    json_text(function_slot(nic))));
+		json_t *row = json_pack(
+			"{sosososososo}", "gpu", address_of(pair->gpu ? pair->gpu->function : NULL),
+			"nic", address_of(nic), "rdma", known_text(&nic->nic.rdma), "distance",
+			json_text(pair->gpu ? distance_names[pair->distance] : NULL), "netdev",
+			known_text(&nic->nic.netdev), "slot", json_text(function_slot(nic)));
+
+		add_fabric_facts(row, &nic->nic);
+		json_push(rails, row);
 	}
 	return rails;
 }

@@ -42,6 +42,11 @@ void session_close(struct session *session);
 /* Probes the source, or takes the file's facts, and judges them. */
 int session_observe(struct session *session, struct error *err);
 void session_judge(struct session *session);
+/*
+ * Asks the InfiniBand fabric what no local file tells, and judges again. This sends packets, so it
+ * is done once a run, after any wait, and never for a job's prolog.
+ */
+void session_ask_fabric(struct session *session);
 /* Observes again while something may yet come up, until the time is over. `only` limits the checks.
  */
 int session_wait(struct session *session, int64_t deadline_ms, word_set only, struct error *err);

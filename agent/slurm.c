@@ -216,6 +216,8 @@ static int run_hook(const struct options *given, bool is_prolog, bool *ret_unfit
 				 "the Slurm hooks run as root, and with --root need --state-dir");
 	if (r == 0)
 		r = session_observe(&session, err);
+	if (r == 0 && !is_prolog)
+		session_ask_fabric(&session);
 	if (r < 0 || holds_state(&session, apply_seen, is_prolog))
 		return r;
 	unfit = session.findings.verdict >= VERDICT_REBOOT_REQUIRED;

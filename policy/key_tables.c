@@ -57,6 +57,23 @@ static const char *rails_fault(void *owner)
 	return NULL;
 }
 
+static const char *infiniband_fault(void *owner)
+{
+	const struct policy *policy = owner;
+
+	for_each_entry(pkey, policy->pkeys, policy->pkey_count)
+		if (*pkey == PKEY_FULL_MEMBER)
+			return "0x8000 is no partition key";
+	return NULL;
+}
+
+static const char *prometheus_fault(void *owner)
+{
+	const char *folder = ((const struct policy *)owner)->prometheus_folder;
+
+	return folder[0] && folder[0] != '/' ? "folder must be an absolute path" : NULL;
+}
+
 static const char *slurm_fault(void *owner)
 {
 	const struct policy *policy = owner;
@@ -144,6 +161,13 @@ static const struct key roce_keys[] = {
 	{ 0 },
 };
 
+static const struct key infiniband_keys[] = {
+	{ "pkeys", KEY_INTEGERS, AT(pkeys), 1, UINT16_MAX, .count_offset = AT(pkey_count),
+	  .entry_size = MAX_PKEYS },
+	BOOLEAN("sharp", sharp),
+	{ 0 },
+};
+
 static const struct key checks_keys[] = {
 	{ "warn", KEY_CHECK_SET, AT(checks_warn) },
 	{ "off", KEY_CHECK_SET, AT(checks_off) },
@@ -169,6 +193,11 @@ static const struct key slurm_keys[] = {
 	{ 0 },
 };
 
+static const struct key prometheus_keys[] = {
+	TEXT("folder", prometheus_folder),
+	{ 0 },
+};
+
 static const struct key match_keys[] = {
 	TEXT("product", match.product),
 	TEXT("vendor", match.vendor),
@@ -183,11 +212,13 @@ static const struct key match_keys[] = {
 	LIST("ports", ports, port_count, port_keys, blank_port, port_fault), \
 	WORD("gpudirect", gpudirect, gpudirect_names), \
 	GROUP("roce", roce_keys, NULL), \
+	GROUP("infiniband", infiniband_keys, infiniband_fault), \
 	WORD_SET("fix", fix, fixup_names), \
 	WORD("reboot", reboot, reboot_policy_names), \
 	GROUP("checks", checks_keys, NULL), \
 	GROUP("errors", errors_keys, NULL), \
-	GROUP("slurm", slurm_keys, slurm_fault)
+	GROUP("slurm", slurm_keys, slurm_fault), \
+	GROUP("prometheus", prometheus_keys, prometheus_fault)
 
 const struct key policy_keys[] = { COMMON_KEYS, { "profiles", KEY_ELSEWHERE }, { 0 } };
 const struct key profile_keys[] = { GROUP("match", match_keys, NULL), COMMON_KEYS, { 0 } };

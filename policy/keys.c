@@ -43,6 +43,24 @@ static int read_integer(const config_setting_t *setting, const struct key *key, 
 	return 0;
 }
 
+static int read_integers(const config_setting_t *setting, const struct key *key, char *owner,
+			 struct error *err)
+{
+	size_t count = config_setting_length(setting);
+	int *values = (void *)(owner + key->offset);
+	int r = 0;
+
+	if (!config_setting_is_array(setting) && !config_setting_is_list(setting))
+		return refuse(err, setting, "must be a list of numbers in brackets");
+	if (count > key->entry_size)
+		return refuse(err, setting, "has more entries than the limit of %zu",
+			      key->entry_size);
+	memcpy(owner + key->count_offset, &count, sizeof(count));
+	for (size_t i = 0; r == 0 && i < count; i++)
+		r = read_integer(config_setting_get_elem(setting, i), key, &values[i], err);
+	return r;
+}
+
 /* Words before `first` are the program's own. */
 static int read_word(const config_setting_t *setting, const char *const *words, int first,
 		     int *ret_value, struct error *err)
@@ -165,6 +183,8 @@ static int read_value(const config_setting_t *setting, const struct key *key, vo
 	switch (key->type) {
 	case KEY_INTEGER:
 		return read_integer(setting, key, value, err);
+	case KEY_INTEGERS:
+		return read_integers(setting, key, owner, err);
 	case KEY_BOOLEAN:
 		*(int *)value = config_setting_get_bool(setting);
 		return config_setting_type(setting) == CONFIG_TYPE_BOOL

@@ -14,8 +14,9 @@ enum key_type {
 	KEY_CHECK_SET,
 	KEY_TEXT,
 	KEY_ADDRESS,
-	KEY_GROUP, /* its members are stored in the same struct */
-	KEY_LIST,  /* of groups, stored in an array */
+	KEY_INTEGERS, /* in an array of `entry_size` places */
+	KEY_GROUP,    /* its members are stored in the same struct */
+	KEY_LIST,     /* of groups, stored in an array */
 	KEY_ELSEWHERE,
 };
 

@@ -9,6 +9,7 @@
 #define MAX_PORT_RULES MAX_NICS
 #define MAX_CLASSES 7 /* a priority each, beside that of the notifications */
 #define UNSET (-1)
+#define MAX_PKEYS 32
 
 enum distance {
 	DISTANCE_PIX,
@@ -57,9 +58,11 @@ enum slurm_action {
 	SLURM_LOG
 };
 
-extern const char *const distance_names[],
-	*const role_names[], *const gpudirect_names[], *const roce_mode_names[],
-							       *const fixup_names[];
+extern const char *const distance_names[];
+extern const char *const role_names[];
+extern const char *const gpudirect_names[];
+extern const char *const roce_mode_names[];
+extern const char *const fixup_names[];
 
 /* A set of enum values. */
 typedef uint64_t word_set;
@@ -101,12 +104,16 @@ struct policy {
 	struct port_rule ports[MAX_PORT_RULES];
 	int gpudirect;
 	struct roce roce;
+	size_t pkey_count;
+	int pkeys[MAX_PKEYS];
+	int sharp;
 	word_set fix;
 	int reboot;
 	word_set checks_warn, checks_off; /* by place in the table of checks */
 	struct error_limits errors;
 	int slurm_action, slurm_resume_after;
 	char slurm_scontrol[256], slurm_conf[256];
+	char prometheus_folder[256];
 	struct {
 		char product[128], vendor[128], host[128];
 	} match;

@@ -20,6 +20,7 @@
 #define MAX_DEPTH 32 /* bridges above a device */
 #define PRIORITIES 8
 #define DSCP_VALUES 64
+#define PKEY_FULL_MEMBER 0x8000
 
 enum origin {
 	ORIGIN_LIVE,
@@ -53,15 +54,22 @@ enum reboot {
 	REBOOT_WARM,
 	REBOOT_POWER_CYCLE
 };
+enum traffic_memory {
+	MEMORY_HOST,
+	MEMORY_GPU
+};
 enum ecn_interface {
 	ECN_INBOX,
 	ECN_OFED
 };
 
-extern const char *const origin_names[],
-	*const kind_names[], *const port_type_names[], *const link_type_names[],
-							       *const reboot_names[],
-								       *const ecn_interface_names[];
+extern const char *const origin_names[];
+extern const char *const kind_names[];
+extern const char *const port_type_names[];
+extern const char *const link_type_names[];
+extern const char *const reboot_names[];
+extern const char *const traffic_memory_names[];
+extern const char *const ecn_interface_names[];
 
 /* InfiniBand's port states, as sysfs numbers them. */
 enum {
@@ -116,7 +124,13 @@ enum {
 	FACT(flag, lldpad)		/* running */ \
 	FACT(number, all_arp_ignore)	/* conf/all: the higher of it and a netdev's counts */ \
 	FACT(number, all_arp_announce) \
-	FACT(number, all_rp_filter)
+	FACT(number, all_rp_filter) \
+	FACT(flag, acceptance)		/* the run was an `accept` */ \
+	FACT(text, traffic_peer)	/* the other node; absent in loopback */ \
+	FACT(sentence, traffic_failure)	/* why no rail could be measured */ \
+	FACT(number, least_bandwidth)	/* Mb/s; the limit of an `accept`, or else ... */ \
+	FACT(number, least_share)	/* ... thousandths of a port's rate */ \
+	FACT(number, most_latency)	/* ns */
 
 #define FUNCTION_FACTS(FACT, WORD) \
 	WORD(kind, kind_names) \
@@ -207,7 +221,22 @@ enum {
 	FACT(counter, port_rcv_errors) \
 	FACT(counter, local_link_integrity_errors) \
 	FACT(counter, excessive_buffer_overrun_errors) \
-	FACT(text, saturated)		/* counters that stand at their ceiling */
+	FACT(text, saturated)		/* counters that stand at their ceiling */ \
+	FACT(number, sm_lid)		/* the last that a subnet manager wrote */ \
+	FACT(text, subnet_prefix) \
+	FACT(text, master_sm)		/* its GUID. Absent: none answers. Unreadable: cannot ask */ \
+	FACT(flag, sharp)		/* the subnet has an aggregation manager */ \
+	FACT(sentence, pkeys)		/* "0x7fff 0x8001": those read so far */ \
+	FACT(flag, pkeys_complete)	/* that is the whole table */ \
+	FACT(text, switch_id)		/* GUID or chassis ID. Absent: the cable ends at no switch */ \
+	FACT(text, switch_name) \
+	FACT(text, switch_port) \
+	FACT(number, traffic_sent)	/* Mb/s, as `accept` measured */ \
+	FACT(number, traffic_received)	/* only with a peer */ \
+	FACT(number, traffic_latency)	/* ns */ \
+	WORD(traffic_memory, traffic_memory_names) \
+	FACT(sentence, traffic_failure)	/* why a figure is missing */ \
+	FACT(sentence, traffic_errors)	/* counters that rose meanwhile. Absent: none did */
 
 #define PORT_FACTS(FACT, WORD) \
 	FACT(number, number) \
@@ -306,6 +335,16 @@ static inline bool function_is_passed_through(const struct function *function)
 static inline struct number nic_next_boot_type(const struct nic *nic)
 {
 	return known(nic->next_link_type) ? nic->next_link_type : nic->pending_link_type;
+}
+
+/* Mb/s in the slower of the directions that were measured. */
+static inline struct number nic_bandwidth(const struct nic *nic)
+{
+	return known(nic->traffic_received) &&
+			       (!known(nic->traffic_sent) ||
+				nic->traffic_received.value < nic->traffic_sent.value)
+		       ? nic->traffic_received
+		       : nic->traffic_sent;
 }
 
 /* Its ancestor on the root bus, or itself. */
