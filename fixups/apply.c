@@ -9,8 +9,7 @@
 #include "probes/base/program.h"
 #include "probes/base/worker.h"
 #include "probes/baseline.h"
-#include "probes/netdev.h"
-#include "probes/rdma.h"
+#include "probes/names.h"
 
 #define RENAME_PAUSE_MS 200
 
@@ -45,34 +44,21 @@ struct batch {
 	size_t *starts;
 };
 
-static void look_up_names(const struct machine *machine, struct function *function)
-{
-	if (function->kind.value != KIND_NIC)
-		return;
-	netdev_identify(&machine->root, function);
-	rdma_identify(&machine->root, function);
-}
-
 /* The kernel finds a netdev by name, which udev may change at any moment. */
 static int write_to_device(const struct machine *machine, struct function *function,
 			   const struct change *change, struct error *err)
 {
 	struct dir device = function_dir(&machine->root, function->address);
-	struct text netdev, rdma;
 	int r;
 
-	look_up_names(machine, function);
-	netdev = function->nic.netdev;
-	rdma = function->nic.rdma;
+	names_refresh(&machine->root, function);
 	r = writers[change->setting](machine, function, change, err);
 	if (r != -ENODEV && r != -ENOENT)
 		return r;
 	clock_sleep_ms(RENAME_PAUSE_MS);
 	if (!dir_has(&device, "."))
 		return error_set(err, -ENODEV, "the device has vanished from the bus");
-	look_up_names(machine, function);
-	if (text_equal(netdev.value, function->nic.netdev.value) &&
-	    text_equal(rdma.value, function->nic.rdma.value))
+	if (!names_refresh(&machine->root, function))
 		return r;
 	return writers[change->setting](machine, function, change, err);
 }

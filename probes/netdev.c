@@ -3,44 +3,6 @@
 
 #include <net/if.h>
 
-/* In switchdev mode the VFs' representors ("pf0vf1") lie beside the uplink ("p0"). */
-static bool is_representor(const struct dir *netdevs, const char *name)
-{
-	struct dir dir = dir_at(netdevs, "%s", name);
-
-	return strstr(read_text(&dir, "phys_port_name", FACT_UNSEEN).value, "pf");
-}
-
-static void identify_bond(const struct dir *root, struct function *function)
-{
-	struct dir dir = netdev_dir(root, function);
-	struct str master;
-
-	/* A bridge or a VRF is a master too. */
-	if (dir_link_name(&dir, "master", &master) == 0 &&
-	    (dir_has(&dir, "bonding_slave") || dir_has(&dir, "master/bonding") ||
-	     text_after(master.s, "bond") || text_after(master.s, "team")))
-		set_name(function->nic.bond, master.s);
-}
-
-void netdev_identify(const struct dir *root, struct function *function)
-{
-	struct dir device = function_dir(root, function->address);
-	struct dir netdevs = dir_at(&device, "net");
-	AUTO(listing_free) struct listing list = { 0 };
-	struct nic *nic = &function->nic;
-
-	nic->netdev = nic->bond = (struct text){ .is.state = absent_if_live(root) };
-	dir_list(&netdevs, ".", &list);
-	for_each_entry(name, list.names, list.count) {
-		if (list.count == 1 || !is_representor(&netdevs, *name)) {
-			set_name(nic->netdev, *name);
-			identify_bond(root, function);
-			return;
-		}
-	}
-}
-
 void netdev_read(const struct dir *root, struct function *function)
 {
 	struct dir dir = netdev_dir(root, function);

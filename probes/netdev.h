@@ -4,8 +4,6 @@
 
 #include "probes/probe.h"
 
-/* Its name and its bond. */
-void netdev_identify(const struct dir *root, struct function *function);
 void netdev_read(const struct dir *root, struct function *function);
 void netdev_read_flaps(const struct dir *root, struct function *function);
 void netdev_read_arp(const struct dir *root, struct nic *nic);

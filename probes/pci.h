@@ -6,8 +6,11 @@
 
 /* Lists the GPUs, the NICs and the bridges around them, touching no device. */
 int pci_scan(const struct machine *machine, struct node *node, struct error *err);
+/* A capture shows that a device is unbound only if it shows drivers at all. */
+bool pci_shows_drivers(const struct dir *root);
 /* Reads the device itself, which may hang. */
-void pci_read_function(const struct machine *machine, struct function *function);
+void pci_read_function(const struct machine *machine, bool shows_drivers,
+		       struct function *function);
 
 /* The last PCI address among the components of a path. */
 bool path_last_address(const char *path, pci_address *ret_address);

@@ -101,8 +101,7 @@ static struct number read_largest_bar(const struct dir *dir)
 	return largest ? number_of((int64_t)MIN(largest >> 20, NUMBER_MAX)) : (struct number){ 0 };
 }
 
-/* A capture shows that a device is unbound only if it shows drivers at all. */
-static bool shows_drivers(const struct dir *root)
+bool pci_shows_drivers(const struct dir *root)
 {
 	AUTO(listing_free) struct listing devices = { 0 };
 
@@ -119,7 +118,7 @@ static bool shows_drivers(const struct dir *root)
 	return false;
 }
 
-static void read_binding(const struct dir *root, const struct dir *dir, struct function *function)
+static void read_binding(const struct dir *dir, bool shows_drivers, struct function *function)
 {
 	struct str name;
 	int64_t group;
@@ -127,25 +126,26 @@ static void read_binding(const struct dir *root, const struct dir *dir, struct f
 
 	if (r == 0)
 		set_text(function->driver, name.s);
-	else if (r == -ENOENT && shows_drivers(root))
+	else if (r == -ENOENT && shows_drivers)
 		set_absent(function->driver);
 
 	r = dir_link_name(dir, "iommu_group", &name);
 	if (r == 0 && text_to_integer(name.s, 10, &group) == 0 && group >= 0 && group <= NUMBER_MAX)
 		function->iommu_group = number_of(group);
-	function->iommu = read_text(dir, "iommu_group/type",
-				    r == -ENOENT ? absent_if_live(root) : FACT_UNSEEN);
+	function->iommu = r == -ENOENT ? (struct text){ .is.state = absent_if_live(dir) }
+				       : read_text(dir, "iommu_group/type", FACT_UNSEEN);
 }
 
-void pci_read_function(const struct machine *machine, struct function *function)
+void pci_read_function(const struct machine *machine, bool shows_drivers, struct function *function)
 {
 	struct dir dir = function_dir(&machine->root, function->address);
+	AUTO_CLOSE int held = dir_hold(&dir);
 	struct config_read request = { &dir, function };
 	enum kind kind = function->kind.value;
 	struct error ignored;
 
 	if (kind != KIND_BRIDGE)
-		read_binding(&machine->root, &dir, function);
+		read_binding(&dir, shows_drivers, function);
 	if (libpci_with_sysfs(machine->root_path, read_config, &request, &ignored) < 0)
 		set_unreadable(function->responds, EIO);
 	if (function_answers(function) && !is_true(function->vf))

@@ -4,12 +4,13 @@
 #include "probes/base/worker.h"
 #include "probes/libpci.h"
 #include "probes/models.h"
-#include "probes/netdev.h"
+#include "probes/names.h"
 #include "probes/pci.h"
-#include "probes/rdma.h"
 
 struct scan {
 	const struct dir *root;
+	struct dir devices;
+	struct rdma_class *rdma_class;
 	struct node *node;
 	struct error *err;
 };
@@ -38,13 +39,12 @@ static pci_address address_of(const struct pci_dev *device)
 }
 
 /* The entry links to the device's place in the hierarchy; unseen where a copy lost the link. */
-static struct number read_parent(const struct dir *root, pci_address address)
+static struct number read_parent(const struct dir *devices, pci_address address)
 {
-	struct dir devices = dir_at(root, "sys/bus/pci/devices");
 	char target[PATH_MAX];
 	pci_address parent;
 
-	if (dir_read_link(&devices, address_text(address).s, target, sizeof(target)) < 0 ||
+	if (dir_read_link(devices, address_text(address).s, target, sizeof(target)) < 0 ||
 	    !strrchr(target, '/'))
 		return (struct number){ 0 };
 	*strrchr(target, '/') = '\0';
@@ -76,6 +76,8 @@ static bool identify(const struct scan *scan, struct function *function)
 
 	if (known(class) && !class_matters(class.value >> 8))
 		return false;
+	AUTO_CLOSE int held = dir_hold(&dir);
+
 	if (physical_function(&dir, &physical)) {
 		struct dir physical_dir = function_dir(scan->root, physical);
 
@@ -96,13 +98,12 @@ static bool identify(const struct scan *scan, struct function *function)
 	/* Other makers' NICs are known by their RDMA device. */
 	if (function->kind.value == KIND_OTHER &&
 	    function->class.value >> 8 == CLASS_ETHERNET >> 8) {
-		netdev_identify(scan->root, function);
-		rdma_identify(scan->root, function);
+		names_find(scan->root, scan->rdma_class, function);
 		model_identify(function);
 	}
 	if (function->kind.value == KIND_OTHER)
 		return false;
-	function->parent = read_parent(scan->root, function->address);
+	function->parent = read_parent(&scan->devices, function->address);
 	function->numa = read_number(&dir, "numa_node", FACT_UNSEEN);
 	return true;
 }
@@ -133,14 +134,21 @@ static int build_tree(const struct scan *scan)
 /* What the functions that were left out say of those that were kept. */
 static void note_neighbour(const struct scan *scan, pci_address address)
 {
-	struct dir dir = function_dir(scan->root, address);
 	const struct function *kept = node_find(scan->node, address);
-	struct number parent = kept ? kept->parent : read_parent(scan->root, address);
+	struct number parent = kept ? kept->parent : read_parent(&scan->devices, address);
 	struct function *bridge = known(parent) ? node_find(scan->node, parent.value) : NULL;
 	struct function *owner;
 	pci_address physical;
+	struct dir dir;
 
-	if (!bridge || !dir_has(&dir, "."))
+	if (bridge && kept)
+		bridge->occupied = number_of(true);
+	if (!bridge || kept)
+		return;
+	dir = function_dir(scan->root, address);
+	AUTO_CLOSE int held = dir_hold(&dir);
+
+	if (held < 0)
 		return;
 	bridge->occupied = number_of(true);
 	if (physical_function(&dir, &physical) && (owner = node_find(scan->node, physical)))
@@ -159,9 +167,12 @@ static void read_slots(const struct scan *scan)
 
 		if (!address_parse(str_format("%s.0", place.value).s, &card))
 			continue;
-		for_each_function(function, scan->node)
-			if (address_card(function->address) == card && !known(function->slot))
+		for (pci_address address = card; address_card(address) == card; address++) {
+			struct function *function = node_find(scan->node, address);
+
+			if (function && !known(function->slot))
 				set_text(function->slot, *name);
+		}
 	}
 }
 
@@ -198,8 +209,10 @@ static int scan_devices(struct pci_access *access, void *context)
 int pci_scan(const struct machine *machine, struct node *node, struct error *err)
 {
 	struct dir root = machine->root;
-	struct scan scan = { &root, node, err };
-	int r = dir_access(&machine->root, "sys/bus/pci/devices");
+	AUTO(rdma_class_free) struct rdma_class rdma_class = { 0 };
+	struct scan scan = { &root, dir_at(&root, "sys/bus/pci/devices"), &rdma_class, node, err };
+	AUTO_CLOSE int held = dir_hold(&scan.devices);
+	int r = MIN(held, 0);
 
 	/* These files never block in sysfs, and one that does in a copy must not cost the whole
 	 * list. */

@@ -7,6 +7,7 @@
 #include "probes/ecn.h"
 #include "probes/ethtool.h"
 #include "probes/host.h"
+#include "probes/names.h"
 #include "probes/nccl_conf.h"
 #include "probes/netdev.h"
 #include "probes/pci.h"
@@ -25,8 +26,15 @@ struct survey {
 	const struct machine *machine;
 	struct node *node;
 	struct uplinks uplinks;
+	bool shows_drivers;
 	int scan_result;
 	struct error scan_error;
+};
+
+/* Not shared: each worker fills a copy of its own. */
+struct roll_call {
+	const struct survey *survey;
+	struct rdma_class rdma_class;
 };
 
 struct inspection {
@@ -80,6 +88,12 @@ static void lose_node_step(void *context, size_t step, int error, pid_t worker)
 	}
 }
 
+static void scan_bus(struct survey *survey)
+{
+	survey->scan_result = pci_scan(survey->machine, survey->node, &survey->scan_error);
+	survey->shows_drivers = pci_shows_drivers(&survey->machine->root);
+}
+
 static void survey_node(void *context, size_t step)
 {
 	struct survey *survey = context;
@@ -89,7 +103,7 @@ static void survey_node(void *context, size_t step)
 	if (survey->machine->run_dir && stuck_still(survey->machine->run_dir, step_names[step]))
 		lose_node_step(context, step, ETIMEDOUT, 0);
 	else if (step == STEP_SCAN)
-		survey->scan_result = pci_scan(survey->machine, node, &survey->scan_error);
+		scan_bus(survey);
 	else if (step == STEP_HOST)
 		host_read(root, &node->host);
 	else if (step == STEP_MODULES)
@@ -112,7 +126,8 @@ static void lose_function(const struct machine *machine, struct function *functi
 
 static void survey_function(void *context, size_t step)
 {
-	const struct survey *survey = context;
+	struct roll_call *roll = context;
+	const struct survey *survey = roll->survey;
 	const struct machine *machine = survey->machine;
 	struct function *function = &survey->node->functions[step];
 
@@ -121,16 +136,15 @@ static void survey_function(void *context, size_t step)
 		return;
 	}
 	if (function->kind.value == KIND_NIC) {
-		netdev_identify(&machine->root, function);
-		rdma_identify(&machine->root, function);
+		names_find(&machine->root, &roll->rdma_class, function);
 		function->nic.default_route = uplinks_hold(&survey->uplinks, function->address);
 	}
-	pci_read_function(machine, function);
+	pci_read_function(machine, survey->shows_drivers, function);
 }
 
 static void lose_surveyed(void *context, size_t step, int error, pid_t worker)
 {
-	const struct survey *survey = context;
+	const struct survey *survey = ((const struct roll_call *)context)->survey;
 
 	lose_function(survey->machine, &survey->node->functions[step], error, worker);
 }
@@ -138,6 +152,7 @@ static void lose_surveyed(void *context, size_t step, int error, pid_t worker)
 int probe_survey(struct machine *machine, struct node *node, struct error *err)
 {
 	struct survey *survey = alloc_shared(sizeof(*survey));
+	struct roll_call roll = { survey };
 	int r;
 
 	survey->machine = machine;
@@ -154,7 +169,7 @@ int probe_survey(struct machine *machine, struct node *node, struct error *err)
 		*err = survey->scan_error;
 	} else {
 		run_steps(machine,
-			  (struct job){ node->count, survey, survey_function, lose_surveyed });
+			  (struct job){ node->count, &roll, survey_function, lose_surveyed });
 		pending_read_facts(machine, node);
 	}
 	free_shared(survey, sizeof(*survey));
@@ -209,17 +224,6 @@ static void read_details(const struct dir *root, struct function *function, unsi
 		verbs_count_queue_pairs(root, function);
 }
 
-/* udev renames new devices, and a read under the old name would look like a fault. */
-static bool renamed(const struct dir *root, struct function *function)
-{
-	struct text netdev = function->nic.netdev, rdma = function->nic.rdma;
-
-	netdev_identify(root, function);
-	rdma_identify(root, function);
-	return !text_equal(netdev.value, function->nic.netdev.value) ||
-	       !text_equal(rdma.value, function->nic.rdma.value);
-}
-
 static void inspect_function(void *context, size_t step)
 {
 	const struct inspection *inspection = context;
@@ -230,7 +234,8 @@ static void inspect_function(void *context, size_t step)
 	if (!function || !function_answers(function))
 		return;
 	read_details(root, function, request->details);
-	if (root->live && renamed(root, function))
+	/* A read under an old name would look like a fault. */
+	if (root->live && names_refresh(root, function))
 		read_details(root, function, request->details);
 }
 

@@ -3,107 +3,12 @@
 
 #include <arpa/inet.h>
 
-#include "probes/models.h"
-#include "probes/pci.h"
-
-#define RDMA_CLASS "sys/class/infiniband"
-
 struct dir rdma_dir(const struct dir *root, const struct function *function)
 {
 	struct dir device = function_dir(root, function->address);
 	struct dir own = dir_at(&device, "infiniband/%s", function->nic.rdma_key.s);
 
 	return dir_has(&own, ".") ? own : dir_at(root, RDMA_CLASS "/%s", function->nic.rdma_key.s);
-}
-
-/*
- * Beside a multi-plane device may lie an SMI device, under any name, which carries no data. It
- * has a port for each plane where the real one has one.
- */
-static void pick_own_device(const struct dir *root, struct function *function)
-{
-	struct dir device = function_dir(root, function->address);
-	AUTO(listing_free) struct listing devices = { 0 };
-	size_t best = SIZE_MAX;
-
-	dir_list(&device, "infiniband", &devices);
-	for_each_entry(name, devices.names, devices.count) {
-		AUTO(listing_free) struct listing ports = { 0 };
-		size_t doubt;
-
-		dir_list(&device, str_format("infiniband/%s/ports", *name).s, &ports);
-		doubt = ports.count + (strstr(*name, "smi") ? SIZE_MAX / 2 : 0);
-		if (doubt < best) {
-			best = doubt;
-			set_name(function->nic.rdma, *name);
-		}
-	}
-}
-
-/* A software device has no PCI parent, and belongs to the card of its netdev. */
-static void pick_from_class(const struct dir *root, struct function *function)
-{
-	AUTO(listing_free) struct listing devices = { 0 };
-	struct nic *nic = &function->nic;
-
-	dir_list(root, RDMA_CLASS, &devices);
-	for_each_entry(name, devices.names, devices.count) {
-		struct dir dir = dir_at(root, RDMA_CLASS "/%s", *name);
-		struct text netdev;
-		struct str owner;
-		pci_address address;
-
-		if (dir_link_name(&dir, "device", &owner) == 0) {
-			if (!known(nic->rdma) && address_parse(owner.s, &address) &&
-			    address == function->address)
-				set_name(nic->rdma, *name);
-			continue;
-		}
-		netdev = read_text(&dir, "parent", FACT_UNSEEN);
-		if (!known(netdev))
-			netdev = read_text(&dir, "ports/1/gid_attrs/ndevs/0", FACT_UNSEEN);
-		if (!known(netdev) || !known(nic->netdev) ||
-		    !text_equal(netdev.value, nic->netdev.value) ||
-		    text_equal(nic->rdma.value, *name))
-			continue;
-		if (known(nic->rdma))
-			set_name(nic->soft_rdma, *name);
-		else
-			set_name(nic->rdma, *name);
-	}
-}
-
-/* A capture shows that a device is missing only if it would have held one. */
-static bool shows_rdma(const struct dir *root)
-{
-	return root->live || dir_has(root, RDMA_CLASS) || dir_has(root, "sys/module");
-}
-
-void rdma_identify(const struct dir *root, struct function *function)
-{
-	struct nic *nic = &function->nic;
-	struct text layer;
-	struct dir dir;
-	int type;
-
-	nic->rdma = nic->soft_rdma = (struct text){ 0 };
-	nic->link_type = model_link_type(function);
-	pick_own_device(root, function);
-	pick_from_class(root, function);
-	if (!known(nic->rdma)) {
-		if (shows_rdma(root))
-			set_absent(nic->rdma);
-		return;
-	}
-	dir = rdma_dir(root, function);
-	layer = read_text(&dir, "ports/1/link_layer", root->live ? FACT_UNREADABLE : FACT_UNSEEN);
-	type = text_index(link_type_names, layer.value);
-	if (type > LINK_NONE)
-		nic->link_type = number_of(type);
-	else if (unreadable(layer))
-		nic->link_type = (struct number){ .is = layer.is };
-	else if (known(layer))
-		set_absent(nic->link_type);
 }
 
 /* "4: ACTIVE" and "2.5 Gb/sec (1X SDR)" start with their number. */

@@ -4,8 +4,8 @@
 
 #include "probes/probe.h"
 
-/* Its name and link type, both of which the kernel answers from memory. Needs the netdev. */
-void rdma_identify(const struct dir *root, struct function *function);
+#define RDMA_CLASS "sys/class/infiniband"
+
 /* On a card, each attribute and counter that these read is a firmware command. */
 void rdma_read_ports(const struct dir *root, struct function *function);
 void rdma_read_counters(const struct dir *root, struct function *function);

@@ -14,6 +14,7 @@
 #ifndef SYS_openat2
 #define SYS_openat2 437
 #endif
+#define RESOLVE_ONLY_BENEATH 0x08
 #define RESOLVE_INSIDE_ROOT 0x10
 
 struct openat2_request {
@@ -36,18 +37,28 @@ void dir_close_root(struct dir *root)
 	root->root_fd = -1;
 }
 
-struct dir dir_at(const struct dir *parent, const char *format, ...)
+/* Cut at the size of the path, which dir_open() refuses. */
+static struct dir dir_below(const struct dir *parent, const char *name)
 {
 	struct dir dir = *parent;
-	size_t used;
+	size_t used = strlen(dir.path);
+
+	if (used + 1 < sizeof(dir.path)) {
+		dir.path[used++] = '/';
+		text_copy(dir.path + used, sizeof(dir.path) - used, name);
+	}
+	return dir;
+}
+
+struct dir dir_at(const struct dir *parent, const char *format, ...)
+{
+	char name[sizeof(parent->path)];
 	va_list args;
 
-	text_append(dir.path, sizeof(dir.path), "/");
-	used = strlen(dir.path);
 	va_start(args, format);
-	vsnprintf(dir.path + used, sizeof(dir.path) - used, format, args);
+	vsnprintf(name, sizeof(name), format, args);
 	va_end(args);
-	return dir;
+	return dir_below(parent, name);
 }
 
 static int open_resolved(const struct dir *file, int flags)
@@ -61,30 +72,58 @@ static int open_resolved(const struct dir *file, int flags)
 	return fd < 0 ? -errno : fd;
 }
 
+static int open_confined(int folder_fd, const char *path, int flags, uint64_t confinement)
+{
+	struct openat2_request request = { .flags = flags, .resolve = confinement };
+	int fd, tries = 16;
+
+	/* EAGAIN: a rename anywhere on the machine raced with a ".." in the path. */
+	do
+		fd = (int)syscall(SYS_openat2, folder_fd, path, &request, sizeof(request));
+	while (fd < 0 && errno == EAGAIN && --tries);
+	/* Kernels before 5.6 and some container filters have no openat2. */
+	return fd >= 0 ? fd : errno == EPERM || errno == EAGAIN ? -ENOSYS : -errno;
+}
+
+/* The path from the held folder on, or NULL. Only its name shows that the folder is still there. */
+static const char *path_from_held(const struct dir *file)
+{
+	const char *rest = file->path + file->held + 1;
+
+	return file->held && !text_equal(rest, ".") ? rest : NULL;
+}
+
 int dir_open(const struct dir *dir, const char *name, int flags)
 {
-	struct dir file = dir_at(dir, "%s", name);
+	struct dir file = dir_below(dir, name);
+	const char *rest;
 	int fd;
 
 	if (strlen(file.path) == sizeof(file.path) - 1)
 		return -ENAMETOOLONG;
+	rest = path_from_held(&file);
 	flags |= O_CLOEXEC | (flags & O_PATH ? 0 : dir->open_flags);
-	if (!dir->live) {
-		struct openat2_request request = { .flags = flags, .resolve = RESOLVE_INSIDE_ROOT };
-		int tries = 16;
-
-		/* EAGAIN: a rename anywhere on the machine raced with a ".." in the path. */
-		do
-			fd = (int)syscall(SYS_openat2, dir->root_fd, file.path, &request,
-					  sizeof(request));
-		while (fd < 0 && errno == EAGAIN && --tries);
-		/* Kernels before 5.6 and some container filters have no openat2. */
-		if (fd >= 0 || (errno != ENOSYS && errno != EPERM && errno != EAGAIN))
-			return fd < 0 ? -errno : fd;
-		return open_resolved(&file, flags);
+	if (dir->live) {
+		fd = rest ? openat(dir->held_fd, rest + strspn(rest, "/"), flags)
+			  : openat(dir->root_fd, file.path, flags);
+		return fd < 0 ? -errno : fd;
 	}
-	fd = openat(dir->root_fd, file.path, flags);
-	return fd < 0 ? -errno : fd;
+	/* EXDEV: a link leads out of the held folder, and must be followed from the root. */
+	fd = rest ? open_confined(dir->held_fd, rest, flags, RESOLVE_ONLY_BENEATH) : -EXDEV;
+	if (fd == -EXDEV)
+		fd = open_confined(dir->root_fd, file.path, flags, RESOLVE_INSIDE_ROOT);
+	return fd == -ENOSYS ? open_resolved(&file, flags) : fd;
+}
+
+int dir_hold(struct dir *dir)
+{
+	int fd = dir_open(dir, ".", O_PATH | O_DIRECTORY);
+
+	if (fd >= 0) {
+		dir->held_fd = fd;
+		dir->held = strlen(dir->path);
+	}
+	return fd;
 }
 
 int dir_access(const struct dir *dir, const char *name)
@@ -136,15 +175,17 @@ ssize_t dir_read_all(const struct dir *dir, const char *name, size_t limit, char
 
 int dir_read_link(const struct dir *dir, const char *name, char *buffer, size_t size)
 {
-	AUTO_CLOSE int fd = dir_open(dir, name, O_PATH | O_NOFOLLOW);
+	/* An entry of the held folder itself has no link on the way to it. */
+	bool direct = dir->held == strlen(dir->path) && !strchr(name, '/');
+	AUTO_CLOSE int fd = direct ? -1 : dir_open(dir, name, O_PATH | O_NOFOLLOW);
 	ssize_t length;
 
-	if (fd < 0)
+	if (!direct && fd < 0)
 		return fd;
-	length = readlinkat(fd, "", buffer, size - 1);
+	length = readlinkat(direct ? dir->held_fd : fd, direct ? name : "", buffer, size - 1);
 	/* With an empty path the kernel says ENOENT for "this is no link". */
 	if (length < 0)
-		return errno == ENOENT ? -EINVAL : -errno;
+		return errno == ENOENT && !direct ? -EINVAL : -errno;
 	buffer[length] = '\0';
 	return 0;
 }

@@ -13,6 +13,8 @@ struct dir {
 	int root_fd; /* borrowed from the dir that dir_open_root() made */
 	bool live;
 	int open_flags; /* added to those of every file opened below it */
+	int held_fd;	/* borrowed from dir_hold() */
+	size_t held;	/* how much of the path `held_fd` stands for; 0 for none */
 	char path[768];
 };
 
@@ -22,6 +24,13 @@ void dir_close_root(struct dir *root);
 
 /* Only names a place; it need not exist. */
 struct dir dir_at(const struct dir *parent, const char *format, ...) PRINTF_LIKE(2);
+
+/*
+ * Opens the place, so that what lies below is found without walking the whole path again. The
+ * caller closes the result once it is done with `dir` and all that was made from it. After a
+ * failure `dir` works as before.
+ */
+int dir_hold(struct dir *dir);
 
 int dir_open(const struct dir *dir, const char *name, int flags);
 /* 0 when `name` exists. */
