@@ -131,9 +131,50 @@ struct number services_unit_memlock(const struct dir *root, enum unit_scope scop
 	return limit;
 }
 
+struct pids {
+	long *list; /* ascending */
+	size_t count;
+};
+
+static int compare_pids(const void *a, const void *b)
+{
+	long left = *(const long *)a, right = *(const long *)b;
+
+	return (left > right) - (left < right);
+}
+
+/* They are most of a server's processes, several for each CPU, and their names need not be read. */
+static struct pids list_kernel_threads(const struct dir *root)
+{
+	AUTO_FREE char *children = NULL;
+	struct pids threads = { 0 };
+	long pid;
+
+	if (!text_equal(read_text(root, "proc/2/comm", FACT_UNSEEN).value, "kthreadd") ||
+	    dir_read_all(root, "proc/2/task/2/children", FILE_LIMIT, &children) < 0)
+		return threads;
+	for (char *next = children; (pid = strtol(next, &next, 10)) > 0;) {
+		threads.list = array_grow(threads.list, threads.count, sizeof(pid));
+		threads.list[threads.count++] = pid;
+	}
+	if (threads.count)
+		qsort(threads.list, threads.count, sizeof(pid), compare_pids);
+	return threads;
+}
+
+static bool is_user_process(const char *entry, const struct pids *kernel_threads)
+{
+	long pid = strtol(entry, NULL, 10);
+
+	return isdigit((unsigned char)*entry) &&
+	       !(kernel_threads->count && bsearch(&pid, kernel_threads->list, kernel_threads->count,
+						  sizeof(pid), compare_pids));
+}
+
 void services_read(const struct dir *root, struct host *host)
 {
 	AUTO(listing_free) struct listing processes = { 0 };
+	struct pids kernel_threads = list_kernel_threads(root);
 
 	/* Without process 1 in sight (hidepid, a partial capture), a missing one proves nothing. */
 	if (dir_has(root, "proc/1/comm"))
@@ -144,7 +185,7 @@ void services_read(const struct dir *root, struct host *host)
 		struct dir process = dir_at(root, "proc/%s", *pid);
 		char name[32];
 
-		if (!isdigit((unsigned char)**pid) ||
+		if (!is_user_process(*pid, &kernel_threads) ||
 		    dir_read_text(&process, "comm", name, sizeof(name)) < 0)
 			continue;
 		worker_heartbeat();
@@ -161,6 +202,7 @@ void services_read(const struct dir *root, struct host *host)
 			host->slurmd_memlock = process_memlock(&process);
 		}
 	}
+	free(kernel_threads.list);
 	if (unseen(host->slurmd_memlock))
 		host->slurmd_memlock = services_unit_memlock(root, UNITS_ALL);
 }
