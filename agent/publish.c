@@ -66,15 +66,24 @@ static bool may_publish(const struct session *session)
 		(!options->policy || names_default_policy(options->policy)));
 }
 
+/* Nearly always it is earlier, which one line shows; parsing it all would take a tenth of a run. */
 static bool is_later(const char *path, const json_t *report)
 {
+	json_int_t started_ms = json_integer_value(json_object_get(report, "started_ms"));
+	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
 	AUTO_JSON json_t *published = NULL;
+	AUTO_FREE char *text = NULL;
+	const char *start;
 	struct error ignored;
 
-	return json_read_file(path, &published, &ignored) == 0 &&
+	if (fd < 0 || fd_read_all(fd, JSON_FILE_LIMIT, &text) < 0)
+		return false;
+	start = text_behind(text, "\n \"started_ms\": ");
+	if (start && strtoll(start, NULL, 10) <= started_ms)
+		return false;
+	return json_parse(text, &published, &ignored) == 0 &&
 	       text_equal(json_get_text(published, "boot_id"), json_get_text(report, "boot_id")) &&
-	       json_integer_value(json_object_get(published, "started_ms")) >
-		       json_integer_value(json_object_get(report, "started_ms"));
+	       json_integer_value(json_object_get(published, "started_ms")) > started_ms;
 }
 
 static int withdraw_from(const char *folder, struct error *err)

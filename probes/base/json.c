@@ -6,7 +6,6 @@
 #include "probes/base/file.h"
 #include "probes/base/text.h"
 
-#define JSON_FILE_LIMIT (32 << 20)
 #define MAX_CONTAINERS 100000
 #define MAX_VALUES 1000000
 

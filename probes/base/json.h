@@ -6,6 +6,7 @@
 
 #include "probes/base/error.h"
 
+#define JSON_FILE_LIMIT (32 << 20)
 #define AUTO_JSON AUTO(release_json)
 
 static inline void release_json(json_t **value)
