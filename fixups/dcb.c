@@ -52,23 +52,6 @@ static int set_object(const char *netdev, int type, const void *object, int size
 	return send_set(request, DCB_ATTR_IEEE, err);
 }
 
-static int send_app(const char *netdev, uint8_t command, int dscp, int priority, struct error *err)
-{
-	AUTO(release_message) struct nl_msg *request = dcb_message(RTM_SETDCB, command, netdev);
-	struct dcb_app app = { .selector = IEEE_8021QAZ_APP_SEL_DSCP,
-			       .priority = priority,
-			       .protocol = dscp };
-	struct nlattr *ieee = nla_nest_start(request, DCB_ATTR_IEEE);
-	struct nlattr *table = nla_nest_start(request, DCB_ATTR_IEEE_APP_TABLE);
-	int r;
-
-	nla_put(request, DCB_ATTR_IEEE_APP, sizeof(app), &app);
-	nla_nest_end(request, table);
-	nla_nest_end(request, ieee);
-	r = send_set(request, DCB_ATTR_IEEE, err);
-	return r < 0 ? error_wrap(err, r, "DSCP %d", dscp) : 0;
-}
-
 static int get(const char *netdev, struct dcb_state *ret_state, struct error *err)
 {
 	int r = dcb_get(netdev, ret_state);
@@ -88,18 +71,36 @@ int write_dcbx(const struct machine *machine, const struct function *function,
 	return send_set(request, DCB_ATTR_DCBX, err);
 }
 
-/* Sends `command` for each entry of `these` that is not in `but`, among the DSCPs in `dscps`. */
+/*
+ * Sends `command` for each entry of `these` that is not in `but`, among the DSCPs in `dscps`. They
+ * share a message, since after each one the kernel asks the card for all of its DCB state.
+ */
 static int send_apps(const char *netdev, uint8_t command, uint64_t dscps, const uint8_t *these,
 		     const uint8_t *but, struct error *err)
 {
-	int r = 0;
+	AUTO(release_message) struct nl_msg *request = dcb_message(RTM_SETDCB, command, netdev);
+	struct nlattr *ieee = nla_nest_start(request, DCB_ATTR_IEEE);
+	struct nlattr *table = nla_nest_start(request, DCB_ATTR_IEEE_APP_TABLE);
+	bool any = false;
 
-	for (int dscp = 0; dscp < DSCP_VALUES; dscp++)
-		for (int priority = 0; r == 0 && set_holds(dscps, dscp) && priority < PRIORITIES;
-		     priority++)
-			if (set_holds(these[dscp] & ~but[dscp], priority))
-				r = send_app(netdev, command, dscp, priority, err);
-	return r;
+	for (int dscp = 0; dscp < DSCP_VALUES; dscp++) {
+		for (int priority = 0; set_holds(dscps, dscp) && priority < PRIORITIES;
+		     priority++) {
+			struct dcb_app app = { .selector = IEEE_8021QAZ_APP_SEL_DSCP,
+					       .priority = priority,
+					       .protocol = dscp };
+
+			if (!set_holds(these[dscp] & ~but[dscp], priority))
+				continue;
+			nla_put(request, DCB_ATTR_IEEE_APP, sizeof(app), &app);
+			any = true;
+		}
+	}
+	if (!any)
+		return 0;
+	nla_nest_end(request, table);
+	nla_nest_end(request, ieee);
+	return send_set(request, DCB_ATTR_IEEE, err);
 }
 
 /*

@@ -3,11 +3,15 @@
 
 #include <linux/rtnetlink.h>
 
+/* Room for an entry for every DSCP at every priority. */
+#define MESSAGE_SIZE 8192
+
 struct nl_msg *dcb_message(int type, uint8_t command, const char *netdev)
 {
-	struct nl_msg *message = must(nlmsg_alloc_simple(type, 0));
+	struct nl_msg *message = must(nlmsg_alloc_size(MESSAGE_SIZE));
 	struct dcbmsg header = { .dcb_family = AF_UNSPEC, .cmd = command };
 
+	nlmsg_put(message, NL_AUTO_PORT, NL_AUTO_SEQ, type, 0, 0);
 	nlmsg_append(message, &header, sizeof(header), NLMSG_ALIGNTO);
 	nla_put_string(message, DCB_ATTR_IFNAME, netdev);
 	return message;
