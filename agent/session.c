@@ -95,12 +95,10 @@ void session_close(struct session *session)
 
 static unsigned int details_for(const struct session *session, const struct fabric_port *port)
 {
-	unsigned int details = DETAIL_STATE;
+	unsigned int details = port_is_judged(port) ? DETAIL_STATE | DETAIL_HEALTH : DETAIL_CARRIER;
 
 	if (session->purpose == PURPOSE_REVERT)
 		return DETAIL_STATE | DETAIL_HEALTH | DETAIL_TOS | DETAIL_USERS;
-	if (port_is_judged(port))
-		details |= DETAIL_HEALTH;
 	if (port->role == ROLE_RAIL && session->policy->roce.present)
 		details |= DETAIL_TOS;
 	if (port->role == ROLE_RAIL &&

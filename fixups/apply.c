@@ -205,6 +205,28 @@ static void withdraw_report(const struct workbench *bench)
 		fail_planned(bench->changes, "the old report could not be withdrawn", &cause);
 }
 
+/* Returns false unless a DCBX mode is all that was written, which changes nothing outside DCB. */
+static bool probe_dcb_alone(const struct workbench *bench)
+{
+	struct probe_request requests[MAX_NICS];
+	struct machine machine = *bench->machine;
+	size_t count = 0;
+
+	for_each_change(change, bench->changes) {
+		if (change->setting == SETTING_DCBX && change->result == RESULT_FAILED)
+			return false;
+		if (change->result != RESULT_PLANNED)
+			continue;
+		if (change->setting != SETTING_DCBX || count == MAX_NICS)
+			return false;
+		requests[count++] =
+			(struct probe_request){ change->address, DETAIL_DCB | DETAIL_USERS };
+	}
+	machine.deadline_ms = clock_now_ms() + machine.timeout_ms;
+	probe_details(&machine, bench->node, requests, count);
+	return count > 0;
+}
+
 int changes_carry_out(const struct workbench *bench, struct error *err)
 {
 	bool firmware = false;
@@ -223,7 +245,7 @@ int changes_carry_out(const struct workbench *bench, struct error *err)
 	}
 	if (firmware)
 		link_type_query_changed(bench->machine, bench->node, bench->changes);
-	else
+	else if (!probe_dcb_alone(bench))
 		r = bench->refresh(bench->context, err);
 	for_each_change(change, bench->changes)
 		if (change->result == RESULT_PLANNED)

@@ -7,10 +7,12 @@ void netdev_read(const struct dir *root, struct function *function)
 {
 	struct dir dir = netdev_dir(root, function);
 	struct nic *nic = &function->nic;
-	struct number flags, speed;
+	struct number flags;
 
 	if (!known(nic->netdev))
 		return;
+	AUTO_CLOSE int held = dir_hold(&dir);
+
 	flags = read_number(&dir, "flags", FACT_UNSEEN);
 	if (known(flags))
 		nic->admin_up = number_of(!!(flags.value & IFF_UP));
@@ -18,8 +20,16 @@ void netdev_read(const struct dir *root, struct function *function)
 	/* The kernel refuses to show carrier and speed of an interface that is down. */
 	nic->carrier = is_false(nic->admin_up) ? number_of(false)
 					       : read_number(&dir, "carrier", FACT_UNSEEN);
-	speed = is_false(nic->carrier) ? (struct number){ 0 }
-				       : read_number(&dir, "speed", FACT_UNSEEN);
+}
+
+void netdev_read_speed(const struct dir *root, struct function *function)
+{
+	struct dir dir = netdev_dir(root, function);
+	struct nic *nic = &function->nic;
+	struct number speed = { 0 };
+
+	if (known(nic->netdev) && !is_false(nic->carrier))
+		speed = read_number(&dir, "speed", FACT_UNSEEN);
 	nic->speed = speed.value > 0 ? speed : (struct number){ 0 };
 }
 

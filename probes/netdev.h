@@ -5,6 +5,8 @@
 #include "probes/probe.h"
 
 void netdev_read(const struct dir *root, struct function *function);
+/* On a card this is a firmware command. Needs netdev_read(). */
+void netdev_read_speed(const struct dir *root, struct function *function);
 void netdev_read_flaps(const struct dir *root, struct function *function);
 void netdev_read_arp(const struct dir *root, struct nic *nic);
 

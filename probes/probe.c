@@ -31,7 +31,7 @@ struct survey {
 	struct error scan_error;
 };
 
-/* Not shared: each worker fills a copy of its own. */
+/* These two are not shared: a worker fills the lists in its own copy, and keeps them to its end. */
 struct roll_call {
 	const struct survey *survey;
 	struct rdma_class rdma_class;
@@ -41,6 +41,8 @@ struct inspection {
 	const struct machine *machine;
 	struct node *node;
 	const struct probe_request *requests;
+	struct verbs_devices verbs_devices;
+	struct subnets subnets;
 };
 
 enum {
@@ -182,13 +184,14 @@ static bool networking_is_stuck(const struct nic *nic)
 	return unreadable(nic->default_route) && nic->default_route.is.error == ETIMEDOUT;
 }
 
-static void read_health(const struct dir *root, struct function *function)
+static void read_health(struct inspection *inspection, struct function *function)
 {
+	const struct dir *root = &inspection->machine->root;
 	struct nic *nic = &function->nic;
 
 	rdma_read_counters(root, function);
 	if (root->live && known(nic->rdma))
-		verbs_read(nic);
+		verbs_read(&inspection->verbs_devices, nic);
 	if (nic->link_type.value != LINK_ETHERNET)
 		return;
 	rdma_read_gids(root, function);
@@ -201,23 +204,32 @@ static void read_health(const struct dir *root, struct function *function)
 	}
 	netdev_read_flaps(root, function);
 	netdev_read_arp(root, nic);
-	routes_read_subnet(root, nic);
+	routes_read_subnet(root, &inspection->subnets, nic);
 	if (root->live)
 		dcb_read(nic);
 	if (root->live && is_false(nic->carrier))
 		ethtool_read_down_reason(nic);
 }
 
-static void read_details(const struct dir *root, struct function *function, unsigned int details)
+static void read_details(struct inspection *inspection, struct function *function,
+			 unsigned int details)
 {
-	if (details & DETAIL_STATE) {
-		if (!networking_is_stuck(&function->nic))
-			netdev_read(root, function);
+	const struct dir *root = &inspection->machine->root;
+	bool netdev_answers = !networking_is_stuck(&function->nic);
+
+	if (details & (DETAIL_STATE | DETAIL_CARRIER) && netdev_answers)
+		netdev_read(root, function);
+	if (details & DETAIL_STATE && netdev_answers)
+		netdev_read_speed(root, function);
+	if (details & DETAIL_STATE)
 		rdma_read_ports(root, function);
-	}
+	else if (details & DETAIL_CARRIER)
+		rdma_infer_port(&function->nic);
 	worker_heartbeat();
 	if (details & DETAIL_HEALTH)
-		read_health(root, function);
+		read_health(inspection, function);
+	if (details & DETAIL_DCB && root->live)
+		dcb_read(&function->nic);
 	if (details & DETAIL_TOS && function->nic.link_type.value == LINK_ETHERNET)
 		tos_read(root, function);
 	if (details & DETAIL_USERS && root->live)
@@ -226,17 +238,19 @@ static void read_details(const struct dir *root, struct function *function, unsi
 
 static void inspect_function(void *context, size_t step)
 {
-	const struct inspection *inspection = context;
+	struct inspection *inspection = context;
 	const struct probe_request *request = &inspection->requests[step];
 	const struct dir *root = &inspection->machine->root;
 	struct function *function = node_find(inspection->node, request->address);
 
 	if (!function || !function_answers(function))
 		return;
-	read_details(root, function, request->details);
+	read_details(inspection, function, request->details);
 	/* A read under an old name would look like a fault. */
-	if (root->live && names_refresh(root, function))
-		read_details(root, function, request->details);
+	if (root->live && names_refresh(root, function)) {
+		verbs_devices_free(&inspection->verbs_devices);
+		read_details(inspection, function, request->details);
+	}
 }
 
 static void lose_inspected(void *context, size_t step, int error, pid_t worker)

@@ -19,10 +19,12 @@ struct machine {
 };
 
 enum detail {
-	DETAIL_STATE = 1 << 0,	/* ports and netdev */
-	DETAIL_HEALTH = 1 << 1, /* counters, GIDs, verbs, QoS */
-	DETAIL_TOS = 1 << 2,	/* takes a mkdir in configfs */
-	DETAIL_USERS = 1 << 3,	/* queue pairs in use */
+	DETAIL_STATE = 1 << 0,	 /* ports and netdev */
+	DETAIL_HEALTH = 1 << 1,	 /* counters, GIDs, verbs, QoS */
+	DETAIL_TOS = 1 << 2,	 /* takes a mkdir in configfs */
+	DETAIL_USERS = 1 << 3,	 /* queue pairs in use */
+	DETAIL_CARRIER = 1 << 4, /* in place of the state: what needs no firmware command */
+	DETAIL_DCB = 1 << 5,	 /* that part of the health alone */
 };
 
 struct probe_request {

@@ -23,10 +23,25 @@ static struct number read_leading(const struct dir *port, const char *name, int6
 						  : text.is };
 }
 
+void rdma_infer_port(struct nic *nic)
+{
+	bool ethernet = nic->link_type.value == LINK_ETHERNET;
+
+	/* An InfiniBand port may be active, and in use, while its IPoIB interface is down. */
+	if (!ethernet && is_false(nic->carrier))
+		nic->carrier = (struct number){ 0 };
+	nic->port_count = known(nic->rdma) && known(nic->carrier);
+	nic->ports[0] = (struct port){
+		.number = number_of(1),
+		.state = number_of(nic->carrier.value ? STATE_ACTIVE : STATE_DOWN),
+	};
+}
+
 void rdma_read_ports(const struct dir *root, struct function *function)
 {
 	AUTO(listing_free) struct listing ports = { 0 };
 	struct dir dir = rdma_dir(root, function);
+	AUTO_CLOSE int held = dir_hold(&dir);
 	struct nic *nic = &function->nic;
 
 	nic->port_count = 0;
@@ -72,6 +87,7 @@ static void add_counter(const struct dir *port, const char *name, int64_t ceilin
 void rdma_read_counters(const struct dir *root, struct function *function)
 {
 	struct dir dir = rdma_dir(root, function);
+	AUTO_CLOSE int held = dir_hold(&dir);
 	struct nic *nic = &function->nic;
 	struct str saturated = { "" };
 	struct counter discards;
@@ -135,6 +151,7 @@ static struct number find_gid(const struct dir *port)
 void rdma_read_gids(const struct dir *root, struct function *function)
 {
 	struct dir dir = rdma_dir(root, function);
+	AUTO_CLOSE int held = dir_hold(&dir);
 	struct nic *nic = &function->nic;
 
 	nic->gid_index = (struct number){ 0 };

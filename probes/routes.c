@@ -18,6 +18,14 @@ struct route_row {
 	uint32_t destination, gateway, metric, mask;
 };
 
+/* The running kernel tells the netdev by its index, a capture by its name. */
+struct subnet {
+	int ifindex;
+	char netdev[IF_NAMESIZE];
+	uint32_t address;
+	unsigned int prefix;
+};
+
 static void release_cache(struct nl_cache **cache)
 {
 	nl_cache_free(*cache);
@@ -175,50 +183,68 @@ static void set_subnet(struct nic *nic, uint32_t address, unsigned int prefix)
 		 str_format("%s/%u", inet_ntop(AF_INET, &network, text, sizeof(text)), prefix).s);
 }
 
-static void read_live_subnet(struct nic *nic)
+static void add_subnet(struct subnets *subnets, struct subnet subnet)
+{
+	subnets->list = array_grow(subnets->list, subnets->count, sizeof(*subnets->list));
+	subnets->list[subnets->count++] = subnet;
+}
+
+static struct fact list_live_subnets(struct subnets *subnets)
 {
 	AUTO(release_socket) struct nl_sock *socket = netlink_open(NETLINK_ROUTE);
 	AUTO(release_cache) struct nl_cache *addresses = NULL;
-	int index = (int)if_nametoindex(netdev_addressed(nic));
 
-	if (!socket || rtnl_addr_alloc_cache(socket, &addresses) < 0) {
-		set_unreadable(nic->subnet, EIO);
-		return;
-	}
-	set_absent(nic->subnet);
+	if (!socket || rtnl_addr_alloc_cache(socket, &addresses) < 0)
+		return (struct fact){ FACT_UNREADABLE, EIO };
 	for (struct nl_object *entry = nl_cache_get_first(addresses); entry;
 	     entry = nl_cache_get_next(entry)) {
 		struct rtnl_addr *address = (struct rtnl_addr *)entry;
-		uint32_t local;
+		struct subnet subnet = { .ifindex = rtnl_addr_get_ifindex(address),
+					 .prefix = rtnl_addr_get_prefixlen(address) };
 
-		if (rtnl_addr_get_ifindex(address) != index ||
-		    rtnl_addr_get_family(address) != AF_INET)
+		if (rtnl_addr_get_family(address) != AF_INET)
 			continue;
-		memcpy(&local, nl_addr_get_binary_addr(rtnl_addr_get_local(address)),
-		       sizeof(local));
-		set_subnet(nic, local, rtnl_addr_get_prefixlen(address));
-		return;
+		memcpy(&subnet.address, nl_addr_get_binary_addr(rtnl_addr_get_local(address)),
+		       sizeof(subnet.address));
+		add_subnet(subnets, subnet);
 	}
+	return (struct fact){ FACT_KNOWN };
 }
 
-static void read_captured_subnet(const struct dir *root, struct nic *nic)
+static struct fact list_captured_subnets(const struct dir *root, struct subnets *subnets)
 {
 	AUTO_FREE char *text = NULL;
 	struct route_row row;
 
 	if (dir_read_all(root, "proc/net/route", ROUTE_FILE_LIMIT, &text) < 0)
-		return;
-	set_absent(nic->subnet);
-	for_each_line(line, text)
-		if (parse_route_row(line, &row) && row.mask && !row.gateway &&
-		    !known(nic->subnet) && text_equal(row.netdev, netdev_addressed(nic)))
-			set_subnet(nic, row.destination, __builtin_popcount(row.mask));
+		return (struct fact){ FACT_UNSEEN };
+	for_each_line(line, text) {
+		struct subnet subnet = { 0 };
+
+		if (!parse_route_row(line, &row) || !row.mask || row.gateway)
+			continue;
+		text_copy(subnet.netdev, sizeof(subnet.netdev), row.netdev);
+		subnet.address = row.destination;
+		subnet.prefix = __builtin_popcount(row.mask);
+		add_subnet(subnets, subnet);
+	}
+	return (struct fact){ FACT_KNOWN };
 }
 
-void routes_read_subnet(const struct dir *root, struct nic *nic)
+void routes_read_subnet(const struct dir *root, struct subnets *subnets, struct nic *nic)
 {
-	if (root->live)
-		read_live_subnet(nic);
-	else
-		read_captured_subnet(root, nic);
+	const char *netdev = netdev_addressed(nic);
+	int ifindex = root->live ? (int)if_nametoindex(netdev) : 0;
+
+	if (!known(*subnets))
+		subnets->is = root->live ? list_live_subnets(subnets)
+					 : list_captured_subnets(root, subnets);
+	nic->subnet =
+		(struct text){ .is = known(*subnets) ? (struct fact){ FACT_ABSENT } : subnets->is };
+	for_each_entry(subnet, subnets->list, subnets->count) {
+		if (root->live ? subnet->ifindex == ifindex : text_equal(subnet->netdev, netdev)) {
+			set_subnet(nic, subnet->address, subnet->prefix);
+			return;
+		}
+	}
 }

@@ -14,4 +14,11 @@ struct uplinks {
 void routes_find_uplinks(const struct dir *root, struct uplinks *ret_uplinks);
 struct number uplinks_hold(const struct uplinks *uplinks, pci_address address);
 
-void routes_read_subnet(const struct dir *root, struct nic *nic);
+/* Those of all netdevs. Starts zeroed, and is filled at first use. */
+struct subnets {
+	struct fact is;
+	struct subnet *list;
+	size_t count;
+};
+
+void routes_read_subnet(const struct dir *root, struct subnets *subnets, struct nic *nic);

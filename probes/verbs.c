@@ -30,27 +30,39 @@ static void read_mtu(struct ibv_context *context, struct nic *nic)
 	}
 }
 
-void verbs_read(struct nic *nic)
+void verbs_devices_free(struct verbs_devices *devices)
 {
-	struct ibv_device **devices = ibv_get_device_list(NULL);
+	if (devices->list)
+		ibv_free_device_list(devices->list);
+	devices->list = NULL;
+}
 
-	nic->verbs_opens = number_of(false);
-	for (struct ibv_device **device = devices; device && *device; device++) {
-		struct ibv_context *context;
+static struct ibv_device *find_device(const struct verbs_devices *devices, const char *name)
+{
+	for (struct ibv_device **device = devices->list; device && *device; device++)
+		if (text_equal(ibv_get_device_name(*device), name))
+			return *device;
+	return NULL;
+}
 
-		if (!text_equal(ibv_get_device_name(*device), nic->rdma_key.s))
-			continue;
-		context = ibv_open_device(*device);
-		if (context) {
-			nic->verbs_opens = number_of(true);
-			read_mtu(context, nic);
-			ibv_close_device(context);
-		} else if (geteuid() != 0 && (errno == EACCES || errno == EPERM)) {
-			set_unreadable(nic->verbs_opens, errno);
-		}
+void verbs_read(struct verbs_devices *devices, struct nic *nic)
+{
+	struct ibv_device *device = find_device(devices, nic->rdma_key.s);
+	struct ibv_context *context;
+
+	if (!device) {
+		verbs_devices_free(devices);
+		devices->list = ibv_get_device_list(NULL);
+		device = find_device(devices, nic->rdma_key.s);
 	}
-	if (devices)
-		ibv_free_device_list(devices);
+	context = device ? ibv_open_device(device) : NULL;
+	nic->verbs_opens = number_of(context != NULL);
+	if (context) {
+		read_mtu(context, nic);
+		ibv_close_device(context);
+	} else if (device && geteuid() != 0 && (errno == EACCES || errno == EPERM)) {
+		set_unreadable(nic->verbs_opens, errno);
+	}
 }
 
 static void find_index(struct nlmsghdr *answer, void *context)

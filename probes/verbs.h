@@ -4,7 +4,14 @@
 
 #include "probes/probe.h"
 
+/* libibverbs' list, which it makes by visiting every device. Starts zeroed. */
+struct verbs_devices {
+	struct ibv_device **list;
+};
+
+void verbs_devices_free(struct verbs_devices *devices);
+
 /* Whether it opens through libibverbs, and its active MTU. */
-void verbs_read(struct nic *nic);
+void verbs_read(struct verbs_devices *devices, struct nic *nic);
 /* Queue pairs that carry somebody's traffic, the kernel's storage clients included. */
 void verbs_count_queue_pairs(const struct dir *root, struct function *function);
