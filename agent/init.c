@@ -173,6 +173,17 @@ static void write_roce(FILE *out, const struct layout *layout)
 	fprintf(out, "\t);\n};\n");
 }
 
+static void write_infiniband(FILE *out, const struct policy *policy)
+{
+	struct str pkeys = { "" };
+
+	for_each_entry(pkey, policy->pkeys, policy->pkey_count)
+		str_join(&pkeys, ", ", "0x%04x", *pkey);
+	if (policy->pkey_count || policy->sharp)
+		fprintf(out, "infiniband = { pkeys = [ %s ]; sharp = %s; };\n", pkeys.s,
+			policy->sharp ? "true" : "false");
+}
+
 static void write_checks(FILE *out, const char *key, word_set set)
 {
 	fprintf(out, "%s = [ ", key);
@@ -219,6 +230,7 @@ static char *policy_text_of(const struct layout *layout)
 	fprintf(out, "\ngpudirect = \"%s\";  # \"any\", \"peermem\" or \"dmabuf\"\n",
 		gpudirect_names[layout->policy->gpudirect]);
 	write_roce(out, layout);
+	write_infiniband(out, layout->policy);
 	write_conduct(out, layout->policy);
 	must(fclose(out) == 0 ? text : NULL);
 	return text;

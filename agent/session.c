@@ -118,9 +118,11 @@ static void read_details(struct session *session)
 	for (int judged = 1; judged >= 0; judged--)
 		for_each_nic(port, session->layout)
 			if (port->role != ROLE_NVSWITCH && port_is_judged(port) == judged)
-				requests[count++] =
-					(struct probe_request){ port->function->address,
-								details_for(session, port) };
+				requests[count++] = (struct probe_request){
+					port->function->address, details_for(session, port),
+					session->policy->pkeys,
+					port->role == ROLE_RAIL ? session->policy->pkey_count : 0
+				};
 	probe_details(&session->machine, session->node, requests, count);
 	baseline_update(&session->machine, session->node);
 }

@@ -223,11 +223,12 @@ enum {
 	FACT(counter, excessive_buffer_overrun_errors) \
 	FACT(text, saturated)		/* counters that stand at their ceiling */ \
 	FACT(number, sm_lid)		/* the last that a subnet manager wrote */ \
+	FACT(number, sm_sl) \
 	FACT(text, subnet_prefix) \
 	FACT(text, master_sm)		/* its GUID. Absent: none answers. Unreadable: cannot ask */ \
 	FACT(flag, sharp)		/* the subnet has an aggregation manager */ \
-	FACT(sentence, pkeys)		/* "0x7fff 0x8001": those read so far */ \
-	FACT(flag, pkeys_complete)	/* that is the whole table */ \
+	FACT(sentence, pkeys)		/* "0x7fff 0x8001": those that were read */ \
+	FACT(sentence, missing_pkeys)	/* sought in the whole table, and not there */ \
 	FACT(text, switch_id)		/* GUID or chassis ID. Absent: the cable ends at no switch */ \
 	FACT(text, switch_name) \
 	FACT(text, switch_port) \
@@ -335,6 +336,15 @@ static inline bool function_is_passed_through(const struct function *function)
 static inline struct number nic_next_boot_type(const struct nic *nic)
 {
 	return known(nic->next_link_type) ? nic->next_link_type : nic->pending_link_type;
+}
+
+/* The first, or NULL. */
+static inline const struct port *nic_active_port(const struct nic *nic)
+{
+	for_each_entry(port, nic->ports, nic->port_count)
+		if (port->state.value == STATE_ACTIVE)
+			return port;
+	return NULL;
 }
 
 /* Mb/s in the slower of the directions that were measured. */

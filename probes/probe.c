@@ -11,6 +11,7 @@
 #include "probes/netdev.h"
 #include "probes/pci.h"
 #include "probes/pending.h"
+#include "probes/pkeys.h"
 #include "probes/rdma.h"
 #include "probes/routes.h"
 #include "probes/services.h"
@@ -232,6 +233,8 @@ static void inspect_function(void *context, size_t step)
 	read_details(root, function, request->details);
 	if (root->live && renamed(root, function))
 		read_details(root, function, request->details);
+	if (request->pkey_count && function->nic.link_type.value == LINK_INFINIBAND)
+		pkeys_read(root, function, request->pkeys, request->pkey_count);
 }
 
 static void lose_inspected(void *context, size_t step, int error, pid_t worker)

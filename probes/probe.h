@@ -28,6 +28,8 @@ enum detail {
 struct probe_request {
 	pci_address address;
 	unsigned int details;
+	const int *pkeys; /* partition keys to look for */
+	size_t pkey_count;
 };
 
 /* Replaces the node's content. Fails only where no report could be made. */

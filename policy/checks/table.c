@@ -223,6 +223,45 @@ const struct check checks[] = {
 		.mend = "Clean, reseat and then replace the cable.",
 	},
 	{
+		.id = "ib.sm",
+		.judge_node = judge_ib_sm,
+		.can_fail = true,
+		.finds = "Warns when ports are active and no master subnet manager answers; in "
+			 "`accept` that fails. A port that cannot ask, such as a VF or a "
+			 "planarized card, is skipped.",
+		.reads = "SMInfo from the manager's LID, once a subnet, and in `accept` from every "
+			 "port. Subnets are told apart by prefix and that LID. The Slurm prolog "
+			 "does not ask.",
+		.matters = "A port stays active after its subnet manager dies, until the first "
+			   "link flaps.",
+		.mend = "Start opensm, UFM or the switch's subnet manager.",
+	},
+	{
+		.id = "ib.pkey",
+		.judge_port = judge_ib_pkey,
+		.scope = SCOPE_RAIL,
+		.can_fail = true,
+		.settles = true,
+		.finds = "Fails when an InfiniBand rail lacks a partition key in "
+			 "`infiniband.pkeys`.",
+		.reads = "The port's `pkeys` table, until all are found.",
+		.matters = "A replaced card has a new GUID, which is in no partition. It is "
+			   "active, and reaches nobody.",
+		.mend = "Add the port's GUID to the partition in the subnet manager's "
+			"configuration.",
+	},
+	{
+		.id = "ib.sharp",
+		.judge_node = judge_ib_sharp,
+		.can_fail = true,
+		.finds = "With `infiniband.sharp`, fails when a rail's subnet has no SHARP "
+			 "aggregation manager. Warns when the subnet manager does not say.",
+		.reads = "The subnet administrator's service record SHArP.AggregationManager.",
+		.matters =
+			"Without it, collectives silently fall back to the slower host algorithms.",
+		.mend = "Start sharp_am, with SHARP enabled in the subnet manager.",
+	},
+	{
 		.id = "roce.gid",
 		.judge_port = judge_roce_gid,
 		.scope = SCOPE_ETHERNET_RAIL,
