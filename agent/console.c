@@ -76,14 +76,30 @@ void console_progress(const char *text)
 	showing = *text;
 }
 
+static void print_aside(const char *prefix, const char *format, va_list args)
+	__attribute__((format(printf, 2, 0)));
+static void print_aside(const char *prefix, const char *format, va_list args)
+{
+	AUTO_FREE char *text = format_text(format, args);
+
+	console_progress("");
+	fprintf(stderr, "%s%s\n", prefix, text);
+}
+
+void console_log(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	print_aside("", format, args);
+	va_end(args);
+}
+
 void console_complain(const char *format, ...)
 {
 	va_list args;
 
 	va_start(args, format);
-	AUTO_FREE char *text = format_text(format, args);
-
+	print_aside("railhead: ", format, args);
 	va_end(args);
-	console_progress("");
-	fprintf(stderr, "railhead: %s\n", text);
 }

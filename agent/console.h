@@ -21,4 +21,6 @@ void console_wrap(int column, int indent, const char *format, ...) PRINTF_LIKE(3
 
 /* One line on standard error that rewrites itself, if that is a terminal. "" clears it. */
 void console_progress(const char *text);
+/* Progress that stays, on standard error. */
+void console_log(const char *format, ...) PRINTF_LIKE(1);
 void console_complain(const char *format, ...) PRINTF_LIKE(1);

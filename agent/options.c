@@ -33,7 +33,7 @@ static const struct {
 			  "measure rail to rail with the node that listens there" },
 	[OPTION_PORT] = { "--port", "NUMBER", "the first TCP port to use, on both nodes (18600)" },
 	[OPTION_DURATION] = { "--duration", "SECONDS",
-			      "of each bandwidth test, on both nodes (4)" },
+			      "of each bandwidth test (4); the listener's counts" },
 	[OPTION_MIN_BANDWIDTH] = { "--min-bandwidth", "GBPS",
 				   "the limit in Gb/s, or as a share of the rate (95%)" },
 	[OPTION_MAX_LATENCY] = { "--max-latency", "USEC",

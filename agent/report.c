@@ -3,12 +3,10 @@
 
 #include <time.h>
 
+#include "policy/acceptance.h"
 #include "policy/checks/checks.h"
 #include "probes/import/import.h"
 #include "probes/node_json.h"
-
-const char *const report_not_covered[] = { "GPU memory", "NVLink", "the switch side", "bandwidth",
-					   NULL };
 
 static json_t *known_text(const struct text *fact)
 {
@@ -151,11 +149,12 @@ json_t *report_to_json(const struct session *session)
 	json_t *report =
 		report_stub(&session->node->host, source, findings->verdict, findings->reason);
 	json_t *not_covered = json_array();
+	struct gaps gaps = coverage_gaps(session->layout);
 	bool changed = false;
 
 	for_each_change(change, &session->changes)
 		changed |= change->written;
-	for (const char *const *item = report_not_covered; *item; item++)
+	for (const char *const *item = gaps.items; *item; item++)
 		json_push(not_covered, json_text(*item));
 	json_put(report, "platform", json_text(session->layout->platform->name));
 	json_put(report, "changed", json_boolean(changed));

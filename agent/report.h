@@ -5,8 +5,6 @@
 #include "agent/session.h"
 #include "probes/base/json.h"
 
-extern const char *const report_not_covered[];
-
 json_t *report_to_json(const struct session *session);
 /* A report that has only a verdict and its reason. */
 json_t *report_stub(const struct host *host, const char *source, enum verdict verdict,

@@ -2,10 +2,9 @@
 #include "agent/terminal.h"
 
 #include "agent/console.h"
-#include "agent/report.h"
+#include "policy/acceptance.h"
 #include "policy/checks/checks.h"
 
-#define LABEL_WIDTH 9
 #define MOST_NAMED 8
 
 void terminal_print_verdict(enum verdict verdict, const char *text)
@@ -169,7 +168,8 @@ static void print_not_checked(const struct session *session)
 	putchar('\n');
 	if (*skipped)
 		console_wrap(0, 2, "Could not be judged here (--json says why): %s.", skipped);
-	console_wrap(0, 2, "Never covered: %s.", text_alternatives(report_not_covered).s);
+	console_wrap(0, 2, "Not covered: %s.",
+		     text_alternatives(coverage_gaps(session->layout).items).s);
 }
 
 void terminal_count_faults(const struct findings *findings, struct str *text)
@@ -214,6 +214,8 @@ void terminal_print_report(const struct session *session)
 {
 	terminal_print_verdict(session->findings.verdict, headline(session).s);
 	terminal_print_rails(session);
+	if (is_true(session->node->host.acceptance))
+		terminal_print_acceptance(session);
 	if (session->changes.count)
 		putchar('\n');
 	print_change_groups(session);

@@ -4,6 +4,8 @@
 
 #include "agent/session.h"
 
+#define LABEL_WIDTH 9
+
 void terminal_print_report(const struct session *session);
 /* On their own, for plan, revert and an early apply. */
 void terminal_print_changes(const struct session *session);
@@ -17,3 +19,5 @@ void terminal_print_faults(const struct findings *findings);
 /* Appends ", 2 failures, 1 warning". */
 void terminal_count_faults(const struct findings *findings, struct str *text);
 void terminal_print_rails(const struct session *session);
+/* The steps of an `accept`, and its figures. */
+void terminal_print_acceptance(const struct session *session);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The table of rails. */
 #include "agent/console.h"
+#include "agent/table.h"
 #include "agent/terminal.h"
 #include "policy/checks/checks.h"
 #include "policy/qos.h"
@@ -19,11 +20,9 @@ enum column {
 };
 
 /* With the gaps between them, the widest table is 100 columns. */
-static const struct {
-	const char *title;
-	int widest;
-} columns[COLUMNS] = { { "GPU", 19 }, { "NIC", 13 },  { "RDMA", 14 }, { "SLOT", 6 }, { "DIST", 4 },
-		       { "LINK", 9 }, { "PORT", 14 }, { "QOS", 9 },   { "", 4 } };
+static const struct table_column columns[COLUMNS] = { { "GPU", 19 },  { "NIC", 13 }, { "RDMA", 14 },
+						      { "SLOT", 6 },  { "DIST", 4 }, { "LINK", 9 },
+						      { "PORT", 14 }, { "QOS", 9 },  { "", 4 } };
 
 struct row {
 	struct str cells[COLUMNS];
@@ -67,26 +66,16 @@ static struct str qos_cell(const struct nic *nic)
 			  : str_format("no PFC");
 }
 
-static bool lies_on_path(const struct function *subject, const struct function *device)
-{
-	for (; device; device = function_parent(device))
-		if (device == subject)
-			return true;
-	return false;
-}
-
 static struct str mark_cell(const struct findings *findings, const struct function *gpu,
 			    const struct function *nic)
 {
 	enum status worst = STATUS_PASS;
 
 	for_each_finding(finding, findings)
-		if (lies_on_path(finding->subject, gpu) || lies_on_path(finding->subject, nic))
+		if (function_leads_to(finding->subject, gpu) ||
+		    function_leads_to(finding->subject, nic))
 			worst = MAX(worst, finding->status);
-	return str_format("%s", worst == STATUS_FAIL	  ? "FAIL"
-				: worst == STATUS_UNKNOWN ? "?"
-				: worst == STATUS_WARN	  ? "WARN"
-							  : "");
+	return table_mark(worst);
 }
 
 static struct row row_of(const struct session *session, const struct pair *pair)
@@ -135,22 +124,6 @@ static size_t list_rows(const struct layout *layout, struct pair *rows)
 	return count;
 }
 
-static void print_row(struct row *row, const int *widths, int gap, enum colour colour)
-{
-	int last = row->cells[MARK].s[0] ? MARK : QOS;
-
-	for (int column = 0; column <= last; column++) {
-		char *text = row->cells[column].s;
-
-		if ((int)strlen(text) > widths[column])
-			text_copy(text + widths[column] - 1, 2, "~");
-		if (column == MARK)
-			colour = text[0] == 'W' ? COLOUR_YELLOW : COLOUR_RED;
-		console_print(colour, column == last ? 0 : widths[column] + gap, text);
-	}
-	putchar('\n');
-}
-
 static void print_other_ports(const struct layout *layout)
 {
 	char list[2048] = "";
@@ -172,29 +145,12 @@ void terminal_print_rails(const struct session *session)
 	AUTO_FREE struct pair *pairs =
 		alloc_zeroed((layout->pair_count + layout->gpu_count + 1) * sizeof(*pairs));
 	size_t count = list_rows(layout, pairs);
-	int widths[COLUMNS], total = 0, gap;
-	struct row row;
+	AUTO_FREE struct row *rows = alloc_zeroed((count + 1) * sizeof(*rows));
 
-	for (int column = 0; column < COLUMNS; column++)
-		widths[column] = (int)strlen(columns[column].title);
-	for_each_entry(pair, pairs, count) {
-		row = row_of(session, pair);
-		for (int column = 0; column < COLUMNS; column++)
-			widths[column] = MIN(MAX(widths[column], (int)strlen(row.cells[column].s)),
-					     columns[column].widest);
-	}
-	for (int column = 0; column < COLUMNS; column++) {
-		total += widths[column];
-		row.cells[column] = str_format("%s", columns[column].title);
-	}
-	gap = total + 2 * (COLUMNS - 1) <= CONSOLE_WIDTH ? 2 : 1;
+	for (size_t i = 0; i < count; i++)
+		rows[i] = row_of(session, &pairs[i]);
 	if (count || layout->port_count)
 		putchar('\n');
-	if (count)
-		print_row(&row, widths, gap, COLOUR_BOLD);
-	for_each_entry(pair, pairs, count) {
-		row = row_of(session, pair);
-		print_row(&row, widths, gap, COLOUR_NONE);
-	}
+	table_print(columns, COLUMNS, (struct str *)rows, count);
 	print_other_ports(layout);
 }

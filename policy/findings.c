@@ -75,7 +75,8 @@ void findings_judge(const struct layout *layout, word_set only, struct findings 
 	for (size_t i = 0; i < check_count; i++) {
 		size_t first = findings->count;
 
-		if (!set_holds(only, i))
+		if (!set_holds(only, i) ||
+		    (checks[i].needs_traffic && !is_true(layout->node->host.acceptance)))
 			continue;
 		judge.check = &checks[i];
 		if (set_holds(policy->checks_off, i))

@@ -232,12 +232,14 @@ enum {
 	FACT(text, switch_id)		/* GUID or chassis ID. Absent: the cable ends at no switch */ \
 	FACT(text, switch_name) \
 	FACT(text, switch_port) \
-	FACT(number, traffic_sent)	/* Mb/s, as `accept` measured */ \
+	FACT(number, traffic_sent)	/* Mb/s, as `accept` measured. Absent: its test failed */ \
 	FACT(number, traffic_received)	/* only with a peer */ \
 	FACT(number, traffic_latency)	/* ns */ \
 	WORD(traffic_memory, traffic_memory_names) \
+	FACT(text, traffic_cpus)	/* to which perftest was pinned */ \
 	FACT(sentence, traffic_failure)	/* why a figure is missing */ \
-	FACT(sentence, traffic_errors)	/* counters that rose meanwhile. Absent: none did */
+	FACT(sentence, traffic_errors)	/* counters that rose meanwhile. Absent: none did */ \
+	FACT(sentence, traffic_retries)	/* those of faults that were mended on the way */
 
 #define PORT_FACTS(FACT, WORD) \
 	FACT(number, number) \
@@ -355,6 +357,14 @@ static inline struct number nic_bandwidth(const struct nic *nic)
 				nic->traffic_received.value < nic->traffic_sent.value)
 		       ? nic->traffic_received
 		       : nic->traffic_sent;
+}
+
+/* Whether `function` is the device, or a bridge above it. Either may be NULL. */
+static inline bool function_leads_to(const struct function *function, const struct function *device)
+{
+	while (device && device != function)
+		device = function_parent(device);
+	return device;
 }
 
 /* Its ancestor on the root bus, or itself. */

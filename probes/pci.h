@@ -11,3 +11,5 @@ void pci_read_function(const struct machine *machine, struct function *function)
 
 /* The last PCI address among the components of a path. */
 bool path_last_address(const char *path, pci_address *ret_address);
+/* The total of one of a function's aer_dev_* files. */
+struct counter pci_read_aer(const struct dir *dir, const char *name);

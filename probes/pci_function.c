@@ -70,7 +70,7 @@ static void read_link_files(const struct dir *dir, struct function *function)
 	merge_reading(&function->max_gen, read_gen(dir, "max_link_speed"));
 }
 
-static struct counter read_aer(const struct dir *dir, const char *name)
+struct counter pci_read_aer(const struct dir *dir, const char *name)
 {
 	char text[4096];
 	ssize_t length = dir_read_text(dir, name, text, sizeof(text));
@@ -152,8 +152,8 @@ void pci_read_function(const struct machine *machine, struct function *function)
 		read_link_files(&dir, function);
 	if (!function_answers(function))
 		return;
-	function->aer_fatal = read_aer(&dir, "aer_dev_fatal");
-	function->aer_correctable = read_aer(&dir, "aer_dev_correctable");
+	function->aer_fatal = pci_read_aer(&dir, "aer_dev_fatal");
+	function->aer_correctable = pci_read_aer(&dir, "aer_dev_correctable");
 	if (kind == KIND_GPU)
 		function->largest_bar = read_largest_bar(&dir);
 	if (function->vendor.value == VENDOR_MELLANOX && kind != KIND_BRIDGE)

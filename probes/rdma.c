@@ -147,20 +147,30 @@ void rdma_read_ports(const struct dir *root, struct function *function)
 	}
 }
 
+struct counter rdma_read_counter(const struct dir *dir, const char *path)
+{
+	int64_t value = 0;
+	int r = dir_read_integer(dir, path, &value);
+
+	/* "N/A (no PMA)", EINVAL and EOPNOTSUPP are a driver's ways to say that it has none. */
+	if (r == -EBADMSG || r == -EINVAL || r == -EOPNOTSUPP || r == -ENOENT || value < 0)
+		return (struct counter){ 0 };
+	return r < 0 ? (struct counter){ .is = { FACT_UNREADABLE, -r } }
+		     : (struct counter){ .is.state = FACT_KNOWN, .value = MIN(value, COUNTER_MAX) };
+}
+
 static void add_counter(const struct dir *port, const char *name, int64_t ceiling,
 			struct counter *sum, struct str *saturated)
 {
-	int64_t value = 0;
-	int r = dir_read_integer(port, str_format("counters/%s", name).s, &value);
+	struct counter counter = rdma_read_counter(port, str_format("counters/%s", name).s);
 
-	/* "N/A (no PMA)", EINVAL and EOPNOTSUPP are a driver's ways to say that it has none. */
-	if (r < 0 && r != -EBADMSG && r != -EINVAL && r != -EOPNOTSUPP && r != -ENOENT)
-		set_unreadable(*sum, r);
-	if (r < 0 || value < 0 || unreadable(*sum))
+	if (unreadable(counter))
+		*sum = counter;
+	if (!known(counter) || unreadable(*sum))
 		return;
 	sum->is.state = FACT_KNOWN;
-	sum->value = MIN(sum->value + MIN(value, COUNTER_MAX), COUNTER_MAX);
-	if (value == ceiling && !strstr(saturated->s, name))
+	sum->value = MIN(sum->value + counter.value, COUNTER_MAX);
+	if (counter.value == ceiling && !strstr(saturated->s, name))
 		str_join(saturated, ", ", "%s", name);
 }
 

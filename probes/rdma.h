@@ -9,6 +9,7 @@ void rdma_identify(const struct dir *root, struct function *function);
 /* On a card, each attribute and counter that these read is a firmware command. */
 void rdma_read_ports(const struct dir *root, struct function *function);
 void rdma_read_counters(const struct dir *root, struct function *function);
+struct counter rdma_read_counter(const struct dir *dir, const char *path);
 void rdma_read_gids(const struct dir *root, struct function *function);
 
 struct dir rdma_dir(const struct dir *root, const struct function *function);

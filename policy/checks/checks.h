@@ -32,7 +32,8 @@ struct check {
 	void (*judge_kernel)(struct judge *judge); /* for each kernel of an image */
 	enum scope scope;
 	bool can_fail;
-	bool settles; /* worth waiting for after a boot or a change */
+	bool settles;	    /* worth waiting for after a boot or a change */
+	bool needs_traffic; /* runs only in `accept` */
 	const char *finds, *reads, *matters, *mend;
 };
 
@@ -79,6 +80,9 @@ size_t port_active_count(const struct fabric_port *port);
 /* Mb/s of its active ports. */
 struct number port_rate(const struct layout *layout, const struct fabric_port *port);
 
+/* 2 for Socket Direct cards, each half of which carries half of the port's rate; else 1. */
+int64_t rail_attachments(const struct layout *layout);
+
 /* Whether nic.count fails for want of rails. */
 bool rails_fall_short(const struct layout *layout);
 
@@ -88,6 +92,9 @@ struct number usual_among_rails(const struct layout *layout, enum scope scope, p
 
 /* "Gen5 x16" */
 struct str link_text(int64_t gen, int64_t width);
+/* "391.2 Gb/s", from Mb/s; "1.52 us", from ns */
+struct str rate_text(int64_t rate);
+struct str latency_text(int64_t ns);
 
 void judge_gpu_count(struct judge *judge);
 void judge_gpu_alive(struct judge *judge);
@@ -121,3 +128,7 @@ void judge_host_verbs(struct judge *judge, const struct fabric_port *port);
 void judge_host_memlock(struct judge *judge);
 void judge_host_fabric_manager(struct judge *judge);
 void judge_host_policy(struct judge *judge);
+void judge_accept_traffic(struct judge *judge);
+void judge_accept_bandwidth(struct judge *judge, const struct fabric_port *port);
+void judge_accept_latency(struct judge *judge, const struct fabric_port *port);
+void judge_accept_errors(struct judge *judge, const struct fabric_port *port);

@@ -105,6 +105,16 @@ struct str link_text(int64_t gen, int64_t width)
 			  : str_format("Gen%d x%d", (int)gen, (int)width);
 }
 
+struct str rate_text(int64_t rate)
+{
+	return str_format("%g Gb/s", (double)(rate < 10000 ? rate : rate / 100 * 100) / 1000);
+}
+
+struct str latency_text(int64_t ns)
+{
+	return str_format("%.2f us", (double)ns / 1000);
+}
+
 int check_find(const char *id, struct error *err)
 {
 	struct spelling spelling = { id };

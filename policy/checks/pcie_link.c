@@ -191,26 +191,6 @@ void judge_pcie_link(struct judge *judge)
 	paths_visit_hops(judge, judge_hop_link);
 }
 
-/*
- * Each half of a Socket Direct card carries half, and one whole card tells how all are built.
- * More than two cards with one serial number are a baseboard's.
- */
-static int64_t attachments(const struct layout *layout)
-{
-	for_each_rail(rail, layout) {
-		int halves = 0;
-
-		for_each_rail(other, layout)
-			halves += known(other->function->serial) &&
-				  address_function(other->function->address) == 0 &&
-				  text_equal(other->function->serial.value,
-					     rail->function->serial.value);
-		if (halves == 2)
-			return 2;
-	}
-	return 1;
-}
-
 /* The fastest port, in MB/s, whose traffic to its GPU crosses this link. */
 static int64_t traffic_across(const struct layout *layout, const struct function *lower)
 {
@@ -231,7 +211,7 @@ static int64_t traffic_across(const struct layout *layout, const struct function
 		    port_is_within(layout, pair->rail, SCOPE_TYPED))
 			most = MAX(most, port_rate(layout, pair->rail).value / 8);
 	}
-	return most ? most / attachments(layout) : 0;
+	return most ? most / rail_attachments(layout) : 0;
 }
 
 static void advise_on_limit(const struct judge *judge, const struct hop *hop,

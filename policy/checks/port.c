@@ -194,12 +194,6 @@ void judge_port_state(struct judge *judge, const struct fabric_port *port)
 		advise(finding, "If it is no rail, give it the role \"unused\" under `ports`.");
 }
 
-static struct str rate_text(int64_t rate)
-{
-	return rate % 1000 ? str_format("%d.%d Gb/s", (int)(rate / 1000), (int)(rate % 1000 / 100))
-			   : str_format("%d Gb/s", (int)(rate / 1000));
-}
-
 /* A rail with a rate of its own in the policy says nothing of the others. */
 static struct number comparable_rate(const struct layout *layout, const struct fabric_port *port)
 {

@@ -136,6 +136,24 @@ struct number port_rate(const struct layout *layout, const struct fabric_port *p
 	return sum;
 }
 
+/* One whole card tells how all are built. More than two with one serial number are a baseboard's.
+ */
+int64_t rail_attachments(const struct layout *layout)
+{
+	for_each_rail(rail, layout) {
+		int halves = 0;
+
+		for_each_rail(other, layout)
+			halves += known(other->function->serial) &&
+				  address_function(other->function->address) == 0 &&
+				  text_equal(other->function->serial.value,
+					     rail->function->serial.value);
+		if (halves == 2)
+			return 2;
+	}
+	return 1;
+}
+
 struct number usual_among_rails(const struct layout *layout, enum scope scope, port_reading *read)
 {
 	int64_t values[MAX_NICS];

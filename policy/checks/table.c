@@ -380,6 +380,49 @@ const struct check checks[] = {
 		.matters = "One bad edit, pushed to every node, would otherwise drain them all.",
 		.mend = "Correct the policy, and check it with `railhead validate`.",
 	},
+	{
+		.id = "accept.bandwidth",
+		.judge_node = judge_accept_traffic,
+		.judge_port = judge_accept_bandwidth,
+		.scope = SCOPE_RAIL,
+		.can_fail = true,
+		.needs_traffic = true,
+		.finds = "In `accept`, fails when a rail's traffic fails, or stays below "
+			 "`--min-bandwidth` in either direction; by default 95% of its rate.",
+		.reads = "The average of `ib_write_bw`, from GPU memory where perftest can.",
+		.matters =
+			"A rail can pass every other check and still carry a fraction of its rate.",
+		.mend = "Measure in loopback: if that passes, look at the peer, the cables and the "
+			"switches; if not, at the card, its firmware settings and the BIOS.",
+	},
+	{
+		.id = "accept.latency",
+		.judge_port = judge_accept_latency,
+		.scope = SCOPE_RAIL,
+		.can_fail = true,
+		.needs_traffic = true,
+		.finds = "In `accept`, fails when the latency test fails, or its figure is above "
+			 "`--max-latency`. Without that option the figure is only recorded.",
+		.reads = "The median of `ib_write_lat`, from host memory.",
+		.matters = "Small collectives wait for the slowest rail.",
+		.mend = "Look for a longer path through the switches, and for power saving in the "
+			"BIOS.",
+	},
+	{
+		.id = "accept.errors",
+		.judge_port = judge_accept_errors,
+		.scope = SCOPE_RAIL,
+		.can_fail = true,
+		.needs_traffic = true,
+		.finds = "In `accept`, fails when any error counter of a port or its PCIe path "
+			 "rose during the traffic. Warns of retransmissions and of correctable "
+			 "PCIe errors.",
+		.reads = "The port's `counters` and `hw_counters`, the interface's CRC errors and "
+			 "carrier losses, and the AER counters above the card and its GPU, before "
+			 "and after.",
+		.matters = "A marginal cable is silent on an idle link.",
+		.mend = "Clean, reseat and then replace the cable.",
+	},
 };
 
 const size_t check_count = ARRAY_SIZE(checks);

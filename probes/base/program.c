@@ -15,6 +15,7 @@
 #define SYSTEM_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 #define GRACE_MS 2000
 #define EXIT_POLL_MS 20
+#define LAST_CHUNKS 16 /* all that a pipe holds */
 #define EXIT_CANNOT_EXECUTE 127
 
 static char *search_path(void)
@@ -78,48 +79,81 @@ static bool collect_output(int fd, int wait_ms, struct program_result *result)
 	return true;
 }
 
+int program_start(const char *const argv[], struct program *ret_program, struct error *err)
+{
+	int ends[2];
+	pid_t pid;
+
+	ret_program->pid = 0;
+	ret_program->result.output[0] = '\0';
+	if (pipe2(ends, O_CLOEXEC) < 0)
+		return error_errno(err, -errno, "cannot run %s", argv[0]);
+	pid = fork();
+	if (pid == 0)
+		become_program(argv, ends[1]);
+	close(ends[1]);
+	if (pid < 0) {
+		close(ends[0]);
+		return error_errno(err, -errno, "cannot run %s", argv[0]);
+	}
+	ret_program->pid = pid;
+	ret_program->output_fd = ends[0];
+	return 0;
+}
+
+static void let_go(struct program *program, int exit_status)
+{
+	close(program->output_fd);
+	program->pid = 0;
+	program->result.exit_status = exit_status;
+}
+
 /* Goes by the exit, not by the pipe, which a program's own children may hold open. */
-static bool await_exit(pid_t pid, int fd, int64_t timeout_ms, struct program_result *result)
+bool program_wait(struct program *program, int64_t timeout_ms)
 {
 	int64_t deadline = clock_now_ms() + timeout_ms;
 	int status;
 
-	while (waitpid(pid, &status, WNOHANG) != pid) {
+	if (!program->pid)
+		return true;
+	while (waitpid(program->pid, &status, WNOHANG) != program->pid) {
+		collect_output(program->output_fd, (int)MIN(timeout_ms, EXIT_POLL_MS),
+			       &program->result);
 		if (clock_now_ms() >= deadline)
 			return false;
-		collect_output(fd, EXIT_POLL_MS, result);
 	}
-	while (clock_now_ms() < deadline && collect_output(fd, 0, result))
-		continue;
-	result->exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+	for (int chunk = 0; chunk < LAST_CHUNKS; chunk++)
+		if (!collect_output(program->output_fd, 0, &program->result))
+			break;
+	let_go(program, WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
 	return true;
+}
+
+/* The second kill is for a program so young that it leads no process group yet. */
+static bool ends_on_signal(struct program *program, int signal)
+{
+	if (program->pid && kill(-program->pid, signal) < 0)
+		kill(program->pid, signal);
+	return program_wait(program, GRACE_MS);
+}
+
+void program_stop(struct program *program)
+{
+	if (!ends_on_signal(program, SIGTERM) && !ends_on_signal(program, SIGKILL))
+		let_go(program, 128 + SIGKILL);
 }
 
 int program_run(const char *const argv[], int64_t timeout_ms, struct program_result *ret_result,
 		struct error *err)
 {
-	int ends[2];
-	pid_t pid;
+	struct program program = { 0 };
+	int r = program_start(argv, &program, err);
 
-	ret_result->output[0] = '\0';
-	if (pipe2(ends, O_CLOEXEC) < 0)
-		return error_errno(err, -errno, "cannot run %s", argv[0]);
-	AUTO_CLOSE int output_fd = ends[0];
-
-	pid = fork();
-	if (pid == 0)
-		become_program(argv, ends[1]);
-	close(ends[1]);
-	if (pid < 0)
-		return error_errno(err, -errno, "cannot run %s", argv[0]);
-	if (await_exit(pid, output_fd, timeout_ms, ret_result))
-		return 0;
-
-	kill(-pid, SIGTERM);
-	if (!await_exit(pid, output_fd, GRACE_MS, ret_result)) {
-		kill(-pid, SIGKILL);
-		await_exit(pid, output_fd, GRACE_MS, ret_result);
+	if (r == 0 && !program_wait(&program, timeout_ms)) {
+		program_stop(&program);
+		r = error_set(err, -ETIMEDOUT, "%s did not finish within %d s and was stopped",
+			      basename(argv[0]), (int)(timeout_ms / MS_PER_SECOND));
 	}
-	return error_set(err, -ETIMEDOUT, "%s did not finish within %d s and was stopped",
-			 basename(argv[0]), (int)(timeout_ms / MS_PER_SECOND));
+	*ret_result = program.result;
+	return r;
 }

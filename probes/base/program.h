@@ -2,6 +2,8 @@
 /* Running another program: by argument vector, with a deadline, SIGTERM before SIGKILL. */
 #pragma once
 
+#include <sys/types.h>
+
 #include "probes/base/error.h"
 
 /* How long past its timeout a run may take: for SIGTERM, then SIGKILL, and to spare. */
@@ -9,7 +11,7 @@
 
 struct program_result {
 	int exit_status;    /* 128 + N after signal N */
-	char output[16384]; /* the start of standard output and error, together */
+	char output[32768]; /* the start of standard output and error, together */
 };
 
 /* Looks in $PATH and then the system's folders, since units and hooks may have no $PATH. */
@@ -18,3 +20,15 @@ bool program_find(const char *name, char *ret_path, size_t size);
 /* argv[0] is a path. Returns 0 if the program ran to its end, whatever its status. */
 int program_run(const char *const argv[], int64_t timeout_ms, struct program_result *ret_result,
 		struct error *err);
+
+/* One that runs beside the caller. Zeroed, it counts as ended. */
+struct program {
+	pid_t pid; /* 0 once it has ended */
+	int output_fd;
+	struct program_result result;
+};
+
+int program_start(const char *const argv[], struct program *ret_program, struct error *err);
+/* Collects its output for up to `timeout_ms`, and returns whether it has ended. */
+bool program_wait(struct program *program, int64_t timeout_ms);
+void program_stop(struct program *program);

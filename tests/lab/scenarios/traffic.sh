@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=bash disable=SC2016
-# What apply sets reaches the wire: Soft-RoCE between two rails, captured by tcpdump.
+# Soft-RoCE between two rails: what apply sets reaches the wire, and accept drives real perftest.
 
 # Both ends are on one host, so they are routed ahead of the local table, or lo would carry them.
 join_rails() {
@@ -8,8 +8,10 @@ join_rails() {
 	echo 1 >/proc/sys/net/ipv4/conf/all/accept_local
 	echo 1 >/proc/sys/net/ipv4/conf/all/arp_ignore
 	echo 2 >/proc/sys/net/ipv4/conf/all/arp_announce
+	ip rule flush
 	ip rule add pref 100 lookup local
-	ip rule del pref 0
+	ip rule add pref 101 lookup main
+	[[ ! $(ip rule list pref 0) ]] || ip rule del pref 0
 	modprobe -a crc32_generic rdma_rxe
 	for n in 0 1; do
 		knob "${RAILS[n]}" cable "$(<"/sys/class/net/${NETDEVS[1 - n]}/ifindex")"
@@ -23,21 +25,30 @@ is_listening() {
 	[[ $(rdma resource show cm_id) == *LISTEN* ]]
 }
 
-# Sets MARKS to the ToS values of the packets that carried the data.
-transfer() {
-	local capture server options=(-R -F -n 20 -s 4096)
+# Of the packets that leave rail 0. Sets CAPTURE.
+start_capture() {
 	# Only full packets: connection management has a class of its own.
 	tcpdump -Z root -nv -c 20 -s 96 -i "${NETDEVS[0]}" --immediate-mode \
 		'udp port 4791 and greater 4096' >/tmp/packets 2>/tmp/tcpdump &
-	capture=$!
+	CAPTURE=$!
+	wait_until 30 grep -q listening /tmp/tcpdump
+}
+
+# Sets MARKS to the ToS values of the packets that carried the data.
+end_capture() {
+	wait "$CAPTURE"
+	MARKS=$(grep -o 'tos 0x[0-9a-f]*' /tmp/packets | sort -u)
+}
+
+transfer() {
+	local server options=(-R -F -n 20 -s 4096)
 	ib_write_bw -d rxe1 "${options[@]}" >/tmp/server &
 	server=$!
-	wait_until 30 grep -q listening /tmp/tcpdump
+	start_capture
 	wait_until 30 is_listening
 	run 0 ib_write_bw -d rxe0 "${options[@]}" 198.18.0.2
 	wait $server
-	wait $capture
-	MARKS=$(grep -o 'tos 0x[0-9a-f]*' /tmp/packets | sort -u)
+	end_capture
 }
 
 case_soft_roce_carries_dscp_26() {
@@ -50,5 +61,46 @@ case_soft_roce_carries_dscp_26() {
 	rh 0 apply
 	expect '[.rails[] | [.nic, .rdma]] == [[$rails[0], "rxe0"], [$rails[1], "rxe1"]]'
 	transfer
+	same "the marking, DSCP 26 with ECT(0)," "$MARKS" "tos 0x6a"
+}
+
+# Makes one of the two rails a node of its own.
+half_policy() { # FILE RAIL_TO_LEAVE_OUT
+	policy 'roce = { }; rails = { count = 1; };' \
+		"ports = ( { address = \"${RAILS[$2]}\"; role = \"unused\"; } );"
+	cp /etc/railhead/policy.conf "$1"
+}
+
+case_accept_in_loopback_goes_by_the_limit() {
+	power_on rails=1 roce=0
+	modprobe -a crc32_generic rdma_rxe
+	rdma link add rxe0 type rxe netdev "${NETDEVS[0]}"
+	policy
+	rh 0 accept --duration 2 --min-bandwidth 0.001
+	expect '.rails[0] | .bandwidth_mbps > 0 and .latency_ns > 0' \
+		'.not_covered | index("traffic over the cables") and index("traffic from GPU memory")'
+
+	rh 1 accept --duration 2 --max-latency 0.5
+	expect '[.findings[] | select(.status == "fail") | [.check, .wanted]] ==
+		[["accept.bandwidth", "95 Gb/s"], ["accept.latency", "0.50 us"]]'
+}
+
+case_accept_back_to_back_uses_the_cable_and_the_class() {
+	power_on rails=2 roce=0 one_subnet
+	join_rails
+	policy 'roce = { };'
+	rh 0 apply
+	half_policy /tmp/listener.conf 0
+	half_policy /tmp/client.conf 1
+	start_capture
+	rh_in_background accept --listen --policy /tmp/listener.conf --duration 2 --min-bandwidth 1
+	rh 0 accept --peer 127.0.0.1 --policy /tmp/client.conf --min-bandwidth 0.001
+	expect '.facts.functions[] | select(.address == $rails[0]).nic |
+		.traffic_sent > 0 and .traffic_received > 0 and .traffic_latency > 0'
+	finish_job 1
+	expect '[.findings[] | select(.status == "fail") | [.check, .subject, .wanted]] ==
+		[["accept.bandwidth", $rails[1], "1 Gb/s"]]' \
+		'.rails[0] | .bandwidth_mbps > 0 and .latency_ns > 0'
+	end_capture
 	same "the marking, DSCP 26 with ECT(0)," "$MARKS" "tos 0x6a"
 }

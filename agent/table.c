@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "agent/table.h"
+
+#include <stdio.h>
+
+#include "agent/console.h"
+
+struct shape {
+	size_t mark; /* the last column */
+	int widths[MOST_COLUMNS];
+	int gap;
+};
+
+struct str table_mark(enum status status)
+{
+	return str_format("%s", status == STATUS_FAIL	   ? "FAIL"
+				: status == STATUS_UNKNOWN ? "?"
+				: status == STATUS_WARN	   ? "WARN"
+							   : "");
+}
+
+static void print_row(const struct shape *shape, struct str *cells, enum colour colour)
+{
+	size_t last = cells[shape->mark].s[0] ? shape->mark : shape->mark - 1;
+
+	for (size_t column = 0; column <= last; column++) {
+		char *text = cells[column].s;
+		int width = shape->widths[column];
+
+		if ((int)strlen(text) > width)
+			text_copy(text + width - 1, 2, "~");
+		if (column == shape->mark)
+			colour = text[0] == 'W' ? COLOUR_YELLOW : COLOUR_RED;
+		console_print(colour, column == last ? 0 : width + shape->gap, text);
+	}
+	putchar('\n');
+}
+
+void table_print(const struct table_column *columns, size_t column_count, struct str *cells,
+		 size_t row_count)
+{
+	struct shape shape = { .mark = column_count - 1 };
+	struct str titles[MOST_COLUMNS] = { 0 };
+	int total = 0;
+
+	if (!row_count)
+		return;
+	for (size_t column = 0; column < column_count; column++) {
+		int width = (int)strlen(columns[column].title);
+
+		for (size_t row = 0; row < row_count; row++)
+			width = MAX(width, (int)strlen(cells[row * column_count + column].s));
+		total += shape.widths[column] = MIN(width, columns[column].widest);
+		titles[column] = str_format("%s", columns[column].title);
+	}
+	shape.gap = total + 2 * shape.mark <= CONSOLE_WIDTH ? 2 : 1;
+	print_row(&shape, titles, COLOUR_BOLD);
+	for (size_t row = 0; row < row_count; row++)
+		print_row(&shape, &cells[row * column_count], COLOUR_NONE);
+}

@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The steps of an `accept`, and the table of its figures. */
+#include "agent/console.h"
+#include "agent/table.h"
+#include "agent/terminal.h"
+#include "policy/acceptance.h"
+#include "policy/checks/checks.h"
+
+enum column {
+	RDMA,
+	SENT,
+	RECEIVED,
+	LIMIT,
+	LATENCY,
+	MEMORY,
+	SWITCH,
+	SWITCH_PORT,
+	MARK,
+	COLUMNS
+};
+
+static const struct table_column columns[COLUMNS] = {
+	{ "RDMA", 14 },	 { "SENT", 10 },   { "RECEIVED", 10 }, { "LIMIT", 10 }, { "LATENCY", 10 },
+	{ "MEMORY", 6 }, { "SWITCH", 18 }, { "PORT", 10 },     { "", 4 },
+};
+
+static struct str figure_cell(struct number figure, struct str (*text)(int64_t))
+{
+	return known(figure) ? text(figure.value)
+			     : str_format("%s", absent(figure) ? "failed" : "-");
+}
+
+static struct str text_cell(const struct text *text)
+{
+	return str_format("%s", known(*text) ? text->value : "-");
+}
+
+static void fill_row(const struct session *session, const struct fabric_port *rail,
+		     struct str *cells)
+{
+	const struct nic *nic = &rail->function->nic;
+	enum status worst = STATUS_PASS;
+
+	for_each_finding(finding, &session->findings)
+		if (finding->subject == rail->function && finding->check->needs_traffic)
+			worst = MAX(worst, finding->status);
+	cells[RDMA] = device_label(session->layout, rail->function);
+	cells[SENT] = figure_cell(nic->traffic_sent, rate_text);
+	cells[RECEIVED] = figure_cell(nic->traffic_received, rate_text);
+	cells[LIMIT] = figure_cell(acceptance_limit(session->layout, rail), rate_text);
+	cells[LATENCY] = figure_cell(nic->traffic_latency, latency_text);
+	cells[MEMORY] = str_format("%s", known(nic->traffic_memory)
+						 ? traffic_memory_names[nic->traffic_memory.value]
+						 : "-");
+	cells[SWITCH] = text_cell(known(nic->switch_name) ? &nic->switch_name : &nic->switch_id);
+	cells[SWITCH_PORT] = text_cell(&nic->switch_port);
+	cells[MARK] = table_mark(worst);
+}
+
+static void print_steps(const struct session *session)
+{
+	static const char *const labels[] = { "PASS", "NOT RUN", "WARN", "UNKNOWN", "FAIL" };
+	static const enum colour colours[] = { COLOUR_GREEN, COLOUR_NONE, COLOUR_YELLOW, COLOUR_RED,
+					       COLOUR_RED };
+	const struct text *peer = &session->node->host.traffic_peer;
+
+	for (enum step step = 0; step < STEP_COUNT; step++) {
+		enum status status = step_status(&session->findings, step);
+
+		console_print(colours[status], LABEL_WIDTH, labels[status]);
+		printf("%d. %s", step + 1, step_titles[step]);
+		if (step == STEP_TRAFFIC && !unseen(*peer))
+			printf(", %s%s", known(*peer) ? "with " : "in loopback", peer->value);
+		putchar('\n');
+	}
+}
+
+void terminal_print_acceptance(const struct session *session)
+{
+	const struct fabric_port *rails[MAX_NICS];
+	size_t count = rails_in_order(session->layout, rails);
+	AUTO_FREE struct str *cells = alloc_zeroed((count + 1) * COLUMNS * sizeof(*cells));
+
+	for (size_t i = 0; i < count; i++)
+		fill_row(session, rails[i], &cells[i * COLUMNS]);
+	if (count)
+		putchar('\n');
+	table_print(columns, COLUMNS, cells, count);
+	putchar('\n');
+	print_steps(session);
+}
