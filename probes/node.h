@@ -223,20 +223,23 @@ enum {
 	FACT(counter, excessive_buffer_overrun_errors) \
 	FACT(text, saturated)		/* counters that stand at their ceiling */ \
 	FACT(number, sm_lid)		/* the last that a subnet manager wrote */ \
+	FACT(number, sm_sl) \
 	FACT(text, subnet_prefix) \
 	FACT(text, master_sm)		/* its GUID. Absent: none answers. Unreadable: cannot ask */ \
 	FACT(flag, sharp)		/* the subnet has an aggregation manager */ \
-	FACT(sentence, pkeys)		/* "0x7fff 0x8001": those read so far */ \
-	FACT(flag, pkeys_complete)	/* that is the whole table */ \
+	FACT(sentence, pkeys)		/* "0x7fff 0x8001": those that were read */ \
+	FACT(sentence, missing_pkeys)	/* sought in the whole table, and not there */ \
 	FACT(text, switch_id)		/* GUID or chassis ID. Absent: the cable ends at no switch */ \
 	FACT(text, switch_name) \
 	FACT(text, switch_port) \
-	FACT(number, traffic_sent)	/* Mb/s, as `accept` measured */ \
+	FACT(number, traffic_sent)	/* Mb/s, as `accept` measured. Absent: its test failed */ \
 	FACT(number, traffic_received)	/* only with a peer */ \
 	FACT(number, traffic_latency)	/* ns */ \
 	WORD(traffic_memory, traffic_memory_names) \
+	FACT(text, traffic_cpus)	/* to which perftest was pinned */ \
 	FACT(sentence, traffic_failure)	/* why a figure is missing */ \
-	FACT(sentence, traffic_errors)	/* counters that rose meanwhile. Absent: none did */
+	FACT(sentence, traffic_errors)	/* counters that rose meanwhile. Absent: none did */ \
+	FACT(sentence, traffic_retries)	/* those of faults that were mended on the way */
 
 #define PORT_FACTS(FACT, WORD) \
 	FACT(number, number) \
@@ -337,6 +340,15 @@ static inline struct number nic_next_boot_type(const struct nic *nic)
 	return known(nic->next_link_type) ? nic->next_link_type : nic->pending_link_type;
 }
 
+/* The first, or NULL. */
+static inline const struct port *nic_active_port(const struct nic *nic)
+{
+	for_each_entry(port, nic->ports, nic->port_count)
+		if (port->state.value == STATE_ACTIVE)
+			return port;
+	return NULL;
+}
+
 /* Mb/s in the slower of the directions that were measured. */
 static inline struct number nic_bandwidth(const struct nic *nic)
 {
@@ -345,6 +357,14 @@ static inline struct number nic_bandwidth(const struct nic *nic)
 				nic->traffic_received.value < nic->traffic_sent.value)
 		       ? nic->traffic_received
 		       : nic->traffic_sent;
+}
+
+/* Whether `function` is the device, or a bridge above it. Either may be NULL. */
+static inline bool function_leads_to(const struct function *function, const struct function *device)
+{
+	while (device && device != function)
+		device = function_parent(device);
+	return device;
 }
 
 /* Its ancestor on the root bus, or itself. */

@@ -12,6 +12,7 @@
 #include "probes/netdev.h"
 #include "probes/pci.h"
 #include "probes/pending.h"
+#include "probes/pkeys.h"
 #include "probes/rdma.h"
 #include "probes/routes.h"
 #include "probes/services.h"
@@ -251,6 +252,8 @@ static void inspect_function(void *context, size_t step)
 		verbs_devices_free(&inspection->verbs_devices);
 		read_details(inspection, function, request->details);
 	}
+	if (request->pkey_count && function->nic.link_type.value == LINK_INFINIBAND)
+		pkeys_read(root, function, request->pkeys, request->pkey_count);
 }
 
 static void lose_inspected(void *context, size_t step, int error, pid_t worker)

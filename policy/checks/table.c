@@ -223,6 +223,45 @@ const struct check checks[] = {
 		.mend = "Clean, reseat and then replace the cable.",
 	},
 	{
+		.id = "ib.sm",
+		.judge_node = judge_ib_sm,
+		.can_fail = true,
+		.finds = "Warns when ports are active and no master subnet manager answers; in "
+			 "`accept` that fails. A port that cannot ask, such as a VF or a "
+			 "planarized card, is skipped.",
+		.reads = "SMInfo from the manager's LID, once a subnet, and in `accept` from every "
+			 "port. Subnets are told apart by prefix and that LID. The Slurm prolog "
+			 "does not ask.",
+		.matters = "A port stays active after its subnet manager dies, until the first "
+			   "link flaps.",
+		.mend = "Start opensm, UFM or the switch's subnet manager.",
+	},
+	{
+		.id = "ib.pkey",
+		.judge_port = judge_ib_pkey,
+		.scope = SCOPE_RAIL,
+		.can_fail = true,
+		.settles = true,
+		.finds = "Fails when an InfiniBand rail lacks a partition key in "
+			 "`infiniband.pkeys`.",
+		.reads = "The port's `pkeys` table, until all are found.",
+		.matters = "A replaced card has a new GUID, which is in no partition. It is "
+			   "active, and reaches nobody.",
+		.mend = "Add the port's GUID to the partition in the subnet manager's "
+			"configuration.",
+	},
+	{
+		.id = "ib.sharp",
+		.judge_node = judge_ib_sharp,
+		.can_fail = true,
+		.finds = "With `infiniband.sharp`, fails when a rail's subnet has no SHARP "
+			 "aggregation manager. Warns when the subnet manager does not say.",
+		.reads = "The subnet administrator's service record SHArP.AggregationManager.",
+		.matters =
+			"Without it, collectives silently fall back to the slower host algorithms.",
+		.mend = "Start sharp_am, with SHARP enabled in the subnet manager.",
+	},
+	{
 		.id = "roce.gid",
 		.judge_port = judge_roce_gid,
 		.scope = SCOPE_ETHERNET_RAIL,
@@ -340,6 +379,49 @@ const struct check checks[] = {
 			 "exits with 2.",
 		.matters = "One bad edit, pushed to every node, would otherwise drain them all.",
 		.mend = "Correct the policy, and check it with `railhead validate`.",
+	},
+	{
+		.id = "accept.bandwidth",
+		.judge_node = judge_accept_traffic,
+		.judge_port = judge_accept_bandwidth,
+		.scope = SCOPE_RAIL,
+		.can_fail = true,
+		.needs_traffic = true,
+		.finds = "In `accept`, fails when a rail's traffic fails, or stays below "
+			 "`--min-bandwidth` in either direction; by default 95% of its rate.",
+		.reads = "The average of `ib_write_bw`, from GPU memory where perftest can.",
+		.matters =
+			"A rail can pass every other check and still carry a fraction of its rate.",
+		.mend = "Measure in loopback: if that passes, look at the peer, the cables and the "
+			"switches; if not, at the card, its firmware settings and the BIOS.",
+	},
+	{
+		.id = "accept.latency",
+		.judge_port = judge_accept_latency,
+		.scope = SCOPE_RAIL,
+		.can_fail = true,
+		.needs_traffic = true,
+		.finds = "In `accept`, fails when the latency test fails, or its figure is above "
+			 "`--max-latency`. Without that option the figure is only recorded.",
+		.reads = "The median of `ib_write_lat`, from host memory.",
+		.matters = "Small collectives wait for the slowest rail.",
+		.mend = "Look for a longer path through the switches, and for power saving in the "
+			"BIOS.",
+	},
+	{
+		.id = "accept.errors",
+		.judge_port = judge_accept_errors,
+		.scope = SCOPE_RAIL,
+		.can_fail = true,
+		.needs_traffic = true,
+		.finds = "In `accept`, fails when any error counter of a port or its PCIe path "
+			 "rose during the traffic. Warns of retransmissions and of correctable "
+			 "PCIe errors.",
+		.reads = "The port's `counters` and `hw_counters`, the interface's CRC errors and "
+			 "carrier losses, and the AER counters above the card and its GPU, before "
+			 "and after.",
+		.matters = "A marginal cable is silent on an idle link.",
+		.mend = "Clean, reseat and then replace the cable.",
 	},
 };
 
