@@ -2,15 +2,23 @@
 /* The PCIe tree in sysfs. */
 #pragma once
 
-#include "probes/probe.h"
+#include "probes/names.h"
 
 /* Lists the GPUs, the NICs and the bridges around them, touching no device. */
-int pci_scan(const struct machine *machine, struct node *node, struct error *err);
-/* A capture shows that a device is unbound only if it shows drivers at all. */
-bool pci_shows_drivers(const struct dir *root);
+int pci_scan(const struct machine *machine, struct rdma_class *rdma_class, struct node *node,
+	     struct error *err);
+
+/* What reading one function needs to know of the whole scan. */
+struct pci_overview {
+	bool shows_drivers; /* a capture that has none does not show that a device is unbound */
+	bool on_path[MAX_FUNCTIONS]; /* by place in the node: a device, or a bridge above one */
+};
+
+void pci_take_overview(const struct dir *root, const struct node *node,
+		       struct pci_overview *ret_overview);
 /* Reads the device itself, which may hang. */
-void pci_read_function(const struct machine *machine, bool shows_drivers,
-		       struct function *function);
+void pci_read_function(const struct machine *machine, const struct pci_overview *overview,
+		       struct node *node, size_t place);
 
 /* The last PCI address among the components of a path. */
 bool path_last_address(const char *path, pci_address *ret_address);

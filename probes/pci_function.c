@@ -101,7 +101,7 @@ static struct number read_largest_bar(const struct dir *dir)
 	return largest ? number_of((int64_t)MIN(largest >> 20, NUMBER_MAX)) : (struct number){ 0 };
 }
 
-bool pci_shows_drivers(const struct dir *root)
+static bool shows_drivers(const struct dir *root)
 {
 	AUTO(listing_free) struct listing devices = { 0 };
 
@@ -118,7 +118,18 @@ bool pci_shows_drivers(const struct dir *root)
 	return false;
 }
 
-static void read_binding(const struct dir *dir, bool shows_drivers, struct function *function)
+void pci_take_overview(const struct dir *root, const struct node *node,
+		       struct pci_overview *ret_overview)
+{
+	ret_overview->shows_drivers = shows_drivers(root);
+	for_each_function(device, node)
+		for (const struct function *above = device;
+		     above && device->kind.value != KIND_BRIDGE; above = function_parent(above))
+			ret_overview->on_path[above - node->functions] = true;
+}
+
+static void read_binding(const struct dir *dir, const struct pci_overview *overview,
+			 struct function *function)
 {
 	struct str name;
 	int64_t group;
@@ -126,7 +137,7 @@ static void read_binding(const struct dir *dir, bool shows_drivers, struct funct
 
 	if (r == 0)
 		set_text(function->driver, name.s);
-	else if (r == -ENOENT && shows_drivers)
+	else if (r == -ENOENT && overview->shows_drivers)
 		set_absent(function->driver);
 
 	r = dir_link_name(dir, "iommu_group", &name);
@@ -136,8 +147,10 @@ static void read_binding(const struct dir *dir, bool shows_drivers, struct funct
 				       : read_text(dir, "iommu_group/type", FACT_UNSEEN);
 }
 
-void pci_read_function(const struct machine *machine, bool shows_drivers, struct function *function)
+void pci_read_function(const struct machine *machine, const struct pci_overview *overview,
+		       struct node *node, size_t place)
 {
+	struct function *function = &node->functions[place];
 	struct dir dir = function_dir(&machine->root, function->address);
 	AUTO_CLOSE int held = dir_hold(&dir);
 	struct config_read request = { &dir, function };
@@ -145,9 +158,12 @@ void pci_read_function(const struct machine *machine, bool shows_drivers, struct
 	struct error ignored;
 
 	if (kind != KIND_BRIDGE)
-		read_binding(&dir, shows_drivers, function);
+		read_binding(&dir, overview, function);
 	if (libpci_with_sysfs(machine->root_path, read_config, &request, &ignored) < 0)
 		set_unreadable(function->responds, EIO);
+	/* Nothing judges the port of a disk. An empty port may be that of a lost card. */
+	if (!overview->on_path[place] && is_true(function->occupied) && known(function->width))
+		return;
 	if (function_answers(function) && !is_true(function->vf))
 		read_link_files(&dir, function);
 	if (!function_answers(function))

@@ -7,12 +7,20 @@
 #include "probes/names.h"
 #include "probes/pci.h"
 
+#define PCI_DEVICES "sys/bus/pci/devices"
+
 struct scan {
 	const struct dir *root;
 	struct dir devices;
 	struct rdma_class *rdma_class;
 	struct node *node;
 	struct error *err;
+};
+
+/* An entry of sys/bus/pci/devices. */
+struct listed {
+	pci_address address;
+	struct number parent;
 };
 
 bool path_last_address(const char *path, pci_address *ret_address)
@@ -33,13 +41,38 @@ bool path_last_address(const char *path, pci_address *ret_address)
 	return found;
 }
 
-static pci_address address_of(const struct pci_dev *device)
+static int compare_listed(const void *a, const void *b)
 {
-	return address_make(device->domain, device->bus, device->dev, device->func);
+	pci_address left = ((const struct listed *)a)->address;
+	pci_address right = ((const struct listed *)b)->address;
+
+	return (left > right) - (left < right);
 }
 
-/* The entry links to the device's place in the hierarchy; unseen where a copy lost the link. */
-static struct number read_parent(const struct dir *devices, pci_address address)
+/* In address order. The caller frees it. */
+static struct listed *list_functions(struct pci_access *access, size_t *ret_count)
+{
+	struct listed *list = NULL;
+	size_t count = 0;
+
+	pci_scan_bus(access);
+	for (const struct pci_dev *device = access->devices; device; device = device->next) {
+		list = array_grow(list, count, sizeof(*list));
+		list[count++] = (struct listed){ address_make(device->domain, device->bus,
+							      device->dev, device->func) };
+	}
+	if (count)
+		qsort(list, count, sizeof(*list), compare_listed);
+	*ret_count = count;
+	return list;
+}
+
+/*
+ * The entry links to the device's place in the hierarchy; unseen where a copy lost the link.
+ * `ret_folder`, which may be NULL, is the folder that the device lies in.
+ */
+static struct number read_parent(const struct dir *devices, pci_address address,
+				 struct dir *ret_folder)
 {
 	char target[PATH_MAX];
 	pci_address parent;
@@ -48,6 +81,8 @@ static struct number read_parent(const struct dir *devices, pci_address address)
 	    !strrchr(target, '/'))
 		return (struct number){ 0 };
 	*strrchr(target, '/') = '\0';
+	if (ret_folder)
+		*ret_folder = dir_at(devices, "%s", target);
 	return path_last_address(target, &parent) ? number_of(parent)
 						  : (struct number){ .is.state = FACT_ABSENT };
 }
@@ -68,17 +103,14 @@ static bool physical_function(const struct dir *dir, pci_address *ret_address)
 }
 
 /* Returns false for a function that is of no interest. */
-static bool identify(const struct scan *scan, struct function *function)
+static bool identify(const struct scan *scan, struct number class, struct function *function)
 {
 	struct dir dir = function_dir(scan->root, function->address);
-	struct number class = read_number(&dir, "class", FACT_UNREADABLE);
+	AUTO_CLOSE int held = dir_hold(&dir);
+	bool bridge = class.value >> 8 == CLASS_PCI_BRIDGE;
 	pci_address physical;
 
-	if (known(class) && !class_matters(class.value >> 8))
-		return false;
-	AUTO_CLOSE int held = dir_hold(&dir);
-
-	if (physical_function(&dir, &physical)) {
+	if (!bridge && physical_function(&dir, &physical)) {
 		struct dir physical_dir = function_dir(scan->root, physical);
 
 		if (dir_has(&physical_dir, "."))
@@ -93,7 +125,8 @@ static bool identify(const struct scan *scan, struct function *function)
 		return false;
 	}
 	function->class = number_of(class.value >> 8 & UINT16_MAX);
-	function->subsystem = read_id(&dir, "subsystem_device", FACT_UNSEEN);
+	if (!bridge)
+		function->subsystem = read_id(&dir, "subsystem_device", FACT_UNSEEN);
 	model_identify(function);
 	/* Other makers' NICs are known by their RDMA device. */
 	if (function->kind.value == KIND_OTHER &&
@@ -103,9 +136,54 @@ static bool identify(const struct scan *scan, struct function *function)
 	}
 	if (function->kind.value == KIND_OTHER)
 		return false;
-	function->parent = read_parent(&scan->devices, function->address);
-	function->numa = read_number(&dir, "numa_node", FACT_UNSEEN);
+	function->parent = read_parent(&scan->devices, function->address, NULL);
+	/* The bridges below a root port are on its node. */
+	if (!bridge || !known(function->parent) || !node_find(scan->node, function->parent.value))
+		function->numa = read_number(&dir, "numa_node", FACT_UNSEEN);
 	return true;
+}
+
+static int add_function(const struct scan *scan, pci_address address, struct number class)
+{
+	struct function found = { .address = address }, *entry;
+
+	if (!identify(scan, class, &found))
+		return 0;
+	entry = node_add(scan->node, address, scan->err);
+	if (!entry)
+		return -E2BIG;
+	*entry = found;
+	return 0;
+}
+
+/* The functions of a bus share their parent and their folder, and most matter by no class. */
+static int scan_bus(const struct scan *scan, struct listed *functions, size_t count)
+{
+	struct dir folder = scan->devices;
+	struct number parent = read_parent(&scan->devices, functions->address, &folder);
+	AUTO_CLOSE int held = count > 1 ? dir_hold(&folder) : -1;
+	int r = 0;
+
+	for (struct listed *each = functions; r == 0 && each < functions + count; each++) {
+		struct str name = str_format("%s/class", address_text(each->address).s);
+		struct number class = { 0 };
+
+		worker_heartbeat();
+		each->parent = parent;
+		if (held >= 0)
+			class = read_number(&folder, name.s, FACT_UNSEEN);
+		if (!known(class))
+			class = read_number(scan->root, str_format(PCI_DEVICES "/%s", name.s).s,
+					    FACT_UNREADABLE);
+		if (!known(class) || class_matters(class.value >> 8))
+			r = add_function(scan, each->address, class);
+	}
+	return r;
+}
+
+static bool share_bus(pci_address a, pci_address b)
+{
+	return address_domain(a) == address_domain(b) && address_bus(a) == address_bus(b);
 }
 
 /* Trees copied without their links still have each bridge's bus number. */
@@ -132,10 +210,10 @@ static int build_tree(const struct scan *scan)
 }
 
 /* What the functions that were left out say of those that were kept. */
-static void note_neighbour(const struct scan *scan, pci_address address)
+static void note_neighbour(const struct scan *scan, const struct listed *listed)
 {
-	const struct function *kept = node_find(scan->node, address);
-	struct number parent = kept ? kept->parent : read_parent(&scan->devices, address);
+	const struct function *kept = node_find(scan->node, listed->address);
+	struct number parent = kept ? kept->parent : listed->parent;
 	struct function *bridge = known(parent) ? node_find(scan->node, parent.value) : NULL;
 	struct function *owner;
 	pci_address physical;
@@ -145,7 +223,7 @@ static void note_neighbour(const struct scan *scan, pci_address address)
 		bridge->occupied = number_of(true);
 	if (!bridge || kept)
 		return;
-	dir = function_dir(scan->root, address);
+	dir = function_dir(scan->root, listed->address);
 	AUTO_CLOSE int held = dir_hold(&dir);
 
 	if (held < 0)
@@ -157,11 +235,13 @@ static void note_neighbour(const struct scan *scan, pci_address address)
 
 static void read_slots(const struct scan *scan)
 {
+	struct dir folder = dir_at(scan->root, "sys/bus/pci/slots");
+	AUTO_CLOSE int held = dir_hold(&folder);
 	AUTO(listing_free) struct listing slots = { 0 };
 
-	dir_list(scan->root, "sys/bus/pci/slots", &slots);
+	dir_list(&folder, ".", &slots);
 	for_each_entry(name, slots.names, slots.count) {
-		struct dir slot = dir_at(scan->root, "sys/bus/pci/slots/%s", *name);
+		struct dir slot = dir_at(&folder, "%s", *name);
 		struct text place = read_text(&slot, "address", FACT_UNSEEN);
 		pci_address card;
 
@@ -179,44 +259,40 @@ static void read_slots(const struct scan *scan)
 static int scan_devices(struct pci_access *access, void *context)
 {
 	const struct scan *scan = context;
-	int r;
+	size_t count;
+	AUTO_FREE struct listed *list = list_functions(access, &count);
+	int r = 0;
 
-	pci_scan_bus(access);
-	for (const struct pci_dev *device = access->devices; device; device = device->next) {
-		struct function found = { .address = address_of(device) }, *entry;
-
-		worker_heartbeat();
-		if (!identify(scan, &found))
-			continue;
-		entry = node_add(scan->node, found.address, scan->err);
-		if (!entry)
-			return -E2BIG;
-		*entry = found;
+	for (size_t first = 0, end = 0; r == 0 && first < count; first = end) {
+		while (end < count && share_bus(list[first].address, list[end].address))
+			end++;
+		r = scan_bus(scan, list + first, end - first);
 	}
-	r = build_tree(scan);
+	if (r == 0)
+		r = build_tree(scan);
 	if (r < 0)
 		return r;
 	node_prune(scan->node);
 	for_each_function(function, scan->node)
 		if (function->kind.value == KIND_BRIDGE)
 			function->occupied = number_of(false);
-	for (const struct pci_dev *device = access->devices; device; device = device->next)
-		note_neighbour(scan, address_of(device));
+	for_each_entry(listed, list, count)
+		note_neighbour(scan, listed);
 	read_slots(scan);
 	return 0;
 }
 
-int pci_scan(const struct machine *machine, struct node *node, struct error *err)
+int pci_scan(const struct machine *machine, struct rdma_class *rdma_class, struct node *node,
+	     struct error *err)
 {
 	struct dir root = machine->root;
-	AUTO(rdma_class_free) struct rdma_class rdma_class = { 0 };
-	struct scan scan = { &root, dir_at(&root, "sys/bus/pci/devices"), &rdma_class, node, err };
+	struct scan scan = { &root, dir_at(&root, PCI_DEVICES), rdma_class, node, err };
 	AUTO_CLOSE int held = dir_hold(&scan.devices);
 	int r = MIN(held, 0);
 
 	/* These files never block in sysfs, and one that does in a copy must not cost the whole
 	 * list. */
-	root.open_flags = O_NONBLOCK;
+	root.open_flags = scan.devices.open_flags = O_NONBLOCK;
 	node->host.unidentified = number_of(0);
 	if (r == 0)
 		return libpci_with_sysfs(machine->root_path, scan_devices, &scan, err);

@@ -23,18 +23,18 @@
 #define STALL_MS 4000
 
 /* Shared with the workers. */
-struct survey {
-	const struct machine *machine;
-	struct node *node;
+struct survey_results {
 	struct uplinks uplinks;
-	bool shows_drivers;
+	struct pci_overview overview;
 	int scan_result;
 	struct error scan_error;
 };
 
 /* These two are not shared: a worker fills the lists in its own copy, and keeps them to its end. */
-struct roll_call {
-	const struct survey *survey;
+struct survey {
+	const struct machine *machine;
+	struct node *node;
+	struct survey_results *results;
 	struct rdma_class rdma_class;
 };
 
@@ -67,9 +67,8 @@ static void run_steps(const struct machine *machine, struct job job)
 	job_run_in_turn(&job);
 }
 
-static void lose_node_step(void *context, size_t step, int error, pid_t worker)
+static void lose_node_step(const struct survey *survey, size_t step, int error, pid_t worker)
 {
-	struct survey *survey = context;
 	struct node *node = survey->node;
 
 	if (worker && survey->machine->keeps_state)
@@ -87,26 +86,30 @@ static void lose_node_step(void *context, size_t step, int error, pid_t worker)
 		set_unreadable(node->host.slurmd_memlock, error);
 		set_unreadable(node->host.slurmd_running, error);
 	} else if (step == STEP_ROUTES) {
-		survey->uplinks.is = (struct fact){ FACT_UNREADABLE, error };
+		survey->results->uplinks.is = (struct fact){ FACT_UNREADABLE, error };
 	}
 }
 
-static void scan_bus(struct survey *survey)
+static void scan(struct survey *survey)
 {
-	survey->scan_result = pci_scan(survey->machine, survey->node, &survey->scan_error);
-	survey->shows_drivers = pci_shows_drivers(&survey->machine->root);
+	struct survey_results *results = survey->results;
+
+	results->scan_result =
+		pci_scan(survey->machine, &survey->rdma_class, survey->node, &results->scan_error);
+	if (results->scan_result < 0)
+		survey->node->count = 0;
+	pci_take_overview(&survey->machine->root, survey->node, &results->overview);
 }
 
-static void survey_node(void *context, size_t step)
+static void survey_node(struct survey *survey, size_t step)
 {
-	struct survey *survey = context;
 	const struct dir *root = &survey->machine->root;
 	struct node *node = survey->node;
 
 	if (survey->machine->run_dir && stuck_still(survey->machine->run_dir, step_names[step]))
-		lose_node_step(context, step, ETIMEDOUT, 0);
+		lose_node_step(survey, step, ETIMEDOUT, 0);
 	else if (step == STEP_SCAN)
-		scan_bus(survey);
+		scan(survey);
 	else if (step == STEP_HOST)
 		host_read(root, &node->host);
 	else if (step == STEP_MODULES)
@@ -116,7 +119,7 @@ static void survey_node(void *context, size_t step)
 	else if (step == STEP_SERVICES)
 		services_read(root, &node->host);
 	else
-		routes_find_uplinks(root, &survey->uplinks);
+		routes_find_uplinks(root, &survey->results->uplinks);
 }
 
 static void lose_function(const struct machine *machine, struct function *function, int error,
@@ -127,55 +130,63 @@ static void lose_function(const struct machine *machine, struct function *functi
 		stuck_record(machine->run_dir, address_text(function->address).s, worker);
 }
 
-static void survey_function(void *context, size_t step)
+static void survey_function(struct survey *survey, size_t place)
 {
-	struct roll_call *roll = context;
-	const struct survey *survey = roll->survey;
 	const struct machine *machine = survey->machine;
-	struct function *function = &survey->node->functions[step];
+	struct function *function = &survey->node->functions[place];
 
 	if (machine->run_dir && stuck_still(machine->run_dir, address_text(function->address).s)) {
 		set_unreadable(function->responds, ETIMEDOUT);
 		return;
 	}
 	if (function->kind.value == KIND_NIC) {
-		names_find(&machine->root, &roll->rdma_class, function);
-		function->nic.default_route = uplinks_hold(&survey->uplinks, function->address);
+		names_find(&machine->root, &survey->rdma_class, function);
+		function->nic.default_route =
+			uplinks_hold(&survey->results->uplinks, function->address);
 	}
-	pci_read_function(machine, survey->shows_drivers, function);
+	pci_read_function(machine, &survey->results->overview, survey->node, place);
 }
 
-static void lose_surveyed(void *context, size_t step, int error, pid_t worker)
+/* The steps of the whole node come first, and then one for each function that the scan found. */
+static void survey_step(void *context, size_t step)
 {
-	const struct survey *survey = ((const struct roll_call *)context)->survey;
+	if (step < NODE_STEPS)
+		survey_node(context, step);
+	else
+		survey_function(context, step - NODE_STEPS);
+}
 
-	lose_function(survey->machine, &survey->node->functions[step], error, worker);
+static void lose_survey_step(void *context, size_t step, int error, pid_t worker)
+{
+	const struct survey *survey = context;
+
+	if (step < NODE_STEPS)
+		lose_node_step(survey, step, error, worker);
+	else
+		lose_function(survey->machine, &survey->node->functions[step - NODE_STEPS], error,
+			      worker);
 }
 
 int probe_survey(struct machine *machine, struct node *node, struct error *err)
 {
-	struct survey *survey = alloc_shared(sizeof(*survey));
-	struct roll_call roll = { survey };
+	struct survey_results *results = alloc_shared(sizeof(*results));
+	struct survey survey = { machine, node, results };
 	int r;
 
-	survey->machine = machine;
-	survey->node = node;
 	node->count = 0;
 	node->modules = (struct modules){ 0 };
 	node->host = (struct host){ .origin = number_of(machine->root.live ? ORIGIN_LIVE
 									   : ORIGIN_ROOT) };
 	machine->deadline_ms = clock_now_ms() + machine->timeout_ms;
 
-	run_steps(machine, (struct job){ NODE_STEPS, survey, survey_node, lose_node_step });
-	r = survey->scan_result;
-	if (r < 0) {
-		*err = survey->scan_error;
-	} else {
-		run_steps(machine,
-			  (struct job){ node->count, &roll, survey_function, lose_surveyed });
+	run_steps(machine, (struct job){ NODE_STEPS, &survey, survey_step, lose_survey_step,
+					 .further_steps = &node->count });
+	r = results->scan_result;
+	if (r < 0)
+		*err = results->scan_error;
+	else
 		pending_read_facts(machine, node);
-	}
-	free_shared(survey, sizeof(*survey));
+	free_shared(results, sizeof(*results));
 	return r;
 }
 

@@ -6,6 +6,7 @@
 #include "probes/base/file.h"
 #include "probes/base/text.h"
 
+#define FORMAT (JSON_INDENT(1) | JSON_REAL_PRECISION(15))
 #define MAX_CONTAINERS 100000
 #define MAX_VALUES 1000000
 
@@ -42,7 +43,7 @@ const char *json_get_text(const json_t *object, const char *key)
 
 char *json_format(const json_t *value)
 {
-	char *text = must(json_dumps(value, JSON_INDENT(1) | JSON_REAL_PRECISION(15)));
+	char *text = must(json_dumps(value, FORMAT));
 	size_t length = strlen(text);
 
 	text = must(realloc(text, length + 2));
@@ -50,11 +51,15 @@ char *json_format(const json_t *value)
 	return text;
 }
 
+static int print_piece(const char *text, size_t size, void *stream)
+{
+	return fwrite_unlocked(text, 1, size, stream) == size ? 0 : -1;
+}
+
 void json_print(const json_t *value)
 {
-	AUTO_FREE char *text = json_format(value);
-
-	fputs(text, stdout);
+	json_dump_callback(value, print_piece, stdout, FORMAT);
+	putchar('\n');
 }
 
 /* jansson takes hundreds of bytes for a value that is two in the file. */

@@ -58,12 +58,17 @@ static void drop_descriptors(int keep_a, int keep_b)
 	close_between(high + 1, INT_MAX);
 }
 
+static size_t with_further_steps(const struct job *job, size_t end)
+{
+	return end + (job->further_steps ? *job->further_steps : 0);
+}
+
 static void work(const struct job *job, struct progress *progress, size_t end, int exit_fd)
 {
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	drop_descriptors(exit_fd, job->keep_fd);
 	own_progress = progress;
-	while (progress->step < end) {
+	while (progress->step < with_further_steps(job, end)) {
 		job->run(job->context, progress->step);
 		worker_heartbeat();
 		progress->step++;
@@ -131,15 +136,15 @@ static size_t finish(const struct job *job, struct worker *worker, size_t end)
 	step = worker->progress->step;
 	release_fd(&worker->exit_fd);
 	free_shared(worker->progress, sizeof(*worker->progress));
-	if (step >= end)
-		return end;
+	if (step >= with_further_steps(job, end))
+		return step;
 	job->lost(job->context, step, error, left_behind);
 	return step + 1;
 }
 
 void job_run_in_turn(const struct job *job)
 {
-	for (size_t next = 0; next < job->steps;) {
+	for (size_t next = 0; next < with_further_steps(job, job->steps);) {
 		struct worker worker = start(job, next, job->steps);
 
 		next = finish(job, &worker, job->steps);

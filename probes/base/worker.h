@@ -23,6 +23,9 @@ struct job {
 	int keep_fd;	     /* the one inherited descriptor that the worker needs, or -1 */
 	int64_t stall_ms;    /* for one step */
 	int64_t deadline_ms; /* for all of them, on clock_now_ms() */
+	/* For job_run_in_turn(), or NULL: a count in shared memory of steps that earlier ones add.
+	 */
+	const size_t *further_steps;
 };
 
 /* One worker takes the steps in order; after a lost step a new one goes on past it. */
