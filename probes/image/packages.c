@@ -2,9 +2,9 @@
 /* Fabric Manager's version, from the database of dpkg or rpm. Running it would tell it too. */
 #include <ctype.h>
 #include <fnmatch.h>
-#include <sqlite3.h>
 
 #include "probes/image/readers.h"
+#include "probes/image/sqlite.h"
 
 /* NVIDIA's names, with or without the driver's branch, and not the -dev and -devel packages. */
 #define PACKAGE_PATTERN "nvidia-fabric?(-)manager?(-+([0-9]))"
@@ -67,43 +67,49 @@ static void scan_headers(struct image *image, const char *bytes, size_t size, co
 }
 
 /* Immutable, or SQLite would make files beside the database. */
-static int open_database(const char *path, sqlite3 **ret_database)
+static int open_database(const struct sqlite *sqlite, const char *path, sqlite3 **ret_database)
 {
 	char uri[3 * PATH_MAX + 32] = "file:";
 
 	for (; *path; path++)
 		text_append(uri, sizeof(uri), "%%%02x", (unsigned char)*path);
 	text_append(uri, sizeof(uri), "?immutable=1");
-	return sqlite3_open_v2(uri, ret_database, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, NULL);
+	return sqlite->open_v2(uri, ret_database, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, NULL);
 }
 
 static void read_sqlite(const struct image_source *source, const char *name, struct image *image)
 {
 	static const char query[] = "SELECT blob FROM Packages JOIN Name USING (hnum) "
 				    "WHERE key GLOB 'nvidia-fabric*'";
+	const struct sqlite *sqlite = sqlite_load();
 	sqlite3_stmt *rows = NULL;
 	sqlite3 *database = NULL;
 	struct path path;
 	int r = image_host_path(source, name, &path);
 
+	if (!sqlite) {
+		set_unread(&image->packages_unread, name,
+			   "install " SQLITE_LIBRARY " on this machine");
+		return;
+	}
 	if (r < 0 || image_file_size(&source->root, str_format("%s-wal", name).s) > 0) {
 		set_unread(&image->packages_unread, name,
 			   r < 0 ? strerror(-r) : "rpm has not finished writing it");
 		return;
 	}
-	r = open_database(path.s, &database);
+	r = open_database(sqlite, path.s, &database);
 	if (r == SQLITE_OK)
-		r = sqlite3_prepare_v2(database, query, -1, &rows, NULL);
-	while (rows && (r = sqlite3_step(rows)) == SQLITE_ROW) {
-		const char *header = sqlite3_column_blob(rows, 0);
+		r = sqlite->prepare_v2(database, query, -1, &rows, NULL);
+	while (rows && (r = sqlite->step(rows)) == SQLITE_ROW) {
+		const char *header = sqlite->column_blob(rows, 0);
 
 		if (header)
-			scan_headers(image, header, sqlite3_column_bytes(rows, 0), name);
+			scan_headers(image, header, sqlite->column_bytes(rows, 0), name);
 	}
 	if (r != SQLITE_DONE)
-		set_unread(&image->packages_unread, name, sqlite3_errstr(r));
-	sqlite3_finalize(rows);
-	sqlite3_close(database);
+		set_unread(&image->packages_unread, name, sqlite->errstr(r));
+	sqlite->finalize(rows);
+	sqlite->close(database);
 }
 
 /* Returns whether the folder has a database. */
