@@ -73,6 +73,8 @@ static void work(const struct job *job, struct progress *progress, size_t end, i
 		worker_heartbeat();
 		progress->step++;
 	}
+	/* Taking a process apart is slow, and the parent need not wait for it. */
+	close(exit_fd);
 	_exit(EXIT_SUCCESS);
 }
 
@@ -119,6 +121,21 @@ static bool stop(const struct worker *worker)
 	return poll(&waiting, 1, KILL_WAIT_MS) > 0;
 }
 
+static pid_t last_worker;
+
+__attribute__((destructor)) static void reap_last_worker(void)
+{
+	if (last_worker)
+		waitpid(last_worker, NULL, 0);
+	last_worker = 0;
+}
+
+static void reap_later(pid_t worker)
+{
+	reap_last_worker();
+	last_worker = worker;
+}
+
 /* Sees the worker to its end and returns the first step that nobody has tried. */
 static size_t finish(const struct job *job, struct worker *worker, size_t end)
 {
@@ -131,7 +148,7 @@ static size_t finish(const struct job *job, struct worker *worker, size_t end)
 		if (error == ETIMEDOUT && !stop(worker))
 			left_behind = worker->pid;
 		else
-			waitpid(worker->pid, NULL, 0);
+			reap_later(worker->pid);
 	}
 	step = worker->progress->step;
 	release_fd(&worker->exit_fd);
