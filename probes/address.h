@@ -29,3 +29,5 @@ const char *address_scan(const char *text, pci_address *ret_address);
 /* The whole text is an address. */
 bool address_parse(const char *text, pci_address *ret_address);
 struct str address_text(pci_address address);
+/* For qsort() and bsearch(). */
+int address_compare(const void *a, const void *b);

@@ -35,18 +35,11 @@ struct function *node_add(struct node *node, pci_address address, struct error *
 	return function;
 }
 
-static int compare_addresses(const void *a, const void *b)
-{
-	pci_address left = *(const pci_address *)a, right = *(const pci_address *)b;
-
-	return (left > right) - (left < right);
-}
-
 struct function *node_find(const struct node *node, pci_address address)
 {
 	_Static_assert(offsetof(struct function, address) == 0, "a function is its own key");
 	return bsearch(&address, node->functions, node->count, sizeof(struct function),
-		       compare_addresses);
+		       address_compare);
 }
 
 static void link_parents(struct node *node)
@@ -88,7 +81,7 @@ static int check_shape(const struct node *node, struct error *err)
 
 int node_build_tree(struct node *node, struct error *err)
 {
-	qsort(node->functions, node->count, sizeof(struct function), compare_addresses);
+	qsort(node->functions, node->count, sizeof(struct function), address_compare);
 	link_parents(node);
 	return check_shape(node, err);
 }

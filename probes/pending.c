@@ -73,6 +73,8 @@ void pending_read_facts(const struct machine *machine, struct node *node)
 		const struct pending *entry = pending_find(&list, function->address);
 		struct nic *nic = &function->nic;
 
+		if (function->kind.value != KIND_NIC)
+			continue;
 		nic->pending_link_type = nic->pending_reboot = nic->pending_since_earlier_boot =
 			(struct number){ 0 };
 		if (!entry || entry->reboot == REBOOT_NONE || entry->type == nic->link_type.value)
