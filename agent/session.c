@@ -122,6 +122,7 @@ static void read_details(struct session *session)
 					port->role == ROLE_RAIL ? session->policy->pkey_count : 0
 				};
 	probe_details(&session->machine, session->node, requests, count);
+	layout_find_usual_link_types(session->layout);
 	baseline_update(&session->machine, session->node);
 }
 

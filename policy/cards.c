@@ -37,6 +37,22 @@ static bool is_vf_of_visible_card(const struct layout *layout, const struct func
 	return false;
 }
 
+static void start_card(const struct layout *layout, const struct fabric_port *first,
+		       struct card *ret_card)
+{
+	*ret_card = (struct card){ .nearest_gpu = DISTANCE_SYS };
+	for_each_gpu(gpu, layout) {
+		enum distance distance = distance_between(gpu->function, first->dma);
+
+		ret_card->to_gpu[gpu - layout->gpus] = distance;
+		ret_card->nearest_gpu = MIN(ret_card->nearest_gpu, distance_tier(distance));
+	}
+	for_each_nic(port, layout)
+		ret_card->functions += address_card(port->function->address) ==
+					       address_card(first->function->address) &&
+				       !is_vf_of_visible_card(layout, port->function);
+}
+
 static void gather(struct layout *layout, struct cards *cards)
 {
 	struct card *card = NULL;
@@ -49,10 +65,7 @@ static void gather(struct layout *layout, struct cards *cards)
 		if (!card || address_card(first_function(card)->address) !=
 				     address_card(port->function->address)) {
 			card = &cards->list[cards->count++];
-			*card = (struct card){ 0 };
-			for_each_gpu(gpu, layout)
-				card->to_gpu[gpu - layout->gpus] =
-					distance_between(gpu->function, port->dma);
+			start_card(layout, port, card);
 		}
 		card->ports[card->port_count++] = port;
 		card->declared |= port->role == ROLE_RAIL;
@@ -91,7 +104,13 @@ static void choose_model(struct layout *layout, struct cards *cards)
 	int served[MAX_NICS] = { 0 }, most = 0;
 
 	for_each_card(card, cards) {
-		served[card - cards->list] = gpus_served(layout, cards, model_key(card));
+		const struct card *like = cards->list;
+
+		while (model_key(like) != model_key(card))
+			like++;
+		served[card - cards->list] = like < card
+						     ? served[like - cards->list]
+						     : gpus_served(layout, cards, model_key(card));
 		most = MAX(most, served[card - cards->list]);
 	}
 	for_each_card(card, cards) {
@@ -105,55 +124,33 @@ static void choose_model(struct layout *layout, struct cards *cards)
 		card->eligible = card->declared || (best && model_key(card) == model_key(best));
 }
 
-/* Functions that the policy took out count too: they are part of the card's build. */
-static int64_t functions_on(const struct layout *layout, const struct card *card)
-{
-	int64_t count = 0;
-
-	for_each_nic(port, layout)
-		count += address_card(port->function->address) ==
-				 address_card(first_function(card)->address) &&
-			 !is_vf_of_visible_card(layout, port->function);
-	return count;
-}
-
-static enum distance nearest_gpu(const struct layout *layout, const struct card *card)
-{
-	enum distance nearest = DISTANCE_SYS;
-
-	for (size_t gpu = 0; gpu < layout->gpu_count; gpu++)
-		nearest = MIN(nearest, distance_tier(card->to_gpu[gpu]));
-	return nearest;
-}
-
 /* A card of the most common build among those that lie as rails do. */
-static const struct card *usual_card(const struct layout *layout, const struct cards *cards)
+static const struct card *usual_card(const struct cards *cards)
 {
 	enum distance reach = DISTANCE_SYS;
 	const struct card *best = NULL;
 	size_t best_share = 0;
 
 	for_each_card(card, cards)
-		if (card->eligible && nearest_gpu(layout, card) <= DISTANCE_PXB)
+		if (card->eligible && card->nearest_gpu <= DISTANCE_PXB)
 			reach = DISTANCE_PXB;
 	for_each_card(card, cards) {
 		size_t share = 0;
 		bool wins_tie;
 
-		if (!card->eligible || nearest_gpu(layout, card) > reach)
+		if (!card->eligible || card->nearest_gpu > reach)
 			continue;
 		for_each_card(other, cards)
-			share += other->eligible && nearest_gpu(layout, other) <= reach &&
+			share += other->eligible && other->nearest_gpu <= reach &&
 				 first_function(other)->subsystem.value ==
 					 first_function(card)->subsystem.value &&
-				 functions_on(layout, other) == functions_on(layout, card);
+				 other->functions == card->functions;
 		/* Of one product, the card with fewer functions has lost one; of two, it is the
 		 * rail. */
-		wins_tie =
-			best && (first_function(best)->subsystem.value ==
-						 first_function(card)->subsystem.value
-					 ? functions_on(layout, card) > functions_on(layout, best)
-					 : functions_on(layout, card) < functions_on(layout, best));
+		wins_tie = best && (first_function(best)->subsystem.value ==
+						    first_function(card)->subsystem.value
+					    ? card->functions > best->functions
+					    : card->functions < best->functions);
 		if (share > best_share || (share == best_share && wins_tie)) {
 			best = card;
 			best_share = share;
@@ -166,7 +163,7 @@ static const struct card *usual_card(const struct layout *layout, const struct c
 static bool is_surplus(const struct layout *layout, const struct cards *cards,
 		       const struct card *card, int64_t product)
 {
-	enum distance near = nearest_gpu(layout, card);
+	enum distance near = card->nearest_gpu;
 	size_t gpus = 0, usual = 0;
 
 	for (size_t gpu = 0; gpu < layout->gpu_count; gpu++)
@@ -227,13 +224,13 @@ void cards_find(struct layout *layout, struct cards *cards)
 	for_each_card(card, cards)
 		for (size_t i = 0; i < card->port_count; i++)
 			card->ports[i]->stray = card->eligible;
-	usual = layout->gpu_count ? usual_card(layout, cards) : NULL;
+	usual = layout->gpu_count ? usual_card(cards) : NULL;
 	if (!usual)
 		return;
 	/* Storage cards are often the rails' chip on another board, with two ports. */
 	for_each_card(card, cards)
 		if (card->eligible && !card->declared &&
-		    (functions_on(layout, card) > functions_on(layout, usual) ||
+		    (card->functions > usual->functions ||
 		     is_other_kind(layout, cards, card, first_function(usual))))
 			card->eligible = false;
 }

@@ -16,6 +16,8 @@ int64_t most_common(const int64_t *values, size_t count, size_t *ret_share)
 	for_each_entry(value, values, count) {
 		size_t share = 0;
 
+		if (best_share && *value == best)
+			continue;
 		for_each_entry(other, values, count)
 			share += *other == *value;
 		if (share > best_share || (share == best_share && *value > best)) {
@@ -131,6 +133,26 @@ void layout_build(const struct node *node, const struct policy *policy, struct l
 	pair_dead_cards(layout);
 	layout->expected_gpus = expected_gpus(layout);
 	pair_gpus_with_rails(layout);
+	layout_find_usual_link_types(layout);
+}
+
+/* Like is compared with like: some sites run each card's two ports on different fabrics. */
+void layout_find_usual_link_types(struct layout *layout)
+{
+	size_t votes[CARD_FUNCTIONS][LINK_ETHERNET + 1] = { 0 };
+
+	for_each_rail(rail, layout)
+		if (port_wanted_link_type(layout, rail) == UNSET)
+			votes[address_function(rail->function->address)]
+			     [rail->function->nic.link_type.value]++;
+	for (int number = 0; number < CARD_FUNCTIONS; number++) {
+		size_t infiniband = votes[number][LINK_INFINIBAND],
+		       ethernet = votes[number][LINK_ETHERNET];
+
+		layout->usual_link_type[number] = infiniband == ethernet  ? UNSET
+						  : infiniband > ethernet ? LINK_INFINIBAND
+									  : LINK_ETHERNET;
+	}
 }
 
 int layout_missing_gpus(const struct layout *layout)

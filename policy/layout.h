@@ -5,6 +5,8 @@
 #include "policy/distance.h"
 #include "policy/platform.h"
 
+#define CARD_FUNCTIONS 8
+
 struct gpu {
 	const struct function *function;
 	int rails; /* functions paired with it */
@@ -36,6 +38,7 @@ struct layout {
 	bool guessed;	   /* the policy's count or affinity made it choose between like cards */
 	int expected_gpus; /* 0 where nothing implies a number */
 	int usual_rails;   /* of one GPU */
+	int usual_link_type[CARD_FUNCTIONS]; /* of the rails, by function number; UNSET on a tie */
 	size_t gpu_count, port_count, rail_count, pair_count;
 	struct gpu gpus[MAX_GPUS];
 	struct fabric_port ports[MAX_NICS];
@@ -51,6 +54,8 @@ struct layout {
 
 /* The layout points into the node and the policy. */
 void layout_build(const struct node *node, const struct policy *policy, struct layout *layout);
+/* Part of layout_build(), and needed again when ports have been read since. */
+void layout_find_usual_link_types(struct layout *layout);
 
 /* Rails, and the ports for which the policy gives a rate or a link type. */
 bool port_is_judged(const struct fabric_port *port);

@@ -9,10 +9,12 @@
 
 /* The functions of one NIC that could be rails, which lie side by side in layout->ports. */
 struct card {
-	struct fabric_port *ports[8];
+	struct fabric_port *ports[CARD_FUNCTIONS];
 	size_t port_count;
-	bool declared; /* the policy calls it a rail */
-	bool eligible; /* of the rails' model and build */
+	int functions; /* those that the policy took out too: they are part of the card's build */
+	enum distance nearest_gpu; /* as a tier */
+	bool declared;		   /* the policy calls it a rail */
+	bool eligible;		   /* of the rails' model and build */
 	bool rail;
 	enum distance to_gpu[MAX_GPUS];
 	bool serves[MAX_GPUS];

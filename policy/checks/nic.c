@@ -60,6 +60,7 @@ static const char *usual_firmware(const struct layout *layout, const struct func
 		size_t share = 0;
 
 		if (!known(nic->firmware) ||
+		    (best_share && text_equal(nic->firmware.value, best)) ||
 		    !text_equal(nic->board.value, function->nic.board.value) ||
 		    rail->function->device.value != function->device.value)
 			continue;

@@ -30,22 +30,13 @@ bool port_is_driven(const struct layout *layout, const struct fabric_port *port)
 	       bond_has_rdma(layout, &function->nic);
 }
 
-/* Like is compared with like: some sites run each card's two ports on different fabrics. */
 int port_expected_link_type(const struct layout *layout, const struct fabric_port *port)
 {
 	int wanted = port_wanted_link_type(layout, port);
-	size_t votes[LINK_ETHERNET + 1] = { 0 };
 
-	if (wanted != UNSET || port->role != ROLE_RAIL)
-		return wanted;
-	for_each_rail(rail, layout)
-		if (address_function(rail->function->address) ==
-			    address_function(port->function->address) &&
-		    port_wanted_link_type(layout, rail) == UNSET)
-			votes[rail->function->nic.link_type.value]++;
-	if (votes[LINK_INFINIBAND] == votes[LINK_ETHERNET])
-		return UNSET;
-	return votes[LINK_INFINIBAND] > votes[LINK_ETHERNET] ? LINK_INFINIBAND : LINK_ETHERNET;
+	return wanted != UNSET || port->role != ROLE_RAIL
+		       ? wanted
+		       : layout->usual_link_type[address_function(port->function->address)];
 }
 
 static bool has_right_type(const struct layout *layout, const struct fabric_port *port)
