@@ -22,7 +22,7 @@ LATE_LIBRARIES := sqlite3
 # Asked at first use, so that `make deps all` works before pkg-config is installed.
 LIBRARY_CFLAGS = $(eval LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,\
 	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES) $(LATE_LIBRARIES))))$(LIBRARY_CFLAGS)
-LIBRARY_LIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -ldl -pthread
+LIBRARY_LIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -ldl
 COMPILE_FLAGS = -std=gnu11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -I. $(LIBRARY_CFLAGS) \
 	$(WARNINGS) $(CPPFLAGS)
 

@@ -67,7 +67,7 @@ int session_open(struct session *session, const struct options *options, enum pu
 		.options = options,
 		.purpose = purpose,
 		.machine.root.root_fd = -1,
-		.policy = alloc_zeroed(sizeof(struct policy)),
+		.policy = alloc_shared(sizeof(struct policy)),
 		.node = node_new(),
 		.layout = alloc_zeroed(sizeof(struct layout)),
 	};
@@ -89,7 +89,7 @@ void session_close(struct session *session)
 	changes_free(&session->changes);
 	free(session->layout);
 	node_free(session->node);
-	free(session->policy);
+	free_shared(session->policy, sizeof(*session->policy));
 	free(session->policy_text);
 }
 
@@ -107,25 +107,6 @@ static unsigned int details_for(const struct session *session, const struct fabr
 	return details;
 }
 
-static void read_details(struct session *session)
-{
-	struct probe_request requests[MAX_NICS];
-	size_t count = 0;
-
-	/* The judged ports go first, in case another uses up the time. */
-	for (int judged = 1; judged >= 0; judged--)
-		for_each_nic(port, session->layout)
-			if (port->role != ROLE_NVSWITCH && port_is_judged(port) == judged)
-				requests[count++] = (struct probe_request){
-					port->function->address, details_for(session, port),
-					session->policy->pkeys,
-					port->role == ROLE_RAIL ? session->policy->pkey_count : 0
-				};
-	probe_details(&session->machine, session->node, requests, count);
-	layout_find_usual_link_types(session->layout);
-	baseline_update(&session->machine, session->node);
-}
-
 /* A report's own policy names a file on the node, and its facts already hold what that said. */
 static int read_pairing(const struct session *session, struct error *err)
 {
@@ -137,6 +118,39 @@ static int read_pairing(const struct session *session, struct error *err)
 				   session->node, err);
 }
 
+/* The host chooses the policy's profile, and the policy has a say in the roles. */
+static int assign_roles(struct session *session, struct error *err)
+{
+	int r = policy_parse(session->policy_text, session->policy_name, &session->node->host,
+			     session->policy, err);
+
+	if (r == 0)
+		r = read_pairing(session, err);
+	if (r == 0)
+		layout_build(session->node, session->policy, session->layout);
+	return r;
+}
+
+static size_t choose_details(void *context, struct probe_request *ret_requests)
+{
+	struct session *session = context;
+	struct error told_later;
+	size_t count = 0;
+
+	if (assign_roles(session, &told_later) < 0)
+		return 0;
+	/* The judged ports go first, in case another uses up the time. */
+	for (int judged = 1; judged >= 0; judged--)
+		for_each_nic(port, session->layout)
+			if (port->role != ROLE_NVSWITCH && port_is_judged(port) == judged)
+				ret_requests[count++] = (struct probe_request){
+					port->function->address, details_for(session, port),
+					session->policy->pkeys,
+					port->role == ROLE_RAIL ? session->policy->pkey_count : 0
+				};
+	return count;
+}
+
 int session_observe(struct session *session, struct error *err)
 {
 	const struct host *host = &session->node->host;
@@ -144,21 +158,17 @@ int session_observe(struct session *session, struct error *err)
 
 	session->started_ms = clock_now_ms();
 	if (!session->options->from)
-		r = probe_survey(&session->machine, session->node, err);
+		r = probe_machine(&session->machine, session->node, choose_details, session, err);
 	if (!session_is_live(session))
 		session->started_ms = host->uptime.value * MS_PER_SECOND;
 	if (r == 0)
-		r = policy_parse(session->policy_text, session->policy_name, host, session->policy,
-				 err);
-	if (r == 0)
-		r = read_pairing(session, err);
+		r = assign_roles(session, err);
 	if (r < 0)
 		return r;
 	if (session->policy_fault.message[0])
 		set_text(session->node->host.policy_fault, session->policy_fault.message);
-	layout_build(session->node, session->policy, session->layout);
 	if (!session->options->from)
-		read_details(session);
+		baseline_update(&session->machine, session->node);
 	session_judge(session);
 	return 0;
 }

@@ -115,6 +115,25 @@ static int expected_gpus(const struct layout *layout)
 	return platform_gpu_count(layout->platform, layout->node, (int)layout->gpu_count);
 }
 
+/* Like is compared with like: some sites run each card's two ports on different fabrics. */
+static void find_usual_link_types(struct layout *layout)
+{
+	size_t votes[CARD_FUNCTIONS][LINK_ETHERNET + 1] = { 0 };
+
+	for_each_rail(rail, layout)
+		if (port_wanted_link_type(layout, rail) == UNSET)
+			votes[address_function(rail->function->address)]
+			     [rail->function->nic.link_type.value]++;
+	for (int number = 0; number < CARD_FUNCTIONS; number++) {
+		size_t infiniband = votes[number][LINK_INFINIBAND],
+		       ethernet = votes[number][LINK_ETHERNET];
+
+		layout->usual_link_type[number] = infiniband == ethernet  ? UNSET
+						  : infiniband > ethernet ? LINK_INFINIBAND
+									  : LINK_ETHERNET;
+	}
+}
+
 void layout_build(const struct node *node, const struct policy *policy, struct layout *layout)
 {
 	/* The arrays are large, and filled only as far as they are counted. */
@@ -133,26 +152,7 @@ void layout_build(const struct node *node, const struct policy *policy, struct l
 	pair_dead_cards(layout);
 	layout->expected_gpus = expected_gpus(layout);
 	pair_gpus_with_rails(layout);
-	layout_find_usual_link_types(layout);
-}
-
-/* Like is compared with like: some sites run each card's two ports on different fabrics. */
-void layout_find_usual_link_types(struct layout *layout)
-{
-	size_t votes[CARD_FUNCTIONS][LINK_ETHERNET + 1] = { 0 };
-
-	for_each_rail(rail, layout)
-		if (port_wanted_link_type(layout, rail) == UNSET)
-			votes[address_function(rail->function->address)]
-			     [rail->function->nic.link_type.value]++;
-	for (int number = 0; number < CARD_FUNCTIONS; number++) {
-		size_t infiniband = votes[number][LINK_INFINIBAND],
-		       ethernet = votes[number][LINK_ETHERNET];
-
-		layout->usual_link_type[number] = infiniband == ethernet  ? UNSET
-						  : infiniband > ethernet ? LINK_INFINIBAND
-									  : LINK_ETHERNET;
-	}
+	find_usual_link_types(layout);
 }
 
 int layout_missing_gpus(const struct layout *layout)

@@ -54,8 +54,6 @@ struct layout {
 
 /* The layout points into the node and the policy. */
 void layout_build(const struct node *node, const struct policy *policy, struct layout *layout);
-/* Part of layout_build(), and needed again when ports have been read since. */
-void layout_find_usual_link_types(struct layout *layout);
 
 /* Rails, and the ports for which the policy gives a rate or a link type. */
 bool port_is_judged(const struct fabric_port *port);

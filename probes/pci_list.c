@@ -1,19 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probes/pci_list.h"
 
-#include "probes/base/parallel.h"
+#include <fcntl.h>
+
 #include "probes/base/worker.h"
 #include "probes/pci.h"
-
-/* Neighbours on one bus share their parent and their folder, and are read together. */
-#define MOST_NEIGHBOURS 32
-
-struct reading {
-	const struct dir *root;
-	struct dir devices;
-	struct pci_entry *entries;
-	size_t *starts; /* of each group of neighbours, and the end of the last */
-};
 
 bool path_last_address(const char *path, pci_address *ret_address)
 {
@@ -61,8 +52,7 @@ static struct number read_id(const struct dir *dir, const char *name, enum fact_
 	return id;
 }
 
-static void read_identity(const struct reading *reading, const struct dir *dir,
-			  struct pci_entry *entry)
+static void read_identity(const struct dir *root, const struct dir *dir, struct pci_entry *entry)
 {
 	bool bridge = entry->class.value >> 8 == CLASS_PCI_BRIDGE;
 	pci_address physical;
@@ -70,7 +60,7 @@ static void read_identity(const struct reading *reading, const struct dir *dir,
 
 	if (!bridge && dir_link_name(dir, "physfn", &name) == 0 &&
 	    address_parse(name.s, &physical)) {
-		struct dir physical_dir = function_dir(reading->root, physical);
+		struct dir physical_dir = function_dir(root, physical);
 
 		entry->physical = number_of(physical);
 		entry->physical_visible = dir_has(&physical_dir, ".");
@@ -88,24 +78,23 @@ static void read_identity(const struct reading *reading, const struct dir *dir,
 		entry->numa = read_number(dir, "numa_node", FACT_UNSEEN);
 }
 
-static void read_entry(const struct reading *reading, struct pci_entry *entry)
+static void read_entry(const struct dir *root, struct pci_entry *entry)
 {
-	struct dir dir = function_dir(reading->root, entry->address);
+	struct dir dir = function_dir(root, entry->address);
 	AUTO_CLOSE int held = dir_hold(&dir);
 
 	if (!known(entry->class))
 		entry->class = read_number(&dir, "class", FACT_UNREADABLE);
 	if (pci_entry_may_matter(entry))
-		read_identity(reading, &dir, entry);
+		read_identity(root, &dir, entry);
 }
 
-static void read_neighbours(void *context, size_t group)
+/* The functions of a bus share their parent and their folder. */
+static void read_bus(const struct dir *root, const struct dir *devices, struct pci_entry *first,
+		     size_t count)
 {
-	const struct reading *reading = context;
-	struct pci_entry *first = &reading->entries[reading->starts[group]];
-	size_t count = reading->starts[group + 1] - reading->starts[group];
-	struct dir folder = reading->devices;
-	struct number parent = read_parent(&reading->devices, first->address, &folder);
+	struct dir folder = *devices;
+	struct number parent = read_parent(devices, first->address, &folder);
 	AUTO_CLOSE int held = count > 1 ? dir_hold(&folder) : -1;
 
 	for_each_entry(entry, first, count) {
@@ -119,27 +108,34 @@ static void read_neighbours(void *context, size_t group)
 		if (!pci_entry_may_matter(entry))
 			continue;
 		if (entry != first)
-			entry->parent = read_parent(&reading->devices, entry->address, NULL);
-		read_entry(reading, entry);
+			entry->parent = read_parent(devices, entry->address, NULL);
+		read_entry(root, entry);
 	}
 }
 
-static void list_addresses(struct pci_access *access, struct pci_list *list)
+static int list_addresses(const struct dir *devices, struct pci_list *list)
 {
+	int fd = dir_open(devices, ".", O_RDONLY | O_DIRECTORY);
 	AUTO_FREE pci_address *addresses = NULL;
-	size_t count = 0;
+	const struct dirent *entry;
 
-	pci_scan_bus(access);
-	for (const struct pci_dev *device = access->devices; device; device = device->next) {
-		addresses = array_grow(addresses, count, sizeof(*addresses));
-		addresses[count++] =
-			address_make(device->domain, device->bus, device->dev, device->func);
+	if (fd < 0)
+		return fd;
+	AUTO_CLOSEDIR DIR *stream = must(fdopendir(fd));
+
+	while ((entry = readdir(stream))) {
+		if (entry->d_name[0] == '.')
+			continue;
+		addresses = array_grow(addresses, list->count, sizeof(*addresses));
+		if (!address_parse(entry->d_name, &addresses[list->count++]))
+			return -EBADMSG;
 	}
-	if (count)
-		qsort(addresses, count, sizeof(*addresses), address_compare);
-	*list = (struct pci_list){ alloc_zeroed(count * sizeof(*list->entries)), count };
-	for (size_t i = 0; i < count; i++)
+	if (list->count)
+		qsort(addresses, list->count, sizeof(*addresses), address_compare);
+	list->entries = alloc_zeroed(list->count * sizeof(*list->entries));
+	for (size_t i = 0; i < list->count; i++)
 		list->entries[i].address = addresses[i];
+	return 0;
 }
 
 static bool share_bus(pci_address a, pci_address b)
@@ -147,20 +143,19 @@ static bool share_bus(pci_address a, pci_address b)
 	return address_domain(a) == address_domain(b) && address_bus(a) == address_bus(b);
 }
 
-void pci_list_read(struct pci_access *access, const struct dir *root, struct pci_list *ret_list)
+int pci_list_read(const struct dir *root, struct pci_list *ret_list)
 {
-	list_addresses(access, ret_list);
-	AUTO_FREE size_t *starts = alloc_zeroed((ret_list->count + 1) * sizeof(*starts));
-	struct reading reading = { root, dir_at(root, PCI_DEVICES), ret_list->entries, starts };
-	AUTO_CLOSE int held = dir_hold(&reading.devices);
-	size_t groups = 0;
+	struct dir devices = dir_at(root, PCI_DEVICES);
+	AUTO_CLOSE int held = dir_hold(&devices);
+	int r = list_addresses(&devices, ret_list);
 
-	for (size_t i = 0; i < ret_list->count; i++)
-		if (!i || i - starts[groups - 1] == MOST_NEIGHBOURS ||
-		    !share_bus(ret_list->entries[i - 1].address, ret_list->entries[i].address))
-			starts[groups++] = i;
-	starts[groups] = ret_list->count;
-	parallel_run(groups, read_neighbours, &reading);
+	for (size_t first = 0, end = 0; r == 0 && first < ret_list->count; first = end) {
+		while (end < ret_list->count &&
+		       share_bus(ret_list->entries[first].address, ret_list->entries[end].address))
+			end++;
+		read_bus(root, &devices, &ret_list->entries[first], end - first);
+	}
+	return r;
 }
 
 void pci_list_free(struct pci_list *list)

@@ -2,7 +2,6 @@
 /* Every PCI function, with what the kernel holds in memory of those whose class matters. */
 #pragma once
 
-#include "probes/libpci.h"
 #include "probes/models.h"
 #include "probes/probe.h"
 
@@ -28,5 +27,6 @@ static inline bool pci_entry_may_matter(const struct pci_entry *entry)
 	return !known(entry->class) || class_matters(entry->class.value >> 8);
 }
 
-void pci_list_read(struct pci_access *access, const struct dir *root, struct pci_list *ret_list);
+/* -EBADMSG: an entry is not named by a PCI address. */
+int pci_list_read(const struct dir *root, struct pci_list *ret_list);
 void pci_list_free(struct pci_list *list);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <fcntl.h>
+#include <pci/header.h>
 
 #include "probes/base/worker.h"
 #include "probes/models.h"
@@ -108,13 +109,15 @@ static void read_slots(const struct scan *scan)
 	}
 }
 
-static int scan_devices(struct pci_access *access, void *context)
+static int scan_devices(const struct scan *scan)
 {
-	const struct scan *scan = context;
 	AUTO(pci_list_free) struct pci_list list = { 0 };
-	int r;
+	int r = pci_list_read(scan->root, &list);
 
-	pci_list_read(access, scan->root, &list);
+	if (r == -EBADMSG)
+		return error_set(scan->err, r, PCI_DEVICES " has an entry that is no PCI address");
+	if (r < 0)
+		return error_errno(scan->err, r, "cannot list " PCI_DEVICES);
 	for_each_entry(entry, list.entries, list.count) {
 		struct function found, *function;
 
@@ -150,7 +153,7 @@ int pci_scan(const struct machine *machine, struct rdma_class *rdma_class, struc
 	root.open_flags = O_NONBLOCK;
 	node->host.unidentified = number_of(0);
 	if (r == 0)
-		return libpci_with_sysfs(machine->root_path, scan_devices, &scan, err);
+		return scan_devices(&scan);
 	if (!machine->root.live)
 		return error_set(err, r,
 				 "%s: no sys/bus/pci/devices in this tree. Give the folder that "

@@ -24,26 +24,32 @@
 
 /* Shared with the workers. */
 struct survey_results {
-	struct uplinks uplinks;
-	struct pci_overview overview;
+	size_t further_steps; /* one for each function, the choice, and one for each request */
 	int scan_result;
 	struct error scan_error;
+	struct uplinks uplinks;
+	struct pci_overview overview;
+	struct probe_request requests[MAX_NICS];
+	size_t request_count;
 };
 
 /* These two are not shared: a worker fills the lists in its own copy, and keeps them to its end. */
-struct survey {
-	const struct machine *machine;
-	struct node *node;
-	struct survey_results *results;
-	struct rdma_class rdma_class;
-};
-
 struct inspection {
 	const struct machine *machine;
 	struct node *node;
 	const struct probe_request *requests;
 	struct verbs_devices verbs_devices;
 	struct subnets subnets;
+};
+
+struct survey {
+	const struct machine *machine;
+	struct node *node;
+	struct survey_results *results;
+	detail_chooser *choose;
+	void *context;
+	struct rdma_class rdma_class;
+	struct inspection inspection;
 };
 
 enum {
@@ -75,6 +81,7 @@ static void lose_node_step(const struct survey *survey, size_t step, int error, 
 		stuck_record(survey->machine->run_dir, step_names[step], worker);
 	if (step == STEP_SCAN) {
 		node->count = 0;
+		survey->results->further_steps = 0;
 		set_unreadable(node->host.unidentified, error);
 	} else if (step == STEP_MODULES) {
 		set_unreadable(node->modules.nvidia_peermem, error);
@@ -97,7 +104,8 @@ static void scan(struct survey *survey)
 	results->scan_result =
 		pci_scan(survey->machine, &survey->rdma_class, survey->node, &results->scan_error);
 	if (results->scan_result < 0)
-		survey->node->count = 0;
+		return;
+	results->further_steps = survey->node->count + 1;
 	pci_take_overview(&survey->machine->root, survey->node, &results->overview);
 }
 
@@ -145,49 +153,6 @@ static void survey_function(struct survey *survey, size_t place)
 			uplinks_hold(&survey->results->uplinks, function->address);
 	}
 	pci_read_function(machine, &survey->results->overview, survey->node, place);
-}
-
-/* The steps of the whole node come first, and then one for each function that the scan found. */
-static void survey_step(void *context, size_t step)
-{
-	if (step < NODE_STEPS)
-		survey_node(context, step);
-	else
-		survey_function(context, step - NODE_STEPS);
-}
-
-static void lose_survey_step(void *context, size_t step, int error, pid_t worker)
-{
-	const struct survey *survey = context;
-
-	if (step < NODE_STEPS)
-		lose_node_step(survey, step, error, worker);
-	else
-		lose_function(survey->machine, &survey->node->functions[step - NODE_STEPS], error,
-			      worker);
-}
-
-int probe_survey(struct machine *machine, struct node *node, struct error *err)
-{
-	struct survey_results *results = alloc_shared(sizeof(*results));
-	struct survey survey = { machine, node, results };
-	int r;
-
-	node->count = 0;
-	node->modules = (struct modules){ 0 };
-	node->host = (struct host){ .origin = number_of(machine->root.live ? ORIGIN_LIVE
-									   : ORIGIN_ROOT) };
-	machine->deadline_ms = clock_now_ms() + machine->timeout_ms;
-
-	run_steps(machine, (struct job){ NODE_STEPS, &survey, survey_step, lose_survey_step,
-					 .further_steps = &node->count });
-	r = results->scan_result;
-	if (r < 0)
-		*err = results->scan_error;
-	else
-		pending_read_facts(machine, node);
-	free_shared(results, sizeof(*results));
-	return r;
 }
 
 /* One hung driver call holds the lock of all networking, and every netdev would hang on it. */
@@ -282,4 +247,72 @@ void probe_details(const struct machine *machine, struct node *node,
 	struct inspection inspection = { machine, node, requests };
 
 	run_steps(machine, (struct job){ count, &inspection, inspect_function, lose_inspected });
+}
+
+static void choose_details(const struct survey *survey)
+{
+	struct survey_results *results = survey->results;
+
+	results->request_count = survey->choose(survey->context, results->requests);
+	results->further_steps += results->request_count;
+}
+
+/* The whole node, each function, the choice, each request: one worker, as a fork costs more than
+ * most steps. */
+static void survey_step(void *context, size_t step)
+{
+	struct survey *survey = context;
+	size_t choice = NODE_STEPS + survey->node->count;
+
+	if (step < NODE_STEPS)
+		survey_node(survey, step);
+	else if (step < choice)
+		survey_function(survey, step - NODE_STEPS);
+	else if (step == choice)
+		choose_details(survey);
+	else
+		inspect_function(&survey->inspection, step - choice - 1);
+}
+
+static void lose_survey_step(void *context, size_t step, int error, pid_t worker)
+{
+	struct survey *survey = context;
+	size_t choice = NODE_STEPS + survey->node->count;
+
+	if (step < NODE_STEPS)
+		lose_node_step(survey, step, error, worker);
+	else if (step < choice)
+		lose_function(survey->machine, &survey->node->functions[step - NODE_STEPS], error,
+			      worker);
+	else if (step > choice)
+		lose_inspected(&survey->inspection, step - choice - 1, error, worker);
+}
+
+int probe_machine(struct machine *machine, struct node *node, detail_chooser *choose, void *context,
+		  struct error *err)
+{
+	struct survey_results *results = alloc_shared(sizeof(*results));
+	struct survey survey = { machine, node,
+				 results, choose,
+				 context, .inspection = { machine, node, results->requests } };
+	int r;
+
+	node->count = 0;
+	node->modules = (struct modules){ 0 };
+	node->host = (struct host){ .origin = number_of(machine->root.live ? ORIGIN_LIVE
+									   : ORIGIN_ROOT) };
+	machine->deadline_ms = clock_now_ms() + machine->timeout_ms;
+
+	run_steps(machine, (struct job){ NODE_STEPS, &survey, survey_step, lose_survey_step,
+					 .further_steps = &results->further_steps });
+	r = results->scan_result;
+	/* The worker may not have come so far, and ports that nobody asked about would pass. */
+	if (r == 0 && !results->request_count)
+		probe_details(machine, node, results->requests, choose(context, results->requests));
+	if (r < 0)
+		*err = results->scan_error;
+	else
+		pending_read_facts(machine, node);
+	free_shared(results, sizeof(*results));
+	return r;
 }

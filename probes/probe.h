@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Reading a machine, or a captured tree of one, into a struct node. The survey finds what is
- * there; the caller decides roles and asks for details by address. All of it runs in workers.
+ * there; the caller decides roles and asks for details by address. All of it runs in a worker.
  */
 #pragma once
 
@@ -34,8 +34,15 @@ struct probe_request {
 	size_t pkey_count;
 };
 
+/*
+ * Chooses details from what the survey found, and returns how many requests it made, at most
+ * MAX_NICS. It is called in a worker, so what a request points to must be shared memory.
+ */
+typedef size_t detail_chooser(void *context, struct probe_request *ret_requests);
+
 /* Replaces the node's content. Fails only where no report could be made. */
-int probe_survey(struct machine *machine, struct node *node, struct error *err);
+int probe_machine(struct machine *machine, struct node *node, detail_chooser *choose, void *context,
+		  struct error *err);
 void probe_details(const struct machine *machine, struct node *node,
 		   const struct probe_request *requests, size_t count);
 
