@@ -15,9 +15,9 @@ WARNINGS := -Wall -Wextra -Wshadow -Wvla -Wformat=2 -Wstrict-prototypes -Wmissin
 	$(if $(findstring clang,$(CC)),,-Wno-format-truncation)
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 LIBRARIES := libpci hwloc libnl-3.0 libnl-route-3.0 libnl-genl-3.0 libibverbs libibumad \
-	libibmad libsystemd libconfig libkmod jansson expat zlib
+	libibmad libsystemd libconfig jansson expat zlib
 # Loaded only by the run that needs them.
-LATE_LIBRARIES := sqlite3
+LATE_LIBRARIES := libkmod sqlite3
 
 # Asked at first use, so that `make deps all` works before pkg-config is installed.
 LIBRARY_CFLAGS = $(eval LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,\

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Loading modules through libkmod, and telling apart the causes that share an errno. */
-#include <libkmod.h>
 
 #include "fixups/writers.h"
 #include "policy/gpudirect.h"
+#include "probes/base/libraries.h"
 #include "probes/base/program.h"
 #include "probes/host.h"
 
@@ -19,26 +19,26 @@ struct attempt {
 static void release_context(struct kmod_ctx **context)
 {
 	if (*context)
-		kmod_unref(*context);
+		libkmod.unref(*context);
 }
 
 static void release_list(struct kmod_list **list)
 {
-	kmod_module_unref_list(*list);
+	libkmod.module_unref_list(*list);
 }
 
 static void release_module(struct kmod_module **module)
 {
 	if (*module)
-		kmod_module_unref(*module);
+		libkmod.module_unref(*module);
 }
 
 static struct kmod_module *look_up(struct kmod_ctx *context, const char *name)
 {
 	AUTO(release_list) struct kmod_list *list = NULL;
 
-	return kmod_module_new_from_lookup(context, name, &list) == 0 && list
-		       ? kmod_module_get_module(list)
+	return libkmod.module_new_from_lookup(context, name, &list) == 0 && list
+		       ? libkmod.module_get_module(list)
 		       : NULL;
 }
 
@@ -82,7 +82,7 @@ static struct kmod_module *find_file(struct kmod_ctx *context, const struct atte
 		struct kmod_module *module =
 			word == words.s || strstr(word, "peermem") ? look_up(context, word) : NULL;
 
-		if (module && kmod_module_get_path(module))
+		if (module && libkmod.module_get_path(module))
 			return module;
 		release_module(&module);
 	}
@@ -94,11 +94,11 @@ static bool imports_peer_memory(const struct kmod_module *module)
 	struct kmod_list *symbols = NULL, *entry;
 	bool found = false;
 
-	kmod_module_get_dependency_symbols(module, &symbols);
-	kmod_list_foreach(entry, symbols)
-		found |= text_equal(kmod_module_dependency_symbol_get_symbol(entry),
+	libkmod.module_get_dependency_symbols(module, &symbols);
+	for_each_kmod_entry(entry, symbols)
+		found |= text_equal(libkmod.module_dependency_symbol_get_symbol(entry),
 				    PEER_MEMORY_SYMBOL);
-	kmod_module_dependency_symbols_free_list(symbols);
+	libkmod.module_dependency_symbols_free_list(symbols);
 	return found;
 }
 
@@ -150,14 +150,13 @@ static int explain_failure(struct kmod_ctx *context, const struct attempt *attem
 		strerror(code ? code : EIO));
 }
 
-int write_module(const struct machine *machine, const struct function *function,
-		 const struct change *change, struct error *err)
+static int insert(const struct machine *machine, const struct change *change, struct error *err)
 {
 	struct attempt attempt = { machine, settings[change->setting].name };
-	AUTO(release_context) struct kmod_ctx *context = must(kmod_new(NULL, NULL));
+	AUTO(release_context) struct kmod_ctx *context = must(libkmod.new(NULL, NULL));
 	AUTO(release_module) struct kmod_module *module = look_up(context, attempt.name);
-	int r = module ? kmod_module_probe_insert_module(module, KMOD_PROBE_APPLY_BLACKLIST, NULL,
-							 run_install_rule, &attempt, NULL)
+	int r = module ? libkmod.module_probe_insert_module(module, KMOD_PROBE_APPLY_BLACKLIST,
+							    NULL, run_install_rule, &attempt, NULL)
 		       : -ENOENT;
 
 	/* Success proves nothing: a rule may be /bin/true. */
@@ -168,8 +167,16 @@ int write_module(const struct machine *machine, const struct function *function,
 				 "it is blacklisted in modprobe.d or on the kernel command line; "
 				 "remove that entry");
 	/* The rule of a dependency may have gone well before the module itself failed. */
-	if (r < 0 && attempt.rule.s[0] && !kmod_module_get_install_commands(module) &&
+	if (r < 0 && attempt.rule.s[0] && !libkmod.module_get_install_commands(module) &&
 	    !attempt.rule_error)
 		attempt.rule.s[0] = '\0';
 	return explain_failure(context, &attempt, attempt.rule.s[0] ? attempt.rule_error : -r, err);
+}
+
+int write_module(const struct machine *machine, const struct function *function,
+		 const struct change *change, struct error *err)
+{
+	int r = libkmod_load(err);
+
+	return r < 0 ? r : insert(machine, change, err);
 }

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* What a module's file says of itself. libkmod parses it, and may crash on a damaged one. */
 #include <fcntl.h>
-#include <libkmod.h>
 #include <sys/mman.h>
 #include <zlib.h>
 
+#include "probes/base/libraries.h"
 #include "probes/image/readers.h"
 
 #define UNPACKED_LIMIT (1 << 30)
@@ -50,10 +50,10 @@ static void read_info(const struct dir *root, const struct kmod_module *file,
 {
 	struct kmod_list *list = NULL, *entry;
 
-	kmod_module_get_info(file, &list);
-	kmod_list_foreach(entry, list) {
-		const char *key = kmod_module_info_get_key(entry);
-		const char *value = kmod_module_info_get_value(entry);
+	libkmod.module_get_info(file, &list);
+	for_each_kmod_entry(entry, list) {
+		const char *key = libkmod.module_info_get_key(entry);
+		const char *value = libkmod.module_info_get_value(entry);
 
 		if (text_equal(key, "version"))
 			set_text(module->version, value);
@@ -67,7 +67,7 @@ static void read_info(const struct dir *root, const struct kmod_module *file,
 		if (!has_firmware(root, kernel->release.value, value))
 			list_add(&kernel->firmware_missing, value);
 	}
-	kmod_module_info_free_list(list);
+	libkmod.module_info_free_list(list);
 }
 
 /* libkmod gives 0 where there is none, or where it does not know the section's layout. */
@@ -91,18 +91,18 @@ static int read_imports(const struct kmod_module *file, struct image_kernel *ker
 			struct image_module *module)
 {
 	struct kmod_list *list = NULL, *entry;
-	int r = kmod_module_get_dependency_symbols(file, &list);
+	int r = libkmod.module_get_dependency_symbols(file, &list);
 
-	kmod_list_foreach(entry, list) {
-		const char *name = kmod_module_dependency_symbol_get_symbol(entry);
-		struct number crc = crc_of(kmod_module_dependency_symbol_get_crc(entry));
+	for_each_kmod_entry(entry, list) {
+		const char *name = libkmod.module_dependency_symbol_get_symbol(entry);
+		struct number crc = crc_of(libkmod.module_dependency_symbol_get_crc(entry));
 
 		if (text_equal(name, "module_layout"))
 			module->layout_crc = crc;
 		if (module == &kernel->modules[MODULE_PEERMEM])
 			add_import(kernel, name, crc);
 	}
-	kmod_module_dependency_symbols_free_list(list);
+	libkmod.module_dependency_symbols_free_list(list);
 	return r;
 }
 
@@ -111,38 +111,39 @@ static void match_exports(const struct kmod_module *file, struct image_kernel *k
 {
 	struct kmod_list *list = NULL, *entry;
 
-	kmod_module_get_symbols(file, &list);
-	kmod_list_foreach(entry, list) {
+	libkmod.module_get_symbols(file, &list);
+	for_each_kmod_entry(entry, list) {
 		for_each_entry(import, kernel->imports, kernel->import_count) {
-			if (!text_equal(import->name.value, kmod_module_symbol_get_symbol(entry)) ||
+			if (!text_equal(import->name.value,
+					libkmod.module_symbol_get_symbol(entry)) ||
 			    !text_equal(import->exporter.value, module->name.value))
 				continue;
 			import->exported = true;
-			import->exported_crc = crc_of(kmod_module_symbol_get_crc(entry));
+			import->exported_crc = crc_of(libkmod.module_symbol_get_crc(entry));
 		}
 	}
-	kmod_module_symbols_free_list(list);
+	libkmod.module_symbols_free_list(list);
 }
 
 static int parse(const struct dir *root, const char *path, struct image_kernel *kernel,
 		 struct image_module *module)
 {
 	/* With no folder and no configuration, nothing of this machine's is looked up. */
-	struct kmod_ctx *context = must(kmod_new("/nonexistent", (const char *const[]){ NULL }));
+	struct kmod_ctx *context = must(libkmod.new("/nonexistent", (const char *const[]){ NULL }));
 	struct kmod_module *file = NULL;
 	int r = access(path, R_OK) < 0 ? -errno : 0;
 
 	if (r == 0)
-		r = kmod_module_new_from_path(context, path, &file);
+		r = libkmod.module_new_from_path(context, path, &file);
 	if (r == 0) {
 		read_info(root, file, kernel, module);
 		if (!known(module->vermagic) || read_imports(file, kernel, module) < 0)
 			r = -ENOEXEC;
 		else
 			match_exports(file, kernel, module);
-		kmod_module_unref(file);
+		libkmod.module_unref(file);
 	}
-	kmod_unref(context);
+	libkmod.unref(context);
 	return r;
 }
 
@@ -150,6 +151,7 @@ void module_file_read(const struct image_source *source, struct image_kernel *ke
 {
 	struct image_module *module = &kernel->modules[slot];
 	AUTO_CLOSE int unpacked = -1;
+	struct error ignored;
 	struct path path;
 	int r;
 
@@ -161,6 +163,8 @@ void module_file_read(const struct image_source *source, struct image_kernel *ke
 		r = MIN(unpacked, 0);
 		path = path_in("/proc/self/fd", str_format("%d", unpacked).s);
 	}
+	if (r == 0)
+		r = libkmod_load(&ignored);
 	if (r == 0)
 		r = parse(&source->root, path.s, kernel, module);
 	module->file = r == 0 ? (struct fact){ FACT_KNOWN } : fact_failure(r, FACT_UNREADABLE);

@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <fnmatch.h>
 
+#include "probes/base/libraries.h"
 #include "probes/image/readers.h"
-#include "probes/image/sqlite.h"
 
 /* NVIDIA's names, with or without the driver's branch, and not the -dev and -devel packages. */
 #define PACKAGE_PATTERN "nvidia-fabric?(-)manager?(-+([0-9]))"
@@ -67,29 +67,28 @@ static void scan_headers(struct image *image, const char *bytes, size_t size, co
 }
 
 /* Immutable, or SQLite would make files beside the database. */
-static int open_database(const struct sqlite *sqlite, const char *path, sqlite3 **ret_database)
+static int open_database(const char *path, sqlite3 **ret_database)
 {
 	char uri[3 * PATH_MAX + 32] = "file:";
 
 	for (; *path; path++)
 		text_append(uri, sizeof(uri), "%%%02x", (unsigned char)*path);
 	text_append(uri, sizeof(uri), "?immutable=1");
-	return sqlite->open_v2(uri, ret_database, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, NULL);
+	return libsqlite.open_v2(uri, ret_database, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, NULL);
 }
 
 static void read_sqlite(const struct image_source *source, const char *name, struct image *image)
 {
 	static const char query[] = "SELECT blob FROM Packages JOIN Name USING (hnum) "
 				    "WHERE key GLOB 'nvidia-fabric*'";
-	const struct sqlite *sqlite = sqlite_load();
+	struct error cause;
 	sqlite3_stmt *rows = NULL;
 	sqlite3 *database = NULL;
 	struct path path;
 	int r = image_host_path(source, name, &path);
 
-	if (!sqlite) {
-		set_unread(&image->packages_unread, name,
-			   "install " SQLITE_LIBRARY " on this machine");
+	if (libsqlite_load(&cause) < 0) {
+		set_unread(&image->packages_unread, name, cause.message);
 		return;
 	}
 	if (r < 0 || image_file_size(&source->root, str_format("%s-wal", name).s) > 0) {
@@ -97,19 +96,19 @@ static void read_sqlite(const struct image_source *source, const char *name, str
 			   r < 0 ? strerror(-r) : "rpm has not finished writing it");
 		return;
 	}
-	r = open_database(sqlite, path.s, &database);
+	r = open_database(path.s, &database);
 	if (r == SQLITE_OK)
-		r = sqlite->prepare_v2(database, query, -1, &rows, NULL);
-	while (rows && (r = sqlite->step(rows)) == SQLITE_ROW) {
-		const char *header = sqlite->column_blob(rows, 0);
+		r = libsqlite.prepare_v2(database, query, -1, &rows, NULL);
+	while (rows && (r = libsqlite.step(rows)) == SQLITE_ROW) {
+		const char *header = libsqlite.column_blob(rows, 0);
 
 		if (header)
-			scan_headers(image, header, sqlite->column_bytes(rows, 0), name);
+			scan_headers(image, header, libsqlite.column_bytes(rows, 0), name);
 	}
 	if (r != SQLITE_DONE)
-		set_unread(&image->packages_unread, name, sqlite->errstr(r));
-	sqlite->finalize(rows);
-	sqlite->close(database);
+		set_unread(&image->packages_unread, name, libsqlite.errstr(r));
+	libsqlite.finalize(rows);
+	libsqlite.close(database);
 }
 
 /* Returns whether the folder has a database. */

@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "probes/base/libraries.h"
+
+#include <dlfcn.h>
+
+struct kmod_calls libkmod;
+struct sqlite_calls libsqlite;
+
+#define RESOLVE(prefix, name) &&(calls->name = dlsym(library, #prefix "_" #name))
+
+int libkmod_load(struct error *err)
+{
+	void *library = dlopen("libkmod.so.2", RTLD_NOW);
+	struct kmod_calls *calls = &libkmod;
+
+	return library KMOD_CALLS(RESOLVE) ? 0 : error_set(err, -ELIBACC, "%s", dlerror());
+}
+
+int libsqlite_load(struct error *err)
+{
+	void *library = dlopen("libsqlite3.so.0", RTLD_NOW);
+	struct sqlite_calls *calls = &libsqlite;
+
+	return library SQLITE_CALLS(RESOLVE) ? 0 : error_set(err, -ELIBACC, "%s", dlerror());
+}
