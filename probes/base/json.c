@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probes/base/json.h"
 
-#include <stdio.h>
-
 #include "probes/base/file.h"
 #include "probes/base/text.h"
 
-#define FORMAT (JSON_INDENT(1) | JSON_REAL_PRECISION(15))
 #define MAX_CONTAINERS 100000
 #define MAX_VALUES 1000000
 
@@ -39,27 +36,6 @@ const char *json_get_text(const json_t *object, const char *key)
 	const char *text = json_string_value(json_object_get(object, key));
 
 	return text ? text : "";
-}
-
-char *json_format(const json_t *value)
-{
-	char *text = must(json_dumps(value, FORMAT));
-	size_t length = strlen(text);
-
-	text = must(realloc(text, length + 2));
-	text_copy(text + length, 2, "\n");
-	return text;
-}
-
-static int print_piece(const char *text, size_t size, void *stream)
-{
-	return fwrite_unlocked(text, 1, size, stream) == size ? 0 : -1;
-}
-
-void json_print(const json_t *value)
-{
-	json_dump_callback(value, print_piece, stdout, FORMAT);
-	putchar('\n');
 }
 
 /* jansson takes hundreds of bytes for a value that is two in the file. */
