@@ -85,34 +85,42 @@ static int open_confined(int folder_fd, const char *path, int flags, uint64_t co
 	return fd >= 0 ? fd : errno == EPERM || errno == EAGAIN ? -ENOSYS : -errno;
 }
 
-/* The path from the held folder on, or NULL. Only its name shows that the folder is still there. */
-static const char *path_from_held(const struct dir *file)
+static int open_from_held(const struct dir *dir, const char *path, int flags)
 {
-	const char *rest = file->path + file->held + 1;
+	int fd;
 
-	return file->held && !text_equal(rest, ".") ? rest : NULL;
+	if (!dir->live)
+		return open_confined(dir->held_fd, path, flags, RESOLVE_ONLY_BENEATH);
+	fd = openat(dir->held_fd, path + strspn(path, "/"), flags);
+	return fd < 0 ? -errno : fd;
+}
+
+static int open_from_root(const struct dir *file, int flags)
+{
+	int fd;
+
+	if (file->live) {
+		fd = openat(file->root_fd, file->path, flags);
+		return fd < 0 ? -errno : fd;
+	}
+	fd = open_confined(file->root_fd, file->path, flags, RESOLVE_INSIDE_ROOT);
+	return fd == -ENOSYS ? open_resolved(file, flags) : fd;
 }
 
 int dir_open(const struct dir *dir, const char *name, int flags)
 {
 	struct dir file = dir_below(dir, name);
-	const char *rest;
-	int fd;
+	const char *rest = file.path + file.held + 1;
+	int fd = -EXDEV;
 
 	if (strlen(file.path) == sizeof(file.path) - 1)
 		return -ENAMETOOLONG;
-	rest = path_from_held(&file);
 	flags |= O_CLOEXEC | (flags & O_PATH ? 0 : dir->open_flags);
-	if (dir->live) {
-		fd = rest ? openat(dir->held_fd, rest + strspn(rest, "/"), flags)
-			  : openat(dir->root_fd, file.path, flags);
-		return fd < 0 ? -errno : fd;
-	}
+	/* Only its name shows that the held folder itself is still there. */
+	if (dir->held && !text_equal(rest, "."))
+		fd = open_from_held(dir, rest, flags);
 	/* EXDEV: a link leads out of the held folder, and must be followed from the root. */
-	fd = rest ? open_confined(dir->held_fd, rest, flags, RESOLVE_ONLY_BENEATH) : -EXDEV;
-	if (fd == -EXDEV)
-		fd = open_confined(dir->root_fd, file.path, flags, RESOLVE_INSIDE_ROOT);
-	return fd == -ENOSYS ? open_resolved(&file, flags) : fd;
+	return fd == -EXDEV || fd == -ENOSYS ? open_from_root(&file, flags) : fd;
 }
 
 int dir_hold(struct dir *dir)
