@@ -61,7 +61,8 @@ static void pick_own_device(const struct dir *device, struct function *function)
 		AUTO(listing_free) struct listing ports = { 0 };
 		size_t doubt;
 
-		dir_list(device, str_format("infiniband/%s/ports", *name).s, &ports);
+		if (devices.count > 1)
+			dir_list(device, str_format("infiniband/%s/ports", *name).s, &ports);
 		doubt = ports.count + (strstr(*name, "smi") ? SIZE_MAX / 2 : 0);
 		if (doubt < best) {
 			best = doubt;
@@ -143,13 +144,15 @@ static void find_rdma(const struct dir *root, const struct dir *device, struct r
 	nic->rdma = nic->soft_rdma = (struct text){ 0 };
 	nic->link_type = model_link_type(function);
 	pick_own_device(device, function);
+	nic->rdma_below_function = known(nic->rdma);
 	pick_from_class(root, class, function);
 	if (!known(nic->rdma)) {
 		if (shows_rdma(root))
 			set_absent(nic->rdma);
 		return;
 	}
-	dir = rdma_dir(root, function);
+	dir = nic->rdma_below_function ? dir_at(device, "infiniband/%s", nic->rdma_key.s)
+				       : rdma_dir(root, function);
 	layer = read_text(&dir, "ports/1/link_layer", root->live ? FACT_UNREADABLE : FACT_UNSEEN);
 	type = text_index(link_type_names, layer.value);
 	if (type > LINK_NONE)

@@ -281,6 +281,7 @@ struct name_key {
 struct nic {
 	NIC_FACTS(FACT_MEMBER, WORD_MEMBER)
 	struct name_key rdma_key, soft_rdma_key, netdev_key, bond_key;
+	bool rdma_below_function; /* its folder is; otherwise only the class shows it */
 	size_t port_count;
 	struct port ports[MAX_PORTS];
 };

@@ -6,9 +6,10 @@
 struct dir rdma_dir(const struct dir *root, const struct function *function)
 {
 	struct dir device = function_dir(root, function->address);
-	struct dir own = dir_at(&device, "infiniband/%s", function->nic.rdma_key.s);
 
-	return dir_has(&own, ".") ? own : dir_at(root, RDMA_CLASS "/%s", function->nic.rdma_key.s);
+	return function->nic.rdma_below_function
+		       ? dir_at(&device, "infiniband/%s", function->nic.rdma_key.s)
+		       : dir_at(root, RDMA_CLASS "/%s", function->nic.rdma_key.s);
 }
 
 /* "4: ACTIVE" and "2.5 Gb/sec (1X SDR)" start with their number. */
