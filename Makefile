@@ -37,7 +37,7 @@ PYTEST := RAILHEAD=$(abspath $(BUILD)/railhead) $(PYTHON) -B -m pytest -q
 AFTER_DEPS := $(filter deps deps-all,$(MAKECMDGOALS))
 
 .PHONY: all deps deps-all demo test test-lab test-integration test-all test-sanitized \
-	fuzz lint format docs install uninstall clean
+	bench fuzz lint format docs install uninstall clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/railhead
@@ -92,6 +92,19 @@ SANITIZED_MAKE = $(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZERS)'
 test-sanitized:
 	+$(SANITIZED_MAKE) test
 	+$(SANITIZED_MAKE) test-lab
+
+# The floor loads the very libraries that railhead does, and has no use for them.
+$(BUILD)/bench-floor: $(BUILD)/tests/bench/floor.o $(BUILD)/railhead
+	@echo "  LD  $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $< -Wl,--no-as-needed \
+		$$(objdump -p $(BUILD)/railhead | sed -n '/ld-linux/d; s/^ *NEEDED */-l:/p')
+
+# BENCH=check picks parts. Every part runs, and a missed target in any fails the whole.
+BENCH ?= check apply $(if $(wildcard tests/bench/fleet.py),fleet)
+bench: $(BUILD)/railhead $(BUILD)/bench-floor
+	@cd tests && status=0 && for part in $(BENCH); do \
+		RAILHEAD=$(abspath $<) $(PYTHON) -B -m bench.$$part || status=1; \
+	done && exit $$status
 
 include tests/lint.mk
 

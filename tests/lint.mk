@@ -4,7 +4,8 @@
 C_FILES := $(shell find agent fixups policy probes tests -name '*.[ch]')
 SHELL_FILES = $(shell grep -rlE '^\#!.*sh$$|^\# shellcheck shell=' .ci packaging tests)
 FUZZ_SOURCES := $(wildcard tests/fuzz/*.c)
-TIDY_STAMPS := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(SOURCES) $(UNIT_SOURCES) $(FUZZ_SOURCES))
+TIDY_STAMPS := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(SOURCES) $(UNIT_SOURCES) $(FUZZ_SOURCES) \
+	$(wildcard tests/bench/*.c))
 
 format:
 	clang-format -i $(C_FILES)

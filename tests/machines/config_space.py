@@ -22,6 +22,9 @@ def config_space(function):
         return b"\xff" * 4096
     space = bytearray(4096)
     _header(space, function)
+    if not function.express:
+        space[0x06] = space[0x34] = 0
+        return bytes(space[:256])
     _express(space, function)
 
     def put(offset, form, *values):

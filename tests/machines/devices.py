@@ -62,6 +62,7 @@ class Function(Bus):
         self.dead = False           # fell off the bus, and is still listed
         self.virtual = False
         self.physfn = None
+        self.express = True         # false for a conventional function, with no capabilities
         self.iommu = None           # this function's domain type, if not the machine's
         self.vpd = {}
         self.aer = {"correctable": 0, "nonfatal": 0, "fatal": 0}

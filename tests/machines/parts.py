@@ -68,5 +68,9 @@ BF3 = _mellanox(0xa2dc, 5, "BlueField-3")
 DATA_DIRECT = Part(0x15b3, 0x2100, 0x080100, 6, 16, "mlx5_ib", name="ConnectX-8 Data Direct")
 THOR2 = Part(0x14e4, 0x1760, ETHERNET, 5, 16, "bnxt_en", name="BCM57608")
 
+NVME = Part(0x8086, 0x51c3, 0x010802, 4, 4)
+SWITCH_MANAGEMENT = Part(0x1000, 0x00b2, 0x010700, 5, 16)
+XEON_UNCORE = Part(0x8086, 0x324c, 0x088000, 0, 0)
+
 ONBOARD_NIC = Part(0x14e4, 0x165f, ETHERNET, 2, 1, "tg3", name="BCM5720")
 BMC_VGA = Part(0x1a03, 0x2000, 0x030000, 2, 1, "ast")

@@ -17,11 +17,8 @@ def add_pci(files, machine):
         path, address = function.path, function.address
         files[f"sys/bus/pci/devices/{address}"] = Link(path)
         files.put(path, _identity(function, machine))
-        files.put(path, _link(function))
-        for kind, (quiet, counted, total) in AER_FILES.items():
-            count = function.aer[kind]
-            files[f"{path}/aer_dev_{kind}"] = (
-                f"{quiet} 0\n{counted} {count}\nTOTAL_ERR_{total} {count}")
+        if function.express:
+            files.put(path, {**_link(function), **_aer(function)})
         if function.driver:
             files[f"{path}/driver"] = Link(f"sys/bus/pci/drivers/{function.driver}")
             files[f"sys/bus/pci/drivers/{function.driver}/{address}"] = Link(path)
@@ -76,6 +73,12 @@ def _link(function):
         "max_link_speed": SPEEDS[function.gen],
         "max_link_width": 63 if function.dead else function.width,
     }
+
+
+def _aer(function):
+    return {f"aer_dev_{kind}":
+            f"{quiet} 0\n{counted} {function.aer[kind]}\nTOTAL_ERR_{total} {function.aer[kind]}"
+            for kind, (quiet, counted, total) in AER_FILES.items()}
 
 
 def _group_leader(function):
