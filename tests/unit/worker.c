@@ -52,6 +52,28 @@ static void steps_together_are_lost_alone(void **state)
 	assert_survives(job_run_together);
 }
 
+struct growing {
+	int outcome[STEPS];
+	size_t further_steps;
+};
+
+static void step_that_adds_more(void *context, size_t index)
+{
+	((struct growing *)context)->further_steps = STEPS - 1;
+	step(context, index);
+}
+
+static void steps_that_the_first_adds_are_lost_alone_too(void **state)
+{
+	static const int expected[STEPS] = { DONE, ETIMEDOUT, EIO, DONE };
+	struct growing *shared = alloc_shared(sizeof(*shared));
+
+	job_run_in_turn(&(struct job){ 1, shared, step_that_adds_more, lose, -1, PATIENCE_MS,
+				       INT64_MAX, &shared->further_steps });
+	assert_memory_equal(shared->outcome, expected, sizeof(expected));
+	free_shared(shared, sizeof(*shared));
+}
+
 static void a_late_program_gets_sigterm_first(void **state)
 {
 	const char *const argv[] = { "/bin/sh", "-c",
@@ -82,6 +104,7 @@ int worker_tests(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(steps_in_turn_go_on_past_a_lost_one),
 		cmocka_unit_test(steps_together_are_lost_alone),
+		cmocka_unit_test(steps_that_the_first_adds_are_lost_alone_too),
 		cmocka_unit_test(a_late_program_gets_sigterm_first),
 		cmocka_unit_test(libpci_neither_exits_nor_reads_this_machine),
 	};

@@ -128,3 +128,15 @@ case_bad_input_changes_nothing() {
 	expect_not_loaded nvidia_peermem
 	expect_firmware_writes
 }
+
+case_only_rails_get_firmware_commands_and_each_once() {
+	local reads
+	power_on rails=2 frontend
+	policy
+	traced -f --seccomp-bpf -y -e trace=read,execve -- rh 0 check
+	reads=$(grep -oE '</sys/[^>]*/(fw_ver|state|phys_state|rate|speed|counters/\w+)>' /tmp/trace)
+	matches "the firmware's reads" "$reads" "${RAILS[1]}/infiniband/[^/]+/ports/1/state"
+	lacks "the firmware's reads" "$reads" "${FRONTEND%.0}"
+	same "the reads made twice" "$(busybox sort <<<"$reads" | busybox uniq -d)" ""
+	same "the programs run" "$(grep -c execve /tmp/trace)" 1
+}

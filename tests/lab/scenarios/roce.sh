@@ -81,6 +81,23 @@ case_waits_for_the_link_that_pfc_bounced() {
 	file_is "/sys/class/net/${NETDEVS[1]}/carrier" 1
 }
 
+has_no_carrier() { # NETDEV...
+	local netdev
+	for netdev; do [[ $(<"/sys/class/net/$netdev/carrier") == 0 ]] || return 1; done
+}
+
+# No link returns until all have fallen, so a wait after each card would never end.
+case_waits_for_all_links_at_once() {
+	local address netdev
+	power_on rails=3
+	policy 'roce = { };'
+	for address in "${RAILS[@]}"; do knob "$address" retrain_ms 600000; done
+	rh_in_background apply
+	wait_until 30 has_no_carrier "${NETDEVS[@]}"
+	for netdev in "${NETDEVS[@]}"; do ip link set "$netdev" carrier on; done
+	finish_job 0
+}
+
 case_one_card_refuses_and_seven_are_configured() {
 	power_on
 	policy 'roce = { };'
