@@ -8,7 +8,8 @@ from machines import shapes
 
 from .report import Report
 
-COMMANDS = ["check", "plan", "apply", "revert", "status", "topo", "init", "explain"]
+COMMANDS = ["check", "plan", "apply", "revert", "status", "topo", "init", "explain",
+            "accept", "fleet", "export"]
 
 
 def snapshot(directory):
@@ -48,6 +49,14 @@ def test_misspelt_command_gets_the_nearest_one(railhead):
 ], ids=lambda value: " ".join(value) if isinstance(value, list) else "")
 def test_bad_argument_is_named(railhead, small, arguments, cause):
     assert cause in railhead.refusal(arguments[0], "--root", small, *arguments[1:])
+
+
+@pytest.mark.parametrize("arguments", [
+    "--min-bandwidth 380G", "--min-bandwidth 0", "--min-bandwidth 101%", "--min-bandwidth 1.2.3",
+    "--max-latency 3us", "--port 0", "--port 65535", "--duration 0", "--duration 9999",
+    "--listen --peer 127.0.0.1", "--root /"])
+def test_accept_refuses_bad_terms_before_any_traffic(railhead, arguments):
+    assert arguments.split()[0] in railhead.refusal("accept", *arguments.split())
 
 
 @pytest.mark.parametrize("option", ["--root", "--from"])

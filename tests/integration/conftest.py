@@ -8,11 +8,12 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("harness")
+pytest.register_assert_rewrite("harness", "rack")
 
 from builds import Builds  # noqa: E402
 from harness import REPOSITORY, run  # noqa: E402
 from nodes import Site, write_trees  # noqa: E402
+from rack import Rack  # noqa: E402
 
 CLONE_NEWNS = 0x20000
 
@@ -44,6 +45,13 @@ def trees(memory):
 def site(memory, trees):
     folder = Path(tempfile.mkdtemp(dir=memory))
     yield Site(folder, trees)
+    shutil.rmtree(folder)
+
+
+@pytest.fixture
+def rack(memory):
+    folder = Path(tempfile.mkdtemp(dir=memory))
+    yield Rack(folder)
     shutil.rmtree(folder)
 
 

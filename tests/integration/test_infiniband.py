@@ -1,0 +1,141 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""The queries, against a real opensm on a fabric that ibsim simulates.
+
+Sixteen nodes of eight rails, on eight leaves and two spines. The nodes' /sys is made up.
+"""
+import json
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from cli.report import fail, warn
+from machines import shapes
+
+from harness import BINARY, HERE, run
+from rack import Rack, needs
+
+MACHINE = shapes.dgx_h100()
+RAILS = [MACHINE.rail_of(gpu) for gpu in MACHINE.gpus]
+HOSTS = [f"gpu{number:03}" for number in range(1, 17)]
+SWAPPED = [("gpu007", 2), ("gpu012", 5)]
+SCRIPT = """
+export TREE=node
+simulator=$(echo /usr/lib/*/umad2sim/libumad2sim.so)
+sim() { SIM_HOST=$1 LD_PRELOAD=$simulator "${@:2}"; }
+ask() { PRELOAD="$PWD/simulated-cards.so $simulator" on "$@"; }
+
+mkfifo console
+ibsim -s net <console >ibsim.log 2>&1 &
+exec 3>console
+timeout 60 sh -c 'until grep -qs "sim>" ibsim.log; do sleep 0.1; done'
+AS=before-sm ask gpu001 check
+
+SIM_HOST=sm OSM_CACHE_DIR=$PWD OSM_TMP_DIR=$PWD LD_PRELOAD=$simulator \
+    opensm -d2 -f $PWD/osm.log >/dev/null &
+opensm=$!
+timeout 60 sh -c 'until grep -qs "SUBNET UP" osm.log; do sleep 0.1; done'
+sim gpu001-$FIRST sminfo >sminfo
+mkdir reports
+for host in $HOSTS; do ask $host check; cp $host.json reports; done
+AS=without-umad on gpu001 check
+
+echo 'infiniband = { sharp = true; };' >>policy.conf
+sim sm ./register-service SomethingElse
+AS=no-sharp ask gpu001 check
+sim sm ./register-service SHArP.AggregationManager
+AS=sharp ask gpu001 check
+
+kill -KILL $opensm
+wait $opensm || true
+sim gpu001-$FIRST ibstat >ibstat
+AS=killed ask gpu001 check
+AS=accept ask gpu001 accept --min-bandwidth 100
+"""
+
+
+def cabling():
+    """{(host, rail): (leaf, port)}"""
+    cables = {(host, rail): (rail, port) for port, host in enumerate(HOSTS, 1)
+              for rail in range(len(RAILS))}
+    one, other = SWAPPED
+    cables[one], cables[other] = cables[other], cables[one]
+    return cables
+
+
+def net_file():
+    links = [(f"{host}-{RAILS[rail].rdma}", 1, f"leaf{leaf}", port)
+             for (host, rail), (leaf, port) in cabling().items()]
+    links += [(f"leaf{leaf}", 20 + spine, f"spine{spine}", 1 + leaf)
+              for leaf in range(len(RAILS)) for spine in range(2)]
+    links.append(("sm", 1, "spine0", 30))
+    nodes = {}
+    for a, a_port, b, b_port in links:
+        nodes.setdefault(a, []).append(f'[{a_port}] "{b}"[{b_port}]')
+        nodes.setdefault(b, []).append(f'[{b_port}] "{a}"[{a_port}]')
+    return "".join(f'{"Switch 32" if name.startswith(("leaf", "spine")) else "Hca 1"} "{name}"\n'
+                   + "\n".join(ports) + "\n\n" for name, ports in nodes.items())
+
+
+@pytest.fixture(scope="module")
+def fabric(memory):
+    """A rack in which the script has run."""
+    needs("ibsim", "opensm", "sminfo")
+    rack = Rack(Path(tempfile.mkdtemp(dir=memory)))
+    rack.add("node", MACHINE)
+    (rack.folder / "net").write_text(net_file())
+    run("cc", "-D_GNU_SOURCE", "-shared", "-fPIC", HERE / "standins/simulated-cards.c", "-o",
+        rack.folder / "simulated-cards.so", "-ldl")
+    run("cc", HERE / "standins/register-service.c", "-o", rack.folder / "register-service",
+        "-libmad")
+    rack.shell(f"HOSTS='{' '.join(HOSTS)}' FIRST={RAILS[0].rdma}" + SCRIPT)
+    yield rack
+    shutil.rmtree(rack.folder)
+
+
+def test_master_is_the_one_that_sminfo_sees(fabric):
+    report = fabric.report("gpu001")
+    assert (report.problems, report.statuses("ib.sm")) == ([], {"pass"})
+    for rail in RAILS:
+        nic = report.nic(rail)
+        assert f"sm lid {nic['sm_lid']} sm guid {int(nic['master_sm'], 16):#x}," in \
+            (fabric.folder / "sminfo").read_text()
+
+
+def test_every_rail_knows_its_leaf_and_port(fabric):
+    for (host, rail), (leaf, port) in cabling().items():
+        nic = json.loads((fabric.folder / f"{host}.json").read_text())["rails"][rail]
+        assert (nic["switch_name"], nic["switch_port"]) == (f"leaf{leaf}", str(port))
+
+
+def test_fleet_names_exactly_the_two_swapped_cables(fabric):
+    fleet = json.loads(run(BINARY, "fleet", "--json", fabric.folder / "reports", status=1))
+    assert [(cable["host"], cable["rail"], cable["switch_name"], cable["usual_name"],
+             cable["swap_with"]) for cable in fleet["miscabled"]] == [
+        ("gpu007", 2, "leaf5", "leaf2", {"host": "gpu012", "rail": 5}),
+        ("gpu012", 5, "leaf2", "leaf5", {"host": "gpu007", "rail": 2})]
+
+
+@pytest.mark.parametrize("when", ["before-sm", "killed"])
+def test_active_ports_without_a_manager_are_one_warning(fabric, when):
+    assert "State: Active" in (fabric.folder / "ibstat").read_text()
+    assert fabric.report(when).problems == [warn("ib.sm")]
+
+
+def test_accept_fails_without_a_manager_and_still_measures(fabric):
+    report = fabric.report("accept")
+    assert report.problems == [fail("ib.sm")]
+    assert report.statuses("accept.bandwidth") == {"pass"}
+
+
+def test_port_that_cannot_ask_is_skipped(fabric):
+    report = fabric.report("without-umad")
+    assert (report.problems, report.statuses("ib.sm")) == ([], {"skip"})
+    assert "cannot ask" in report.words("ib.sm", RAILS[0])
+
+
+def test_sharp_is_found_by_its_service_record(fabric):
+    assert fabric.report("no-sharp").problems == [fail("ib.sharp")]
+    report = fabric.report("sharp")
+    assert (report.problems, report.statuses("ib.sharp")) == ([], {"pass"})
