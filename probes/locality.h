@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The package and the CPUs beside each device, from hwloc. */
+/* The package, the CPUs and the cores beside each device, from hwloc. */
 #pragma once
 
 #include <hwloc.h>
@@ -10,5 +10,5 @@
 int locality_topology_init(hwloc_topology_t *ret_topology);
 /* Goes by each function's NUMA node. */
 void locality_fill(hwloc_topology_t topology, struct node *node);
-/* Costs more than all the rest of a survey on a large host, so only `topo` asks for it. */
+/* Costs more than all the rest of a survey on a large host, so a check never asks for it. */
 void locality_probe(const struct machine *machine, struct node *node);

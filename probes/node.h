@@ -170,7 +170,11 @@ enum {
 	FACT(text, iommu)		/* the default domain's type */ \
 	FACT(number, iommu_group) \
 	FACT(counter, aer_fatal) \
-	FACT(counter, aer_correctable)
+	FACT(counter, aer_correctable) \
+	FACT(number, first_core)	/* of its whole packages, in hwloc's logical numbers */ \
+	FACT(number, last_core) \
+	FACT(number, gpu_minor)		/* N of /dev/nvidiaN or /dev/dri/renderDN */ \
+	FACT(flag, gid_is_ipv6)		/* the GID at `nic.gid_index` */
 
 #define NIC_FACTS(FACT, WORD) \
 	FACT(text, rdma) \

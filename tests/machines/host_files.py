@@ -76,9 +76,13 @@ def _modules(files, machine):
         f"NVRM version: NVIDIA UNIX {flavour}  {DRIVER_VERSION}  Release Build")
     bound = [function for function in machine.functions if function.driver == "nvidia"]
     for minor, gpu in enumerate(bound):
-        files[f"proc/driver/nvidia/gpus/{gpu.address}/information"] = (
+        files.update(nvidia_information(gpu, minor))
+
+
+def nvidia_information(gpu, minor, excluded="No"):
+    return {f"proc/driver/nvidia/gpus/{gpu.address}/information":
             f"Model: \t\t {gpu.part.name}\nBus Location: \t {gpu.address}\n"
-            f"Device Minor: \t {minor}\nGPU Excluded:\t No")
+            f"Device Minor: \t {minor}\nGPU Excluded:\t {excluded}"}
 
 
 def _processes(files, machine):
