@@ -3,6 +3,7 @@
 
 #include "agent/commands.h"
 #include "agent/console.h"
+#include "agent/export/textfile.h"
 #include "agent/publish.h"
 #include "agent/service.h"
 #include "agent/terminal.h"
@@ -13,6 +14,7 @@ static int store(const struct session *session, const json_t *report, struct err
 	const struct options *options = session->options;
 	int r = publish_report(session, report, err);
 
+	textfile_follow_report(session, r < 0 ? NULL : report);
 	if (r > 0 && session_is_live(session))
 		service_log_verdict(session);
 	if (r < 0 && !options->state_dir) {
@@ -33,6 +35,8 @@ static int store(const struct session *session, const json_t *report, struct err
 
 int outcome_store(const struct session *session, struct error *err)
 {
+	if (!session->machine.keeps_state && !session->options->report)
+		return 0;
 	AUTO_JSON json_t *report = report_to_json(session);
 
 	return store(session, report, err);
@@ -48,6 +52,12 @@ static void print(const struct session *session, const json_t *report)
 	} else {
 		terminal_print_report(session);
 	}
+}
+
+bool outcome_is_fault(const struct layout *layout, const struct finding *finding)
+{
+	return finding->status >= STATUS_WARN &&
+	       !(finding->status == STATUS_UNKNOWN && is_false(layout->node->host.privileged));
 }
 
 int outcome_exit_status(enum verdict verdict, bool strict)

@@ -5,10 +5,12 @@
 #include "agent/session.h"
 
 /*
- * Publishes the report and writes --report. Fails only for a file that the caller named, and
- * returns 1 when the published verdict has changed.
+ * Publishes the report with its metrics, and writes --report. Fails only for a file that the caller
+ * named, and returns 1 when the published verdict has changed.
  */
 int outcome_store(const struct session *session, struct error *err);
+/* For output that gives no verdict: what an ordinary user cannot read is no fault of the node. */
+bool outcome_is_fault(const struct layout *layout, const struct finding *finding);
 int outcome_exit_status(enum verdict verdict, bool strict);
 /* Stores the report, prints it, and gives the exit status. */
 int outcome_conclude(const struct session *session, struct error *err);

@@ -35,7 +35,7 @@ _railhead() {
 	if [[ $previous =~ ^--[a-z-]+$ && $help =~ \ \ $previous\ ([A-Z][^ ]*)\ +([^$'\n']*) ]]; then
 		argument=${BASH_REMATCH[1]} text=${BASH_REMATCH[2]}
 	elif [[ $current != -* && ${help%%$'\n'*} =~ \[OPTION\]\.\.\.\ \[?([A-Z]+) ]]; then
-		argument=${BASH_REMATCH[1]} text=''
+		argument=${BASH_REMATCH[1]} text=${help#*$'\n'}
 	else
 		_railhead_offer "$(sed -n 's/^  \(--[a-z-]*\).*/\1/p' <<<"$help")" "$current"
 		return
@@ -48,9 +48,12 @@ _railhead() {
 		_railhead_offer "$(_railhead_check_ids "$program")" "${current##*,}" \
 			"${current%"${current##*,}"}"
 		;;
-	FORMAT)
+	FORMAT | KIND)
+		# The help ends in "a, b or c".
+		text=${text%%$'\n'*}
+		text=${text##*: }
 		text=${text/ or / }
-		_railhead_offer "${text//,/}" "$current"
+		_railhead_offer "${text//[,.]/}" "$current"
 		;;
 	esac
 }

@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* A line of gres.conf for each GPU, in bus order: Slurm numbers GPUs by line, and CUDA by bus. */
+#include <ctype.h>
+
+#include "agent/export/export.h"
+#include "probes/gpu_minor.h"
+#include "probes/locality.h"
+
+/* "h100_sxm" */
+static json_t *type_of(const struct function *gpu)
+{
+	struct str type = str_format("%s", gpu->model.value);
+
+	for (char *c = type.s; *c; c++)
+		*c = (char)(isalnum((unsigned char)*c) ? tolower((unsigned char)*c) : '_');
+	return json_text(type.s[0] ? type.s : NULL);
+}
+
+static json_t *cores_of(const struct function *gpu)
+{
+	if (!known(gpu->first_core) || !known(gpu->last_core))
+		return json_null();
+	return json_sprintf("%d-%d", (int)gpu->first_core.value, (int)gpu->last_core.value);
+}
+
+/* Those whose fact at `offset` is not known. */
+static struct str gpus_lacking(const struct layout *layout, size_t offset)
+{
+	struct str list = { "" };
+	size_t count = 0;
+
+	for_each_gpu(gpu, layout) {
+		const struct number *fact = (const void *)((const char *)gpu->function + offset);
+
+		if (known(*fact))
+			continue;
+		str_join(&list, ", ", "%s", device_label(layout, gpu->function).s);
+		count++;
+	}
+	return count > 1 && count == layout->gpu_count ? str_format("any GPU") : list;
+}
+
+static void note_gaps(const struct layout *layout, json_t *result)
+{
+	struct str no_file = gpus_lacking(layout, offsetof(struct function, gpu_minor));
+	struct str no_cores = gpus_lacking(layout, offsetof(struct function, first_core));
+
+	if (!layout->gpu_count)
+		export_note(result, "there is no GPU");
+	if (no_file.s[0])
+		export_note(result,
+			    "no device file is known for %s, which only a running GPU driver "
+			    "tells; those lines are commented out",
+			    no_file.s);
+	if (no_cores.s[0])
+		export_note(result,
+			    "no Cores for %s: this source lacks the NUMA node or some of the "
+			    "cores, or the sockets differ in size",
+			    no_cores.s);
+}
+
+int gres_build(struct session *session, json_t *result, struct error *err)
+{
+	const struct layout *layout = session->layout;
+	json_t *gpus = json_array();
+
+	if (!session->options->from) {
+		locality_probe(&session->machine, session->node);
+		gpu_minor_probe(&session->machine, session->node);
+	}
+	export_note_unfit(session, result);
+	note_gaps(layout, result);
+	for_each_gpu(gpu, layout) {
+		const struct function *function = gpu->function;
+		struct str file = gpu_device_file(function);
+
+		json_push(gpus,
+			  json_pack("{sssososo}", "address", address_text(function->address).s,
+				    "type", type_of(function), "file",
+				    json_text(file.s[0] ? file.s : NULL), "cores",
+				    cores_of(function)));
+	}
+	json_put(result, "gpus", gpus);
+	return 0;
+}
+
+void gres_write(const json_t *result, FILE *out)
+{
+	static const char *const keys[][2] = { { "Type", "type" },
+					       { "File", "file" },
+					       { "Cores", "cores" } };
+	const json_t *gpu;
+	size_t i;
+
+	json_array_foreach(json_object_get(result, "gpus"), i, gpu) {
+		bool has_file = *json_get_text(gpu, "file");
+
+		fputs(has_file ? "Name=gpu" : "# Name=gpu", out);
+		for_each_row(key, keys)
+			if (*json_get_text(gpu, (*key)[1]))
+				fprintf(out, " %s=%s", (*key)[0], json_get_text(gpu, (*key)[1]));
+		if (!has_file)
+			fprintf(out, " (no File is known for %s)", json_get_text(gpu, "address"));
+		fputc('\n', out);
+	}
+}

@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The variables that keep a job's NCCL on the rails, for a shell to evaluate. */
+#include "agent/export/export.h"
+#include "policy/checks/checks.h"
+#include "policy/qos.h"
+#include "probes/gid_family.h"
+
+/* NCCL drops further entries without a word, and keeps each name in a buffer of this size. */
+#define NCCL_MOST_ENTRIES 32
+#define NCCL_NAME_SIZE 64
+
+/* The functions whose RDMA devices NCCL is to use. */
+struct adapters {
+	size_t count;
+	const struct function *list[MAX_NICS];
+};
+
+/* A hardware bond's RDMA device belongs to one of its members. */
+static const struct function *rdma_owner(const struct layout *layout, const struct function *rail)
+{
+	if (known(rail->nic.rdma) || !known(rail->nic.bond))
+		return rail;
+	for_each_nic(port, layout)
+		if (known(port->function->nic.rdma) &&
+		    text_equal(port->function->nic.bond.value, rail->nic.bond.value))
+			return port->function;
+	return rail;
+}
+
+/* A source that does not hold the state is no reason to take a rail from a job. */
+static bool may_be_active(const struct port *port)
+{
+	return !known(port->state) || port->state.value == STATE_ACTIVE ||
+	       port->state.value == STATE_ACTIVE_DEFER;
+}
+
+static bool has_active_port(const struct nic *nic)
+{
+	for_each_entry(port, nic->ports, nic->port_count)
+		if (may_be_active(port))
+			return true;
+	return !nic->port_count;
+}
+
+/* NCCL's list has no escapes, and a name that had to be cleaned is not the kernel's. */
+static bool nccl_can_match(const struct nic *nic)
+{
+	const char *name = nic->rdma.value;
+
+	return *name && !strpbrk(name, ",:") && strlen(name) < NCCL_NAME_SIZE &&
+	       (!nic->rdma_key.s[0] || text_equal(name, nic->rdma_key.s));
+}
+
+/* Why no traffic can pass, or NULL. A rail that is only slow stays, as its peers expect it. */
+static const char *obstacle(const struct layout *layout, const struct fabric_port *rail)
+{
+	const struct nic *nic = &rdma_owner(layout, rail->function)->nic;
+
+	if (!port_is_driven(layout, rail) || absent(nic->rdma))
+		return "it has no working RDMA device";
+	if (!known(nic->rdma))
+		return "this source does not name its RDMA device";
+	if (!port_is_within(layout, rail, SCOPE_TYPED))
+		return "it does not run the rails' link type";
+	if (!has_active_port(nic))
+		return "its port is not active";
+	if (nic->link_type.value == LINK_ETHERNET && absent(nic->gid_index))
+		return "it has no routable RoCE v2 GID";
+	return nccl_can_match(nic) ? NULL : "its name cannot be written in NCCL_IB_HCA";
+}
+
+static void add_rail(const struct layout *layout, const struct fabric_port *rail,
+		     struct adapters *adapters)
+{
+	const struct function *owner = rdma_owner(layout, rail->function);
+
+	for_each_entry(listed, adapters->list, adapters->count)
+		if (*listed == owner)
+			return;
+	if (!obstacle(layout, rail))
+		adapters->list[adapters->count++] = owner;
+}
+
+static void list_in_gpu_order(const struct layout *layout, struct adapters *adapters)
+{
+	for_each_gpu(gpu, layout)
+		for_each_pair(pair, layout)
+			if (pair->gpu == gpu)
+				add_rail(layout, pair->rail, adapters);
+	for_each_rail(rail, layout)
+		add_rail(layout, rail, adapters);
+}
+
+/* Without the leading "=", mlx5_1 would also select mlx5_10. */
+static json_t *hca_list(const struct adapters *adapters, json_t *result)
+{
+	const size_t size =
+		(adapters->count * MAX_PORTS + 1) * (NCCL_NAME_SIZE + sizeof(":2147483647"));
+	AUTO_FREE char *list = alloc_zeroed(size);
+	size_t entries = 0;
+
+	for_each_entry(adapter, adapters->list, adapters->count) {
+		const struct nic *nic = &(*adapter)->nic;
+
+		if (!nic->port_count)
+			text_append(list, size, "%c%s", entries++ ? ',' : '=', nic->rdma.value);
+		for_each_entry(port, nic->ports, nic->port_count)
+			if (may_be_active(port))
+				text_append(list, size, "%c%s:%d", entries++ ? ',' : '=',
+					    nic->rdma.value, (int)port->number.value);
+	}
+	if (entries > NCCL_MOST_ENTRIES)
+		export_note(result,
+			    "NCCL reads only the first %d of the %zu entries of NCCL_IB_HCA",
+			    NCCL_MOST_ENTRIES, entries);
+	return json_text(list);
+}
+
+/* NCCL finds an IPv4 GID by itself. Where a port has none, it silently takes index 0. */
+static void choose_gid(const struct adapters *adapters, json_t *result, json_t *environment)
+{
+	bool some_ipv6 = false, all_ipv6 = true, one_index = true, in_doubt = false;
+	struct number index = { 0 };
+
+	for_each_entry(adapter, adapters->list, adapters->count) {
+		const struct nic *nic = &(*adapter)->nic;
+
+		if (!known(nic->gid_index))
+			continue;
+		some_ipv6 |= is_true((*adapter)->gid_is_ipv6);
+		all_ipv6 &= is_true((*adapter)->gid_is_ipv6);
+		in_doubt |= !known((*adapter)->gid_is_ipv6) && absent(nic->subnet);
+		one_index &= !known(index) || index.value == nic->gid_index.value;
+		index = nic->gid_index;
+	}
+	if (some_ipv6 && one_index)
+		json_put(environment, "NCCL_IB_GID_INDEX", json_sprintf("%d", (int)index.value));
+	else if (some_ipv6 && all_ipv6)
+		json_put(environment, "NCCL_IB_ADDR_FAMILY", json_text("AF_INET6"));
+	else if (some_ipv6)
+		export_note(result, "some rails have only IPv6 GIDs, and no one index fits them "
+				    "all; give every rail an IPv4 address");
+	else if (in_doubt)
+		export_note(result, "a rail has no IPv4 address, and this source does not tell "
+				    "whether NCCL needs a GID index; run this on the node");
+}
+
+static bool uses_ethernet(const struct adapters *adapters)
+{
+	for_each_entry(adapter, adapters->list, adapters->count)
+		if ((*adapter)->nic.link_type.value == LINK_ETHERNET)
+			return true;
+	return false;
+}
+
+int nccl_env_build(struct session *session, json_t *result, struct error *err)
+{
+	const struct layout *layout = session->layout;
+	struct adapters adapters = { 0 };
+	json_t *environment = json_object();
+
+	json_put(result, "environment", environment);
+	export_note_unfit(session, result);
+	for_each_rail(rail, layout)
+		if (obstacle(layout, rail))
+			export_note(result, "%s is left out: %s",
+				    device_name(layout, rail->function).s, obstacle(layout, rail));
+	list_in_gpu_order(layout, &adapters);
+	/* To NCCL an empty list means every device, the storage cards too. */
+	if (!adapters.count)
+		return error_set(err, -ENODEV, "there is no rail that NCCL could be given");
+	json_put(environment, "NCCL_IB_HCA", hca_list(&adapters, result));
+	if (!uses_ethernet(&adapters))
+		return 0;
+	if (layout->policy->roce.present)
+		json_put(environment, "NCCL_IB_TC",
+			 json_sprintf("%d", qos_tos(layout->policy, USER_NCCL)));
+	if (!session->options->from)
+		gid_family_probe(&session->machine, session->node);
+	choose_gid(&adapters, result, environment);
+	return 0;
+}
+
+/* No comments: under an `eval` without quotes, one would swallow the lines after it. */
+void nccl_env_write(const json_t *result, FILE *out)
+{
+	json_t *environment = json_object_get(result, "environment");
+
+	for (void *it = json_object_iter(environment); it;
+	     it = json_object_iter_next(environment, it)) {
+		const char *text = json_string_value(json_object_iter_value(it));
+		const char *quote = text[strspn(text, "0123456789")] ? "'" : "";
+
+		fprintf(out, "export %s=%s", json_object_iter_key(it), quote);
+		for (; *text; text++)
+			if (*text == '\'')
+				fputs("'\\''", out);
+			else
+				fputc(*text, out);
+		fprintf(out, "%s\n", quote);
+	}
+}
