@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The PCIe tree for Graphviz: from each NUMA node on the left to its devices on the right. */
+#include "agent/outcome.h"
+#include "agent/topo.h"
+#include "policy/checks/checks.h"
+
+#define RED "#c62828"
+#define AMBER "#b26a00"
+#define BLUE "#1565c0"
+
+/* Graphviz reads entities even in a plain string. */
+static void print_escaped(const char *text)
+{
+	for (; *text; text++)
+		if (*text == '&')
+			fputs("&amp;", stdout);
+		else
+			printf("%s%c", *text == '"' || *text == '\\' ? "\\" : "", *text);
+}
+
+static void print_label_line(const char *text)
+{
+	if (!*text)
+		return;
+	print_escaped(text);
+	fputs("\\n", stdout);
+}
+
+/* A box has room only for what was found. The node's own faults go under the title. */
+static void print_fault_lines(const struct view *view, const struct function *function)
+{
+	for_each_finding(finding, view->findings) {
+		struct str line;
+
+		if (finding->subject != function || !outcome_is_fault(view->layout, finding))
+			continue;
+		line = str_format("%s %s", topo_mark(finding), finding->check->id);
+		if (!function)
+			str_join(&line, ": ", "%.*s", (int)strcspn(finding->message, ",;:"),
+				 finding->message);
+		else if (finding->found.s[0])
+			str_join(&line, ": ", "%.40s", finding->found.s);
+		print_label_line(line.s);
+	}
+}
+
+static const char *fault_colour(const struct finding *fault)
+{
+	return fault->status == STATUS_WARN ? AMBER : RED;
+}
+
+static const char *fill_of(const struct view *view, const struct function *function)
+{
+	const struct finding *fault = topo_fault(view, function);
+	const struct fabric_port *port = layout_port(view->layout, function);
+
+	if (fault)
+		return fault->status == STATUS_WARN ? "#ffe9b3" : "#ffcdd2";
+	if (function->kind.value == KIND_GPU)
+		return "#d5ecc2";
+	if (port && port->role == ROLE_RAIL)
+		return "#cfe4fa";
+	return function->kind.value == KIND_BRIDGE ? "white" : "#eeeeee";
+}
+
+static void print_function(const struct view *view, const struct function *function)
+{
+	const struct function *parent = topo_parent(view, function);
+	const struct finding *fault = topo_fault(view, function);
+	struct topo_words words = topo_describe(view, function);
+	struct str address = address_text(function->address), place = address;
+	bool is_bridge = function->kind.value == KIND_BRIDGE;
+
+	if (words.slot.s[0])
+		str_join(&place, ", ", "%s", words.slot.s);
+	/* Labels on edges that fan out are hard to tell apart. */
+	if (words.link.s[0])
+		str_join(is_bridge ? &words.name : &place, ", ", "%s", words.link.s);
+	if (words.role.s[0])
+		str_join(&words.name, ", ", "%s", words.role.s);
+	printf("\t\"%s\" [label=\"", address.s);
+	print_label_line(words.name.s);
+	print_label_line(place.s);
+	print_fault_lines(view, function);
+	printf("\", fillcolor=\"%s\"%s", fill_of(view, function), is_bridge ? "" : ", width=3");
+	if (fault)
+		printf(", color=\"%s\", penwidth=2.5", fault_colour(fault));
+	printf("];\n\t\"%s\" -- \"%s\"",
+	       parent ? address_text(parent->address).s
+		      : str_format("NUMA %d", (int)topo_numa(function)).s,
+	       address.s);
+	if (!parent)
+		fputs(" [tailport=_]", stdout);
+	if (fault && text_equal(fault->check->id, "pcie.link"))
+		printf(" [color=\"%s\", penwidth=2.5]", fault_colour(fault));
+	puts(";");
+	if (!is_bridge)
+		printf("\t{ rank=max; \"%s\"; }\n", address.s);
+}
+
+static void print_numa_node(const struct view *view, int64_t numa)
+{
+	struct str title = topo_numa_title(view->layout->node, numa);
+	char *rest = title.s;
+
+	printf("\t\"NUMA %d\" [fillcolor=\"#455a64\", fontcolor=white, label=\"", (int)numa);
+	for (char *comma; (comma = strstr(rest, ", ")); rest = comma + 2) {
+		*comma = '\0';
+		print_label_line(rest);
+	}
+	print_label_line(rest);
+	printf("\"];\n\thost -- \"NUMA %d\" [style=invis];\n", (int)numa);
+	printf("\tsubgraph numa { rank=same; \"NUMA %d\"; }\n", (int)numa);
+	for_each_function(function, view->layout->node)
+		if (topo_numa(function) == numa && topo_shows(view, function))
+			print_function(view, function);
+}
+
+/* Lines between far pairs would tangle, and a rail's box names its GPU anyway. */
+static void print_near_pairs(const struct layout *layout)
+{
+	for_each_pair(pair, layout)
+		if (pair->gpu && pair->distance <= DISTANCE_PXB &&
+		    pair->rail->dma == pair->rail->function)
+			printf("\t\"%s\" -- \"%s\" [style=dashed, constraint=false, color=\"" BLUE
+			       "\", headport=e];\n",
+			       address_text(pair->gpu->function->address).s,
+			       address_text(pair->rail->function->address).s);
+}
+
+void topo_print_dot(const struct view *view)
+{
+	const struct finding *fault = topo_fault(view, NULL);
+	const struct node *node = view->layout->node;
+
+	fputs("graph pcie {\n\trankdir=LR; nodesep=0.1; ranksep=0.7; pad=0.2; labelloc=t;\n"
+	      "\tfontname=Helvetica; fontsize=14; label=\"",
+	      stdout);
+	print_label_line(topo_title(view->layout).s);
+	print_fault_lines(view, NULL);
+	printf(" \"; fontcolor=\"%s\";\n", fault ? fault_colour(fault) : "black");
+	puts("\tnode [shape=box, style=\"filled,rounded\", color=\"#777777\", fontname=Helvetica, "
+	     "fontsize=10, height=0.3];\n"
+	     "\tedge [color=\"#777777\", tailport=e, headport=w];");
+	/* Unconnected parts would be stacked from the bottom up. */
+	puts("\thost [style=invis, shape=point];");
+	for (int64_t numa = NUMA_START; (numa = topo_next_numa(node, numa)) != NUMA_END;)
+		print_numa_node(view, numa);
+	print_near_pairs(view->layout);
+	puts("}");
+}
