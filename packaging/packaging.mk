@@ -12,6 +12,7 @@ COLLECTIONDIR ?= $(DATADIR)/ansible/collections/ansible_collections/railhead/fab
 HOOKS := slurm-health slurm-prolog
 UNITS := $(wildcard packaging/systemd/*.service packaging/systemd/*.timer)
 DROP_INS := $(patsubst packaging/systemd/%,%,$(wildcard packaging/systemd/*.d/*.conf))
+SHARED_DROP_INS := $(notdir $(filter railhead-.service.d/%,$(DROP_INS)))
 UDEV_RULES := $(wildcard packaging/udev/*.rules)
 COLLECTION_FILES = $(shell cd packaging/ansible && find * -type f ! -name '*.pyc')
 
@@ -39,7 +40,7 @@ install: $(BUILD)/railhead
 		install -D -m 644 packaging/systemd/$$file $(DESTDIR)$(UNITDIR)/$$file; \
 	done
 	install -d $(DESTDIR)$(UNITDIR)/railhead.service.d
-	ln -sf ../railhead-.service.d/10-sandbox.conf $(DESTDIR)$(UNITDIR)/railhead.service.d/
+	ln -sf $(SHARED_DROP_INS:%=../railhead-.service.d/%) $(DESTDIR)$(UNITDIR)/railhead.service.d/
 	$(call install_relocated,$(UDEV_RULES),$(UDEVRULESDIR))
 	$(call install_relocated,docs/railhead.8,$(MANDIR)/man8)
 	$(call install_relocated,docs/railhead.conf.5,$(MANDIR)/man5)
@@ -47,7 +48,7 @@ install: $(BUILD)/railhead
 	install -D -m 644 packaging/completion/railhead.bash $(DESTDIR)$(COMPLETIONDIR)/railhead
 	install -D -m 644 -t $(DESTDIR)$(DOCDIR) README.md docs/COPYING
 	install -D -m 644 -t $(DESTDIR)$(DOCDIR)/docs docs/*.md docs/report.schema.json
-	install -D -m 644 -t $(DESTDIR)$(DOCDIR)/examples packaging/examples/*.conf
+	install -D -m 644 -t $(DESTDIR)$(DOCDIR)/examples packaging/examples/*
 	@set -e; for file in $(COLLECTION_FILES); do \
 		install -D -m 644 packaging/ansible/$$file $(DESTDIR)$(COLLECTIONDIR)/$$file; \
 	done
@@ -59,7 +60,7 @@ uninstall:
 		$(addprefix $(DESTDIR)$(UNITDIR)/,$(notdir $(UNITS))) \
 		$(addprefix $(DESTDIR)$(UDEVRULESDIR)/,$(notdir $(UDEV_RULES)))
 	rm -rf $(DESTDIR)$(LIBEXECDIR)/railhead $(DESTDIR)$(DOCDIR) $(DESTDIR)$(COLLECTIONDIR)
-	for file in $(DROP_INS) railhead.service.d/10-sandbox.conf; do \
+	for file in $(DROP_INS) $(SHARED_DROP_INS:%=railhead.service.d/%); do \
 		rm -f $(DESTDIR)$(UNITDIR)/$$file; \
 		rmdir $(DESTDIR)$(UNITDIR)/$${file%/*} 2>/dev/null || true; \
 	done

@@ -7,12 +7,20 @@
 
 readonly VERDICT=MESSAGE_ID=6182586671e44e188d20a14881813e00
 readonly UNIT_STARTING=MESSAGE_ID=7d4958e842da4a758f6c1cdc7b36dcc5
+readonly USUAL_METRICS=/var/lib/prometheus/node-exporter OTHER_METRICS=/srv/metrics
 
-prepare_node() {
+prepare_node() { # [METRICS_FOLDER]
+	local folder=${1:-$USUAL_METRICS}
+	# As packages leave it: the exporter's own, and closed to a root without capabilities.
+	mkdir -p "$folder"
+	chown 65534:65534 "$folder"
+	METRICS=$folder/railhead.prom
+	echo 'railhead_ready 1 # of the last boot' >"$METRICS"
 	power_on rails=2 link=infiniband modules=none mtu=1500 iommu=identity nvswitch
 	turn_on_acs
 	policy 'rails = { link_type = "ethernet"; mtu = 9000; }; roce = { }; reboot = "once";' \
-		'fix = [ "modules", "link-type", "roce", "mtu", "arp", "acs" ];'
+		'fix = [ "modules", "link-type", "roce", "mtu", "arp", "acs" ];' \
+		"prometheus = { folder = \"$folder\"; };"
 	install_node
 	from_manual "Turning it on"
 }
@@ -59,6 +67,7 @@ boots_in_order() {
 	await storage.mount ActiveState '^active'
 	await opensm.service ActiveState activating
 	expect_default_qos 0 1
+	[[ ! -e $METRICS ]] || fail "the last boot's metrics are still there"
 	same "railhead.service before opensm" "$(property railhead.service ActiveState)" inactive
 	let_opensm_start
 	await railhead.service StatusText "^Waiting up to [0-9]+ s: .*$(rdma_of "${RAILS[1]}")"
@@ -71,6 +80,7 @@ boots_in_order() {
 	expect_order opensm.service railhead.service kubelet.service
 	from_manual "Reading the verdict"
 	matches "the status" "$(<"$OUT")" 'Status: "ready: '
+	metrics_say ready || fail "the boot left no metrics"
 }
 
 all_fixups_were_made() {
@@ -98,13 +108,19 @@ verdict_is() {
 	[[ $(</run/railhead/report.json) == *"\"verdict\": \"$1\""* ]]
 }
 
+metrics_say() { # VERDICT
+	[[ -e $METRICS && $(<"$METRICS") == *"railhead_verdict{verdict=\"$1\"} 1"* ]]
+}
+
 the_timer_logs_only_changes() {
 	await_a_check
 	fault "${RAILS[0]}" CAP_EXP+12.w=0085
 	wait_until 60 verdict_is not-ready
+	wait_until 60 metrics_say not-ready
 	await_a_check
 	fault "${RAILS[0]}" CAP_EXP+12.w=0105
 	wait_until 60 verdict_is ready
+	wait_until 60 metrics_say ready
 	await_a_check
 	systemctl stop railhead-check.timer
 	await railhead-check.service ActiveState '^inactive'
@@ -149,8 +165,9 @@ a_driver_reload_is_mended_in_one_run() {
 }
 
 boots_though_not_ready() {
-	prepare_node
+	prepare_node $OTHER_METRICS
 	from_manual "Changing the waits"
+	from_manual "Metrics in another folder"
 	port 1 down
 	boot_systemd
 	let_opensm_start
@@ -162,6 +179,13 @@ boots_though_not_ready() {
 	run 0 systemctl is-active railhead-check.timer
 	same "the jitter" "$(property railhead-check.timer RandomizedDelayUSec)" 2min
 	rh 1 status
+	metrics_say not-ready || fail "the boot left no metrics in $OTHER_METRICS"
+	rm "$METRICS"
+	run 0 systemctl start railhead-check.service
+	metrics_say not-ready || fail "the check left no metrics in $OTHER_METRICS"
+	as_user run 0 railhead export nccl-env
+	file_is "$OUT" "export NCCL_IB_HCA='=$(rdma_of "${RAILS[0]}"):1'"$'\n'"export NCCL_IB_TC=106"
+	matches "its notes" "$(<"$OUT.err")" 'not ready: port.state.*left out: its port is not active'
 	expect_firmware_writes "${RAILS[@]}"
 	expect_whole_manual_was_run
 }
