@@ -1,0 +1,139 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""What railhead exports, before the programs that it is for: promtool, slurmd and Graphviz."""
+import os
+import re
+import shutil
+import stat
+import subprocess
+
+import pytest
+
+from cli.runner import Railhead
+from cli.test_device_text import AWKWARD, labelled
+from machines import shapes
+from machines.cpus import replace_cpus
+from machines.example import example_node
+from machines.host_files import nvidia_information
+
+import test_slurm
+from harness import BINARY, HERE, REPOSITORY, documented, run
+
+RULES = REPOSITORY / "packaging/examples/prometheus-alerts.yml"
+NODES = {"faulty": example_node, "guest": shapes.flat_guest, "cpu": shapes.cpu_node,
+         "shared": shapes.pcie_cards, "quotes": lambda: labelled(AWKWARD["quotes"], rename=True),
+         "bytes": lambda: labelled(AWKWARD["not UTF-8"], rename=True)}
+SLURM_CONF = """ClusterName=lab
+SlurmctldHost=node1(127.0.0.1)
+SlurmdSpoolDir={work}
+ProctrackType=proctrack/linuxproc
+TaskPlugin=task/none
+SelectType=select/cons_tres
+GresTypes=gpu
+NodeName=node1 NodeAddr=127.0.0.1 Sockets=2 CoresPerSocket=6 ThreadsPerCore=2 Gres=gpu:l40s:4
+PartitionName=p Nodes=node1
+"""
+# slurmd's own hwloc reads the made-up CPUs, and the device files exist only in this namespace.
+SLURMD = """hostname node1
+mount -t tmpfs tmpfs /dev
+mknod /dev/null c 1 3
+for minor in 0 1 2 3; do mknod /dev/nvidia$minor c 195 $minor; done
+HWLOC_FSROOT=$1 HWLOC_COMPONENTS=linux,stop slurmd -G -f $2/slurm.conf
+"""
+
+
+def needs(program):
+    return pytest.mark.skipif(not shutil.which(program), reason=f"needs {program}: make deps-all")
+
+
+@pytest.fixture
+def railhead(tmp_path):
+    return Railhead(tmp_path)
+
+
+def quietly(text, *argv):
+    done = subprocess.run(argv, input=text, text=True, capture_output=True, timeout=60)
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout
+
+
+@needs("promtool")
+@pytest.mark.parametrize("node", NODES)
+def test_promtool_finds_nothing_in_the_metrics(railhead, node):
+    text = railhead.text("export", NODES[node](), None, "prometheus")
+    assert "railhead_verdict{" in text
+    assert quietly(text, "promtool", "check", "metrics") == ""
+
+
+@needs("promtool")
+def test_example_alerts_fire_when_they_should():
+    assert "SUCCESS" in run("promtool", "check", "rules", "--lint-fatal", RULES)
+    assert "SUCCESS" in run("promtool", "test", "rules", HERE / "alert-cases.yml")
+
+
+def test_manual_and_alerts_name_the_metrics_that_exist(railhead):
+    text = railhead.text("export", example_node(), None, "prometheus")
+    exported = set(re.findall(r"# TYPE (\w+)", text))
+    manual = (REPOSITORY / "docs/export.md").read_text()
+    assert set(re.findall(r"railhead_\w+", manual)) == exported
+    assert set(re.findall(r"railhead_\w+", RULES.read_text())) <= exported
+    [policy] = documented("export.md", "prometheus", "conf")
+    assert "valid" in railhead.output("validate", "--policy", railhead.file(policy))
+
+
+@needs("slurmd")
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root, for namespaces")
+@pytest.mark.parametrize("minors", [(0, 1, 2, 3), (3, 2, 0, 1)])
+def test_slurmd_takes_the_lines_and_numbers_gpus_in_bus_order(railhead, tmp_path, minors):
+    machine = shapes.pcie_cards()
+    for gpu, minor in zip(machine.gpus, minors):
+        machine.files.update(nvidia_information(gpu, minor))
+    tree = replace_cpus(railhead.tree(machine), cores=6, threads=2, interleaved=True)
+    (tmp_path / "gres.conf").write_text(railhead.output("export", "gres", "--root", tree))
+    (tmp_path / "slurm.conf").write_text(SLURM_CONF.format(work=tmp_path))
+    (tmp_path / "cgroup.conf").write_text("CgroupPlugin=cgroup/v1\n")
+    log = run("unshare", "--mount", "--net", "--uts", "sh", "-ec", SLURMD, "sh", tree, tmp_path)
+    assert not re.search("error|warning|fatal", log, re.I), log
+    assert re.findall(r"File=/dev/nvidia(\d) Cores=(\S+) CoreCnt=24", log) == [
+        (str(minor), cores) for minor, cores in zip(minors, ["0-5", "0-5", "6-11", "6-11"])], log
+
+
+@pytest.fixture
+def gpu_cluster(railhead, tmp_path, monkeypatch):
+    """The device files are in the test's folder. Only the second socket has GPUs."""
+    if os.geteuid() != 0:
+        pytest.skip("needs root, for namespaces and device files")
+    machine = shapes.pcie_cards()
+    for gpu, minor in zip(machine.gpus, (0, 1, 3, 2)):
+        machine.files.update(nvidia_information(gpu, minor))
+        os.mknod(tmp_path / f"nvidia{minor}", stat.S_IFCHR | 0o600, os.makedev(195, minor))
+    for gpu in machine.gpus[:2]:
+        gpu.unplug()
+    tree = replace_cpus(railhead.tree(machine), cores=6, threads=2, interleaved=True)
+    lines = railhead.output("export", "gres", "--root", tree)
+    (tmp_path / "gres.conf").write_text(lines.replace("/dev/", f"{tmp_path}/"))
+    monkeypatch.setattr(test_slurm, "CLUSTER", test_slurm.CLUSTER.replace(
+        "CPUs=1", "Sockets=2 CoresPerSocket=6 ThreadsPerCore=2 Gres=gpu:l40s:2")
+        + "GresTypes=gpu\nSelectType=select/cons_tres\nSlurmdParameters=config_overrides\n")
+    yield from test_slurm.cluster_with(tmp_path, 0)
+
+
+def test_controller_places_the_gpus_on_their_socket_and_hands_them_out(gpu_cluster):
+    assert "Gres=gpu:l40s:2(S:1)" in gpu_cluster.shell("scontrol show node node1").stdout
+    job = gpu_cluster.shell("srun --gres=gpu:l40s:2 env")
+    assert "CUDA_VISIBLE_DEVICES=0,1" in job.stdout.split(), job.stdout + job.stderr
+
+
+@needs("dot")
+@pytest.mark.parametrize("node", NODES)
+def test_graphviz_draws_each_device_without_a_warning(railhead, node):
+    machine = NODES[node]()
+    picture = quietly(railhead.text("topo", machine, None, "--format", "dot"), "dot", "-Tsvg")
+    for device in machine.gpus + machine.rails:
+        assert re.search(f"<text[^>]*>{device.address}", picture)
+
+
+@pytest.mark.parametrize("typed, offers", [("", "nccl-env gres prometheus"), ("g", "gres")])
+def test_completion_offers_the_kinds(typed, offers):
+    script = """source packaging/completion/railhead.bash; COMP_WORDS=("$0" export "$1")
+        COMP_CWORD=2; _railhead "$0" "$1" export; echo "${COMPREPLY[@]}" """
+    assert run("bash", "-c", script, BINARY, typed).strip() == offers
