@@ -29,6 +29,8 @@ BuildRequires:  pkgconfig(libsystemd)
 BuildRequires:  pkgconfig(sqlite3)
 BuildRequires:  pkgconfig(zlib)
 Requires:       (mstflint or mft)
+Suggests:       lldpd
+Suggests:       perftest
 
 %description
 railhead checks the PCIe links, the pairing of GPUs and network cards, the

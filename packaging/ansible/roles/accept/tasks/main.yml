@@ -10,11 +10,13 @@
   run_once: true  # noqa: run-once[task]
   changed_when: false
 
-# It must not stand in for a node that no longer answers.
-- name: Remove the last run's report
-  ansible.builtin.file:
-    path: "{{ railhead_reports }}/{{ inventory_hostname }}.json"
-    state: absent
+# An empty file is how `railhead fleet` comes to name a node that gave no report.
+- name: Empty the last run's report
+  ansible.builtin.copy:
+    content: ""
+    dest: "{{ railhead_reports }}/{{ inventory_hostname }}.json"
+    mode: "0644"
+  diff: false
   delegate_to: localhost
   become: false
   changed_when: false
