@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Finding what most agree on, in n log n. */
+#pragma once
+
+#include "probes/base/memory.h"
+
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+#define sort_array(array, count, compare) \
+	((count) ? qsort(array, count, sizeof((array)[0]), compare) : (void)0)
+
+/* Visits each stretch of a sorted array whose entries `compare` finds equal. */
+#define for_each_run(first, length, array, count, compare)                                     \
+	for (size_t first = 0, length;                                                         \
+	     (first) < (count) && ((length) = run_length((array) + (first), (count) - (first), \
+							 sizeof((array)[0]), compare));        \
+	     (first) += (length))
+
+size_t run_length(const void *array, size_t count, size_t size,
+		  int (*compare)(const void *, const void *));
+
+struct tally {
+	const void *leader; /* NULL where two share the lead */
+	size_t most, next_most, total;
+};
+
+/* Votes are equal when they are the same pointer. Reorders them. */
+struct tally tally_votes(const void **votes, size_t count);
+
+/* Three to two. Anything nearer is a split, in which neither side is the odd one. */
+static inline bool outnumbers(size_t many, size_t few)
+{
+	return many >= 2 && 2 * many >= 3 * few;
+}
+
+static inline const void *tally_winner(struct tally tally)
+{
+	return outnumbers(tally.most, tally.next_most) ? tally.leader : NULL;
+}
