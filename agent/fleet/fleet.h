@@ -1,0 +1,224 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Many nodes, each as a small summary of its report, and what comparing them has found.
+ * Every text in here is kept once by fleet_keep(), so equal texts are equal pointers.
+ */
+#pragma once
+
+#include "agent/fleet/hostlist.h"
+#include "agent/fleet/tally.h"
+#include "policy/findings.h"
+#include "probes/base/json.h"
+
+struct leaf;
+struct group;
+
+struct rail {
+	pci_address nic;
+	int number;	    /* the same on every node of a kind; UNSET where that cannot be told */
+	enum status status; /* the worst of the findings on it, its GPU and their bridges */
+	const char *check;  /* of that finding */
+	const char *rdma, *slot;
+	const char *switch_id, *switch_name, *switch_port; /* NULL where not known */
+	bool switchless;				   /* it is up, and no switch is there */
+	int64_t bandwidth;				   /* Mb/s, or UNSET */
+	struct leaf *leaf;
+	size_t company; /* cables of this rail number on that leaf */
+	const struct miscable *miscable;
+	const struct outlier *outlier; /* one of them */
+};
+
+enum scale {
+	SCALE_NONE, /* a value is the usual one, or it is not */
+	SCALE_BANDWIDTH,
+	SCALE_LATENCY,
+};
+
+/* One fact of one device, to be compared with the same fact elsewhere. */
+struct trait {
+	const char *fact;
+	const char *cohort;  /* besides the kind of node, what must be alike to compare */
+	const char *value;   /* NULL for a measurement */
+	pci_address subject; /* UNSET for the whole node */
+	int32_t amount;
+	int16_t rail; /* a place in the member's rails, or UNSET */
+	uint8_t scale;
+};
+
+/* A node's findings of one cause. */
+struct fault {
+	enum status status;
+	const char *check, *shape;
+	const char *message, *advice; /* of the first */
+	size_t count;
+};
+
+struct member {
+	const char *host, *path, *time, *platform, *reason;
+	const char *kind; /* nodes of one kind should be built and set up alike */
+	enum verdict verdict;
+	bool nameless;	    /* `host` comes from the file's name */
+	bool gaps_are_sure; /* its own devices tell where each missing one belongs */
+	int width;	    /* rail numbers in use, with those of missing rails */
+	struct rail *rails;
+	struct trait *traits;
+	struct fault *faults;
+	size_t rail_count, trait_count, fault_count, outlier_count, miscable_count;
+	struct group *group;
+};
+
+struct cause {
+	const struct fault *example; /* on the first of the hosts */
+	enum verdict verdict;
+	struct hosts hosts;
+	size_t findings;
+};
+
+struct outlier {
+	struct member *member;
+	const struct trait *trait;
+	const char *found, *usual;
+	bool ends_batch; /* a batch is those that one line can tell */
+};
+
+struct leaf {
+	const char *id, *name;
+	const char *label;     /* the name, unless another switch has it too */
+	struct group **groups; /* that it serves */
+	size_t group_count;
+	struct leaf *island; /* towards the one that stands for all that nodes join it with */
+	size_t cables, strays;
+	struct miscable *miscables; /* the first of those that end here */
+};
+
+enum alignment {
+	ALIGNED,
+	ALONE, /* one node, with none to compare it to */
+	TOP_OF_RACK,
+	SCATTERED,
+};
+
+/* Nodes whose rail N belongs on one leaf: a scalable unit. */
+struct group {
+	int number; /* from 1, of the aligned ones, in the order of their hosts */
+	int width;
+	enum alignment alignment;
+	size_t founders;
+	struct member **members;
+	size_t count;
+	struct leaf **leaves; /* by rail number; NULL where not known */
+	struct tally *tallies;
+};
+
+struct miscable {
+	struct member *member;
+	struct rail *rail;
+	const struct leaf *usual;
+	struct miscable *successor; /* the one that now holds the port where this belongs */
+	struct miscable *next_on_leaf;
+	bool claimed;		      /* it is some other's successor */
+	const char *message, *remedy; /* the first ends with the second */
+};
+
+struct unread {
+	const char *path, *reason;
+	bool duplicate; /* its node counts all the same */
+};
+
+struct fleet {
+	void *texts;		/* a search tree */
+	struct member *members; /* in Slurm's order */
+	struct unread *unread;
+	const char **ignored; /* files in folders that do not claim to be reports */
+	struct cause *causes;
+	struct outlier *outliers;
+	struct leaf *leaves;
+	struct group **groups;
+	struct miscable *miscables;
+	char **notes;
+	size_t member_count, unread_count, ignored_count, cause_count, outlier_count, leaf_count,
+		group_count, miscable_count, note_count;
+	size_t aligned_groups, aligned_nodes;
+	size_t disputed_rails; /* crossed somewhere, with no majority to say where */
+};
+
+#define for_each_member(it, fleet) for_each_entry(it, (fleet)->members, (fleet)->member_count)
+#define for_each_member_rail(it, member) for_each_entry(it, (member)->rails, (member)->rail_count)
+
+/* Adds an entry to a heap array. */
+#define append(array, count, ...)                                                 \
+	do {                                                                      \
+		(array) = array_grow(array, count, sizeof(__typeof__(*(array)))); \
+		(array)[count] = (__VA_ARGS__);                                   \
+		(count)++;                                                        \
+	} while (0)
+
+/* In printable ASCII. */
+const char *fleet_keep(struct fleet *fleet, const char *format, ...) PRINTF_LIKE(2);
+/* As it is, for a path. */
+const char *fleet_keep_exact(struct fleet *fleet, const char *text);
+/* "hosts: text", or only the text where `hosts` is NULL. Says nothing of no hosts. */
+void fleet_note(struct fleet *fleet, const struct hosts *hosts, const char *format, ...)
+	PRINTF_LIKE(3);
+/* Continues the last note with "; label on hosts". */
+void fleet_note_side(struct fleet *fleet, const char *label, const struct hosts *hosts);
+void member_free(struct member *member);
+void fleet_free(struct fleet *fleet);
+
+/* Files and folders. What cannot be read is recorded, and the rest still count. */
+void fleet_read(struct fleet *fleet, char *const *paths, size_t count);
+/* `node` is room to work in. */
+int fleet_add_report(struct fleet *fleet, const char *path, const char *text, struct node *node,
+		     struct error *err);
+/* Names the nameless, keeps the newest report of each host, and sorts them. */
+void fleet_settle_members(struct fleet *fleet);
+
+/* The steps of fleet_compare(), in their order. */
+void fleet_number_rails(struct fleet *fleet);
+void fleet_find_causes(struct fleet *fleet);
+void fleet_find_outliers(struct fleet *fleet);
+void fleet_find_groups(struct fleet *fleet);
+void fleet_judge_cables(struct fleet *fleet);
+void fleet_compare(struct fleet *fleet);
+
+/* All of them, in runs of compare_member_kinds(); the caller frees the array. */
+struct member **fleet_members_by_kind(const struct fleet *fleet);
+int compare_member_kinds(const void *a, const void *b);
+
+const struct rail *member_rail(const struct member *member, int number);
+/* "leaf3 port 17" */
+struct str rail_far_end(const struct rail *rail);
+
+/* The rail's number, or UNSET. */
+static inline int trait_rail(const struct member *member, const struct trait *trait)
+{
+	return trait->rail == UNSET ? UNSET : member->rails[trait->rail].number;
+}
+
+/* Where the group's rail belongs, or NULL where there is no group or no majority. */
+static inline const struct leaf *group_leaf(const struct group *group, int number)
+{
+	return group && number != UNSET ? tally_winner(group->tallies[number]) : NULL;
+}
+
+static inline bool member_is_aligned(const struct member *member)
+{
+	return member->group && member->group->alignment == ALIGNED;
+}
+
+/* For meeting each aligned group once, in the order of their numbers. */
+static inline bool member_leads_group(const struct member *member)
+{
+	return member_is_aligned(member) && member == member->group->members[0];
+}
+
+static inline bool member_is_clean(const struct member *member)
+{
+	return member->verdict == VERDICT_READY && !member->outlier_count &&
+	       !member->miscable_count;
+}
+
+static inline bool miscable_is_swap(const struct miscable *miscable)
+{
+	return miscable->successor && miscable->successor->successor == miscable;
+}

@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The fleet's memory: texts kept once, notes, and freeing. */
+#include <search.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "agent/fleet/fleet.h"
+
+/* More than any finding has. */
+#define LONGEST_TEXT 1024
+
+static int compare_texts(const void *a, const void *b)
+{
+	return strcmp(a, b);
+}
+
+const char *fleet_keep_exact(struct fleet *fleet, const char *text)
+{
+	char **kept = tfind(text, &fleet->texts, compare_texts);
+
+	if (!kept)
+		kept = must(tsearch(must(strdup(text)), &fleet->texts, compare_texts));
+	return *kept;
+}
+
+const char *fleet_keep(struct fleet *fleet, const char *format, ...)
+{
+	char text[LONGEST_TEXT];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	text_clean(text);
+	return fleet_keep_exact(fleet, text);
+}
+
+void fleet_note(struct fleet *fleet, const struct hosts *hosts, const char *format, ...)
+{
+	AUTO_FREE char *list = hosts ? hosts_text(hosts) : NULL;
+	char text[LONGEST_TEXT], *note;
+	va_list args;
+
+	if (hosts && !hosts->count)
+		return;
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	must(asprintf(&note, "%s%s%s", list ? list : "", list ? ": " : "", text) < 0 ? NULL : note);
+	append(fleet->notes, fleet->note_count, note);
+}
+
+void fleet_note_side(struct fleet *fleet, const char *label, const struct hosts *hosts)
+{
+	char **note = &fleet->notes[fleet->note_count - 1];
+	AUTO_FREE char *list = hosts_text(hosts), *start = *note;
+
+	must(asprintf(note, "%s; %s on %s", start, label, list) < 0 ? NULL : *note);
+}
+
+int compare_member_kinds(const void *a, const void *b)
+{
+	return strcmp((*(struct member *const *)a)->kind, (*(struct member *const *)b)->kind);
+}
+
+static int compare_kinds_then_hosts(const void *a, const void *b)
+{
+	return compare_member_kinds(a, b)
+		       ?: ORDER(*(struct member *const *)a, *(struct member *const *)b);
+}
+
+struct member **fleet_members_by_kind(const struct fleet *fleet)
+{
+	struct member **members = NULL;
+	size_t count = 0;
+
+	for_each_member(member, fleet)
+		append(members, count, member);
+	sort_array(members, count, compare_kinds_then_hosts);
+	return members;
+}
+
+const struct rail *member_rail(const struct member *member, int number)
+{
+	for_each_member_rail(rail, member)
+		if (rail->number == number)
+			return rail;
+	return NULL;
+}
+
+void member_free(struct member *member)
+{
+	free(member->rails);
+	free(member->traits);
+	free(member->faults);
+}
+
+void fleet_free(struct fleet *fleet)
+{
+	for_each_member(member, fleet)
+		member_free(member);
+	for_each_entry(cause, fleet->causes, fleet->cause_count)
+		hosts_free(&cause->hosts);
+	for_each_entry(leaf, fleet->leaves, fleet->leaf_count)
+		free(leaf->groups);
+	for_each_entry(group, fleet->groups, fleet->group_count) {
+		free((*group)->members);
+		free((*group)->leaves);
+		free((*group)->tallies);
+		free(*group);
+	}
+	for_each_entry(note, fleet->notes, fleet->note_count)
+		free(*note);
+	free(fleet->members);
+	free(fleet->unread);
+	free(fleet->ignored);
+	free(fleet->causes);
+	free(fleet->outliers);
+	free(fleet->leaves);
+	free(fleet->groups);
+	free(fleet->miscables);
+	free(fleet->notes);
+	tdestroy(fleet->texts, free);
+}

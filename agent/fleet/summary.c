@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The rails and findings are taken as the report states them: its railhead may be another. */
+#include "agent/fleet/summary.h"
+
+#include "probes/import/import.h"
+#include "probes/models.h"
+#include "probes/node_json.h"
+
+#define MOST_PAIRINGS 1024
+
+/* What a node is called until somebody names it. */
+static const char *const default_host_names[] = { "", "localhost", "localhost.localdomain",
+						  "(none)", NULL };
+
+bool nic_is_up(const struct nic *nic)
+{
+	for_each_entry(port, nic->ports, nic->port_count)
+		if (port->state.value == STATE_ACTIVE)
+			return true;
+	return false;
+}
+
+bool summary_is_gpu(const struct summary *summary, const struct function *function)
+{
+	if (function->kind.value != KIND_GPU || function->class.value != CLASS_VGA)
+		return function->kind.value == KIND_GPU;
+	for_each_pairing(pairing, summary)
+		if (pairing->gpu && pairing->gpu->device.value == function->device.value)
+			return true;
+	return false;
+}
+
+static int check_header(const json_t *report, struct error *err)
+{
+	json_int_t schema = json_integer_value(json_object_get(report, "schema"));
+
+	if (schema > REPORT_SCHEMA)
+		return error_set(err, -EBADMSG,
+				 "schema %lld is newer than this railhead's %d; upgrade it",
+				 (long long)schema, REPORT_SCHEMA);
+	if (schema < 1 || text_index(verdict_names, json_get_text(report, "verdict")) < 0 ||
+	    !json_is_array(json_object_get(report, "findings")) ||
+	    !json_is_array(json_object_get(report, "rails")))
+		return error_set(err, -EBADMSG,
+				 "not a railhead report; make one with `railhead check --json`");
+	if (text_equal(json_get_text(report, "source"), "image"))
+		return error_set(err, -EBADMSG, "the report of an image, not of a node");
+	if (!json_object_get(report, "facts"))
+		return error_set(err, -EBADMSG, "a report with no facts, which says: %s",
+				 json_get_text(report, "reason"));
+	return 0;
+}
+
+static const struct function *device_in(const struct summary *summary, const json_t *row,
+					const char *key)
+{
+	pci_address address;
+
+	return address_parse(json_get_text(row, key), &address) ? node_find(summary->node, address)
+								: NULL;
+}
+
+static const char *keep_fact(struct fleet *fleet, const struct text *fact)
+{
+	return fact->value[0] ? fleet_keep_exact(fleet, fact->value) : NULL;
+}
+
+static int rail_of(struct summary *summary, const struct function *function)
+{
+	struct member *member = summary->member;
+	struct fleet *fleet = summary->fleet;
+	const struct nic *nic = &function->nic;
+	const char *slot = function_slot(function);
+
+	for_each_member_rail(rail, member)
+		if (rail->nic == function->address)
+			return (int)(rail - member->rails);
+	append(member->rails, member->rail_count,
+	       (struct rail){
+		       .nic = function->address,
+		       .number = UNSET,
+		       .rdma = keep_fact(fleet, &nic->rdma),
+		       .slot = slot ? fleet_keep_exact(fleet, slot) : NULL,
+		       .switch_id = keep_fact(fleet, &nic->switch_id),
+		       .switch_name = keep_fact(fleet, &nic->switch_name),
+		       .switch_port = keep_fact(fleet, &nic->switch_port),
+		       .switchless = absent(nic->switch_id) && nic_is_up(nic),
+		       .bandwidth = known(nic_bandwidth(nic)) ? nic_bandwidth(nic).value : UNSET,
+	       });
+	return (int)member->rail_count - 1;
+}
+
+static int read_rails(struct summary *summary, struct error *err)
+{
+	const json_t *rows = json_object_get(summary->report, "rails");
+
+	if (json_array_size(rows) > MOST_PAIRINGS)
+		return error_set(err, -E2BIG, "rails: more than a node can have");
+	for (size_t i = 0; i < json_array_size(rows); i++) {
+		const json_t *row = json_array_get(rows, i);
+		const struct function *nic = device_in(summary, row, "nic");
+
+		if (!nic || nic->kind.value != KIND_NIC)
+			return error_set(err, -EBADMSG, "rails: row %zu names no NIC of the facts",
+					 i + 1);
+		append(summary->pairings, summary->pairing_count,
+		       (struct pairing){ device_in(summary, row, "gpu"), nic,
+					 rail_of(summary, nic) });
+	}
+	return 0;
+}
+
+/* A profile of the policy is its owner's word that those nodes differ from the rest. */
+static const char *kind_of(const struct summary *summary)
+{
+	json_int_t profile = json_integer_value(json_object_get(summary->report, "profile"));
+	const struct text *product = &summary->node->host.product;
+	struct str kind = str_format("%.32s", summary->member->platform);
+
+	if (json_is_true(json_object_get(summary->report, "guest")))
+		str_join(&kind, " ", "guest");
+	if (product->value[0])
+		str_join(&kind, ", ", "%s", product->value);
+	/* These platforms' names do not say which GPU they have. */
+	if (!platform_of(summary->node)->board && summary->pairing_count && summary->pairings->gpu)
+		str_join(&kind, ", ", "%s", summary->pairings->gpu->model.value);
+	if (profile)
+		str_join(&kind, ", ", "profile %lld", (long long)profile);
+	return fleet_keep(summary->fleet, "%s", kind.s);
+}
+
+static void read_header(struct summary *summary)
+{
+	struct member *member = summary->member;
+	struct fleet *fleet = summary->fleet;
+	const json_t *report = summary->report;
+
+	member->host = fleet_keep(fleet, "%.253s", json_get_text(report, "host"));
+	member->nameless = text_index(default_host_names, member->host) >= 0;
+	member->time = fleet_keep(fleet, "%.32s", json_get_text(report, "time"));
+	member->platform = fleet_keep(fleet, "%.64s", json_get_text(report, "platform"));
+	member->reason = fleet_keep(fleet, "%s", json_get_text(report, "reason"));
+	member->verdict = text_index(verdict_names, json_get_text(report, "verdict"));
+	member->kind = kind_of(summary);
+}
+
+int fleet_add_report(struct fleet *fleet, const char *path, const char *text, struct node *node,
+		     struct error *err)
+{
+	struct member member = { .path = fleet_keep_exact(fleet, path) };
+	struct summary summary = { fleet, &member, .node = node };
+	AUTO_JSON json_t *report = NULL;
+	int r;
+
+	if (!text[strspn(text, " \t\n")])
+		return error_set(err, -EBADMSG, "the file is empty");
+	r = json_parse(text, &report, err) ?: check_header(report, err);
+	if (r < 0)
+		return r;
+	summary.report = report;
+	memset(node, 0, offsetof(struct node, functions));
+	r = node_from_json(json_object_get(report, "facts"), node, err)
+		    ?: read_rails(&summary, err);
+	if (r == 0) {
+		read_header(&summary);
+		summary_number_rails(&summary);
+		summary_add_traits(&summary);
+		summary_add_faults(&summary);
+		append(fleet->members, fleet->member_count, member);
+	} else {
+		member_free(&member);
+	}
+	free(summary.pairings);
+	return r;
+}

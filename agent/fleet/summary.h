@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* One report while it is being boiled down to a member. */
+#pragma once
+
+#include "agent/fleet/fleet.h"
+
+struct pairing {
+	const struct function *gpu; /* NULL on a CPU node, and where the GPU has vanished */
+	const struct function *nic;
+	int rail; /* a place in the member's rails */
+};
+
+struct summary {
+	struct fleet *fleet;
+	struct member *member;
+	const json_t *report;
+	const struct node *node;
+	struct pairing *pairings; /* in GPU order */
+	size_t pairing_count;
+};
+
+#define for_each_pairing(it, summary) \
+	for_each_entry(it, (summary)->pairings, (summary)->pairing_count)
+
+/* Numbers the rails as far as this node alone can tell. */
+void summary_number_rails(struct summary *summary);
+void summary_add_traits(struct summary *summary);
+void summary_add_faults(struct summary *summary);
+
+bool nic_is_up(const struct nic *nic);
+/* Leaves out a graphics card that only drives a screen. */
+bool summary_is_gpu(const struct summary *summary, const struct function *function);

@@ -1,0 +1,234 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Which facts are compared between nodes, and with which others. What was not read is left out. */
+#include <inttypes.h>
+
+#include "agent/fleet/summary.h"
+#include "policy/checks/checks.h"
+#include "policy/settings.h"
+#include "probes/models.h"
+
+static const enum setting_id ethernet_settings[] = {
+	SETTING_MTU,	     SETTING_DCBX,	    SETTING_DSCP_MAP, SETTING_ETS,
+	SETTING_PFC,	     SETTING_ECN,	    SETTING_CNP_DSCP, SETTING_CNP_PRIORITY,
+	SETTING_RDMA_CM_TOS, SETTING_TRAFFIC_CLASS,
+};
+
+struct source {
+	struct summary *summary;
+	const struct function *function; /* NULL for the whole node */
+	int rail;
+	struct str cohort;
+};
+
+static void add_trait(const struct source *source, struct trait trait)
+{
+	struct member *member = source->summary->member;
+
+	trait.cohort = fleet_keep_exact(source->summary->fleet, source->cohort.s);
+	trait.subject = source->function ? source->function->address : UNSET;
+	trait.rail = (int16_t)source->rail;
+	append(member->traits, member->trait_count, trait);
+}
+
+static void add_text(const struct source *source, const char *fact, const char *value)
+{
+	if (*value)
+		add_trait(source, (struct trait){ fact, .value = fleet_keep_exact(
+								source->summary->fleet, value) });
+}
+
+static void add_number(const struct source *source, const char *fact, struct number number)
+{
+	if (known(number))
+		add_text(source, fact, str_format("%" PRId64, number.value).s);
+}
+
+static void add_measurement(const struct source *source, const char *fact, enum scale scale,
+			    struct number number)
+{
+	if (known(number) && number.value >= 0)
+		add_trait(source,
+			  (struct trait){ fact, .scale = scale, .amount = (int32_t)number.value });
+}
+
+static void add_setting(const struct source *source, enum setting_id id)
+{
+	struct value value;
+
+	if (setting_read(id, source->summary->node, source->function, &value).state == FACT_KNOWN)
+		add_text(source, settings[id].name, settings[id].text(&value).s);
+}
+
+static struct str part_text(const struct function *function)
+{
+	return str_format("%04" PRIx64 ":%04" PRIx64, function->vendor.value,
+			  function->device.value);
+}
+
+static struct number rate_of(const struct node *node, const struct function *nic)
+{
+	static struct layout layout; /* of which port_rate() needs only the node */
+
+	layout.node = node;
+	return port_rate(&layout, &(struct fabric_port){ nic });
+}
+
+/* A port that runs slower is told for its rate, and not again for its traffic. */
+static void add_traffic(struct source *source, const struct pairing *pairing)
+{
+	const struct nic *nic = &pairing->nic->nic;
+
+	str_join(&source->cohort, ", ", "%s",
+		 known(source->summary->node->host.traffic_peer) ? "with a peer" : "in loopback");
+	str_join(&source->cohort, ", ", "%s memory",
+		 traffic_memory_names[nic->traffic_memory.value]);
+	add_measurement(source, "bandwidth", SCALE_BANDWIDTH, nic_bandwidth(nic));
+	add_measurement(source, "latency", SCALE_LATENCY, nic->traffic_latency);
+}
+
+static void add_port(struct summary *summary, const struct pairing *pairing)
+{
+	const struct function *function = pairing->nic;
+	const struct nic *nic = &function->nic;
+	struct number rate = rate_of(summary->node, function);
+	struct str model = known(function->model) ? str_format("%s", function->model.value)
+						  : part_text(function);
+	struct source source = { summary, function, pairing->rail, model };
+
+	/* Each board type has its own line of firmware. */
+	if (known(nic->board))
+		str_join(&source.cohort, " ", "%s", nic->board.value);
+	add_text(&source, "firmware", nic->firmware.value);
+	source.cohort = model;
+	if (!nic->link_type.value)
+		return;
+	add_text(&source, "link_type", link_type_names[nic->link_type.value]);
+	str_join(&source.cohort, ", ", "%s", link_type_names[nic->link_type.value]);
+	for_each_row(id, ethernet_settings)
+		if (nic->link_type.value == LINK_ETHERNET)
+			add_setting(&source, *id);
+	if (!nic_is_up(nic))
+		return;
+	add_number(&source, "rdma_mtu", nic->rdma_mtu);
+	if (known(rate)) {
+		struct str text = str_format("%g Gb/s", (double)rate.value / 1000);
+
+		add_text(&source, "rate", text.s);
+		str_join(&source.cohort, ", ", "%s", text.s);
+	}
+	add_traffic(&source, pairing);
+}
+
+/* An idle GPU lowers its speed, so what counts there is the speed that it could have. */
+static int64_t generation_of(const struct hop *hop, const struct function *device)
+{
+	const struct function *lower = hop->lower, *upper = hop->upper ? hop->upper : lower;
+	bool idles = device->kind.value == KIND_GPU &&
+		     (lower == device ||
+		      (lower->vendor.value == VENDOR_AMD && device->vendor.value == VENDOR_AMD));
+
+	if (!idles || is_true(lower->speed_pinned) || is_true(upper->speed_pinned))
+		return lower->gen.value;
+	return MIN(lower->max_gen.value, upper->max_gen.value);
+}
+
+static struct source place_on_path(struct summary *summary, const struct function *function,
+				   const struct function *device, int rail)
+{
+	return (struct source){ summary, function, rail,
+				str_format("%s at depth %d on the path to a %s",
+					   part_text(function).s, function_depth(function),
+					   kind_names[device->kind.value]) };
+}
+
+enum {
+	TOLD_PORT = 1 << 0,
+	TOLD_LINK = 1 << 1,
+	TOLD_ACS = 1 << 2,
+};
+
+struct paths {
+	struct summary *summary;
+	uint8_t told[MAX_FUNCTIONS];
+};
+
+/* Devices share bridges, and GPUs share rails. */
+static bool is_news(struct paths *paths, const struct function *function, uint8_t what)
+{
+	uint8_t *told = &paths->told[function - paths->summary->node->functions];
+	bool news = !(*told & what) && function_answers(function);
+
+	*told |= what;
+	return news;
+}
+
+static void add_links(struct paths *paths, const struct function *device, int rail)
+{
+	struct hop hops[MAX_DEPTH];
+	size_t count = hops_to_root(paths->summary->node, device, hops);
+
+	for_each_entry(hop, hops, count) {
+		struct source source = place_on_path(paths->summary, hop->lower, device, rail);
+		int64_t gen = generation_of(hop, device), width = hop->lower->width.value;
+
+		if (is_news(paths, hop->lower, TOLD_LINK) && gen > 0 && width > 0)
+			add_text(&source, "pcie_link", link_text(gen, width).s);
+	}
+}
+
+/* Bridges above the point where the two paths meet carry none of their traffic. */
+static void add_acs(struct paths *paths, const struct function *device,
+		    const struct function *meeting, int rail)
+{
+	for (const struct function *bridge = function_parent(device); bridge && bridge != meeting;
+	     bridge = function_parent(bridge)) {
+		struct source source = place_on_path(paths->summary, bridge, device, rail);
+
+		if (is_news(paths, bridge, TOLD_ACS))
+			add_setting(&source, SETTING_ACS);
+	}
+}
+
+static void add_pairing(struct paths *paths, const struct pairing *pairing)
+{
+	const struct function *gpu = pairing->gpu;
+	const struct function *dma = dma_function_of(paths->summary->node, pairing->nic);
+
+	if (is_news(paths, pairing->nic, TOLD_PORT))
+		add_port(paths->summary, pairing);
+	add_links(paths, pairing->nic, pairing->rail);
+	if (!gpu)
+		return;
+	add_links(paths, gpu, pairing->rail);
+	add_acs(paths, dma, common_bridge(gpu, dma), pairing->rail);
+	add_acs(paths, gpu, common_bridge(gpu, dma), pairing->rail);
+}
+
+void summary_add_traits(struct summary *summary)
+{
+	const struct host *host = &summary->node->host;
+	struct source whole = { summary, .rail = UNSET };
+	struct member *member = summary->member;
+	struct paths paths = { summary };
+	bool has_ethernet = false;
+	int64_t gpus = 0;
+
+	for_each_function(function, summary->node)
+		gpus += summary_is_gpu(summary, function);
+	for_each_pairing(pairing, summary) {
+		add_pairing(&paths, pairing);
+		has_ethernet |= pairing->nic->nic.link_type.value == LINK_ETHERNET;
+	}
+	add_number(&whole, "gpus", number_of(gpus));
+	add_number(&whole, "rails", number_of((int64_t)member->rail_count));
+	add_text(&whole, "kernel", host->kernel.value);
+	add_text(&whole, "gpu_driver", host->nvidia_version.value);
+	if (known(host->nvidia_open))
+		add_text(&whole, "gpu_driver_type",
+			 host->nvidia_open.value ? "open" : "proprietary");
+	if (has_ethernet)
+		add_setting(&whole, SETTING_NCCL_TC);
+	/* This is most of a member, and it grows no more. */
+	member->traits =
+		must(reallocarray(member->traits, member->trait_count, sizeof(struct trait)));
+}
