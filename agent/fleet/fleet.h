@@ -146,11 +146,11 @@ struct fleet {
 #define for_each_member_rail(it, member) for_each_entry(it, (member)->rails, (member)->rail_count)
 
 /* Adds an entry to a heap array. */
-#define append(array, count, ...)                                                 \
-	do {                                                                      \
-		(array) = array_grow(array, count, sizeof(__typeof__(*(array)))); \
-		(array)[count] = (__VA_ARGS__);                                   \
-		(count)++;                                                        \
+#define append(array, count, ...)                                      \
+	do {                                                           \
+		(array) = array_grow(array, count, ENTRY_SIZE(array)); \
+		(array)[count] = (__VA_ARGS__);                        \
+		(count)++;                                             \
 	} while (0)
 
 /* In printable ASCII. */

@@ -193,9 +193,9 @@ void fleet_settle_members(struct fleet *fleet)
 	name_the_nameless(fleet);
 	sort_array(fleet->members, fleet->member_count, compare_newest_first);
 	for_each_member(member, fleet) {
-		const struct member *newer = kept ? &fleet->members[kept - 1] : NULL;
+		const struct member *newer = &fleet->members[kept ? kept - 1 : 0];
 
-		if (!newer || newer->host != member->host || member->nameless) {
+		if (!kept || newer->host != member->host || member->nameless) {
 			fleet->members[kept++] = *member;
 			continue;
 		}

@@ -5,15 +5,16 @@
 #include "probes/base/memory.h"
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+#define ENTRY_SIZE(array) sizeof(__typeof__((array)[0]))
 
 #define sort_array(array, count, compare) \
-	((count) ? qsort(array, count, sizeof((array)[0]), compare) : (void)0)
+	((count) ? qsort(array, count, ENTRY_SIZE(array), compare) : (void)0)
 
 /* Visits each stretch of a sorted array whose entries `compare` finds equal. */
 #define for_each_run(first, length, array, count, compare)                                     \
 	for (size_t first = 0, length;                                                         \
 	     (first) < (count) && ((length) = run_length((array) + (first), (count) - (first), \
-							 sizeof((array)[0]), compare));        \
+							 ENTRY_SIZE(array), compare));         \
 	     (first) += (length))
 
 size_t run_length(const void *array, size_t count, size_t size,
