@@ -82,7 +82,8 @@ static void measure(struct trial *trial, int listening_fd)
 	size_t sound = 0;
 
 	trial_plan(trial);
-	for_each_sound_rail(rail, trial) sound++;
+	for_each_sound_rail(rail, trial)
+		sound++;
 	console_log("%zu of %zu rail%s can be measured", sound, trial->count, plural(trial->count));
 	ask_lldp(trial);
 	if (sound && send_traffic(trial, listening_fd, &cause) < 0)

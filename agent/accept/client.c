@@ -58,8 +58,7 @@ static bool run_test(const struct trial *trial, struct trial_rail *rail, enum te
 void trial_run_in_loopback(struct trial *trial)
 {
 	trial_begin(trial);
-	for_each_sound_rail(rail, trial)
-	{
+	for_each_sound_rail(rail, trial) {
 		rail->end.loopback = true;
 		if (run_test(trial, rail, TEST_SEND))
 			run_test(trial, rail, TEST_LATENCY);
@@ -120,6 +119,7 @@ int trial_run_with_peer(struct trial *trial, struct error *err)
 	console_log("Met %s, which has %zu rail%s", greeting.host.value, greeting.rail_count,
 		    plural(greeting.rail_count));
 	trial_begin(trial);
-	for_each_sound_rail(rail, trial) run_against(trial, rail, &greeting);
+	for_each_sound_rail(rail, trial)
+		run_against(trial, rail, &greeting);
 	return 0;
 }

@@ -46,8 +46,7 @@ static void start_servers(struct service *service)
 
 	trial_begin(trial);
 	service->servers = alloc_zeroed(trial->count * TEST_COUNT * sizeof(*service->servers));
-	for_each_sound_rail(rail, trial)
-	{
+	for_each_sound_rail(rail, trial) {
 		for (enum test test = 0; test < TEST_COUNT; test++) {
 			struct server *server = &service->servers[service->count++];
 

@@ -22,8 +22,7 @@ void trial_choose_memory(struct trial *trial)
 	const struct layout *layout = trial->session->layout;
 	const struct perftest *perftest = &trial->perftest;
 
-	for_each_sound_rail(rail, trial)
-	{
+	for_each_sound_rail(rail, trial) {
 		const struct fabric_port *port = layout_port(layout, rail->function);
 		struct test_end *end = &rail->end;
 
@@ -87,8 +86,7 @@ static size_t read_counters(struct trial *trial, struct traffic_counters *counte
 {
 	size_t count = 0;
 
-	for_each_sound_rail(rail, trial)
-	{
+	for_each_sound_rail(rail, trial) {
 		counters[count].rail = rail->function;
 		counters[count++].gpu = rail->gpu;
 	}

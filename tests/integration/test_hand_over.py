@@ -71,7 +71,8 @@ def cluster(rack):
 def assert_handed_over(folder):
     reports = {host: json.loads((folder / f"{host}.json").read_text()) for host in HOSTS}
     assert {host: (report["host"], report["facts"]["host"]["traffic_peer"],
-                   [rail.get("bandwidth_mbps") for rail in report["rails"]], report["verdict"])
+                   [*{row["nic"]: row.get("bandwidth_mbps") for row in report["rails"]}.values()],
+                   report["verdict"])
             for host, report in reports.items()} == {
         "gpu8": ("gpu8", HOSTS["gpu10"], [196000, 120000], "not-ready"),
         "gpu9": ("gpu9", None, [None, 196000], "not-ready"),
