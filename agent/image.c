@@ -132,10 +132,10 @@ static int render(const struct run *run, struct error *err)
 	AUTO_FREE char *json = json_format(report);
 	AUTO_FREE char *xml =
 		junit_format("railhead image", &run->findings, has_option(options, STRICT));
-	int r = options->junit ? file_replace(options->junit, xml, FILE_VOLATILE, err) : 0;
+	int r = options->junit ? outcome_write(options->junit, xml, err) : 0;
 
-	if (r == 0 && options->report)
-		r = file_replace(options->report, json, FILE_VOLATILE, err);
+	if (options->report)
+		r = MIN(r, outcome_write(options->report, json, err));
 	if (r == 0 && has_option(options, JSON))
 		fputs(json, stdout);
 	else if (r == 0)

@@ -9,6 +9,15 @@
 #include "agent/terminal.h"
 #include "probes/base/file.h"
 
+int outcome_write(const char *path, const char *text, struct error *err)
+{
+	int r = file_replace(path, text, FILE_VOLATILE, err);
+
+	if (r < 0 && file_is_regular(path))
+		unlink(path);
+	return r;
+}
+
 static int store(const struct session *session, const json_t *report, struct error *err)
 {
 	const struct options *options = session->options;
@@ -23,11 +32,8 @@ static int store(const struct session *session, const json_t *report, struct err
 	}
 	if (options->report) {
 		AUTO_FREE char *text = json_format(report);
-		int written = file_replace(options->report, text, FILE_VOLATILE, err);
+		int written = outcome_write(options->report, text, err);
 
-		/* An old "ready" must not stand in for the report that could not be written. */
-		if (written < 0 && file_is_regular(options->report))
-			unlink(options->report);
 		r = written < 0 ? written : r;
 	}
 	return r;

@@ -2,7 +2,6 @@
 #include "agent/export/textfile.h"
 
 #include <fcntl.h>
-#include <sys/stat.h>
 
 #include "agent/console.h"
 #include "agent/export/prometheus.h"
@@ -29,28 +28,6 @@ struct update {
 	int errors[STEP_COUNT];
 };
 
-/*
- * Not file_replace(), which writes through links and into pipes: this folder often belongs to
- * node_exporter's user, who must not choose where root writes.
- */
-static int replace(const char *path, const char *text)
-{
-	char temporary[PATH_MAX] = "";
-	int r;
-
-	text_append(temporary, sizeof(temporary), "%s.XXXXXX", path);
-	AUTO_CLOSE int fd = mkostemp(temporary, O_CLOEXEC);
-
-	if (fd < 0)
-		return -errno;
-	r = fd_write(fd, text, strlen(text));
-	if (r == 0 && (fchmod(fd, 0644) < 0 || rename(temporary, path) < 0))
-		r = -errno;
-	if (r < 0)
-		unlink(temporary);
-	return r;
-}
-
 /* Where the folder cannot be changed, an empty file at least claims nothing. */
 static int withdraw(const char *path)
 {
@@ -66,7 +43,7 @@ static void run(void *context, size_t step)
 	struct update *update = context;
 
 	if (step == STEP_WRITE && update->text)
-		update->errors[step] = replace(update->path.s, update->text);
+		update->errors[step] = file_replace_entry(update->path.s, update->text);
 	else if (step == STEP_REMOVE && (!update->text || update->errors[STEP_WRITE] < 0))
 		update->errors[step] = withdraw(update->path.s);
 }

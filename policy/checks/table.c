@@ -85,7 +85,7 @@ const struct check checks[] = {
 			 "its ends can do. Warns when only a bound GPU's speed is low, as it may "
 			 "be idling, and when the upper end is not visible.",
 		.reads = "Link capability and status at both ends of each link, from config space "
-			 "and sysfs.",
+			 "and sysfs. The worst reading is believed.",
 		.matters = "A link at half width halves a rail and logs nothing. lspci's "
 			   "\"downgraded\" looks at one end only, and also marks healthy links.",
 		.mend = "Power-cycle the node; then reseat the card, its riser and its cable.",
@@ -353,7 +353,8 @@ const struct check checks[] = {
 		.judge_node = judge_host_memlock,
 		.can_fail = true,
 		.finds = "Fails when slurmd's locked-memory limit is finite.",
-		.reads = "The limits of the slurmd process, else its unit files.",
+		.reads = "The limits of the slurmd process, else its unit files; not D-Bus, which "
+			 "a capture and an early boot lack.",
 		.matters = "Jobs inherit the limit and then cannot register memory. limits.conf "
 			   "does not reach services.",
 		.mend = "Set LimitMEMLOCK=infinity in slurmd.service.",

@@ -179,6 +179,11 @@ int file_replace(const char *path, const char *text, enum durability durability,
 	return r < 0 ? error_errno(err, r, "cannot write %s", path) : 0;
 }
 
+int file_replace_entry(const char *path, const char *text)
+{
+	return replace_by_rename(path, NULL, text, false);
+}
+
 int file_update(const char *path, const char *text, enum durability durability, struct error *err)
 {
 	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);

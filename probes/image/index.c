@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* depmod's index, which says which of two copies of a module wins, and who exports a symbol. */
+/*
+ * depmod's index, which says which of two copies of a module wins, and who exports a symbol. It is
+ * read as text, because libkmod would follow the image's links out of it.
+ */
 #include "probes/image/readers.h"
 
 struct index {

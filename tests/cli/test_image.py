@@ -201,3 +201,11 @@ def test_checks_are_explained_and_are_not_a_nodes(railhead, small):
     assert checks <= set(railhead.output("explain").split())
     assert "stub" in railhead.output("explain", "image.peermem")
     assert "railhead image" in railhead.refusal("check", "--root", small, "--only", "image.verbs")
+
+
+@pytest.mark.parametrize("option", ["--report", "--junit"])
+def test_old_result_does_not_stand_in_for_one_that_cannot_be_written(railhead, image, option):
+    old = railhead.file("ready")
+    message = railhead.refusal("image", root_of(railhead, image), option, old,
+                               wrapper=["env", "--ignore-signal=XFSZ", "prlimit", "--fsize=16"])
+    assert str(old) in message and not old.exists()
