@@ -27,7 +27,9 @@ static const struct table_column columns[COLUMNS] = {
 static struct str figure_cell(struct number figure, struct str (*text)(int64_t))
 {
 	return known(figure) ? text(figure.value)
-			     : str_format("%s", absent(figure) ? "failed" : "-");
+			     : str_format("%s", unseen(figure)	 ? "-"
+						: absent(figure) ? "failed"
+								 : "?");
 }
 
 static struct str text_cell(const struct text *text)

@@ -115,6 +115,7 @@ struct number acceptance_limit(const struct layout *layout, const struct fabric_
 struct gaps coverage_gaps(const struct layout *layout)
 {
 	struct gaps gaps = { { "GPU memory", "NVLink", "the switch side" } };
+	const struct host *host = &layout->node->host;
 	const char **next = &gaps.items[3];
 	size_t measured = 0, from_host = 0;
 
@@ -129,7 +130,7 @@ struct gaps coverage_gaps(const struct layout *layout)
 		*next++ = measured ? "the bandwidth of some rails" : "bandwidth";
 	if (from_host)
 		*next++ = "traffic from GPU memory";
-	if (measured && absent(layout->node->host.traffic_peer))
+	if (measured && (absent(host->traffic_peer) || is_true(host->traffic_with_self)))
 		*next = "traffic over the cables";
 	return gaps;
 }

@@ -127,6 +127,7 @@ enum {
 	FACT(number, all_rp_filter) \
 	FACT(flag, acceptance)		/* the run was an `accept` */ \
 	FACT(text, traffic_peer)	/* the other node; absent in loopback */ \
+	FACT(flag, traffic_with_self)	/* that node is this one */ \
 	FACT(sentence, traffic_failure)	/* why no rail could be measured */ \
 	FACT(number, least_bandwidth)	/* Mb/s; the limit of an `accept`, or else ... */ \
 	FACT(number, least_share)	/* ... thousandths of a port's rate */ \
@@ -236,7 +237,7 @@ enum {
 	FACT(text, switch_id)		/* GUID or chassis ID. Absent: the cable ends at no switch */ \
 	FACT(text, switch_name) \
 	FACT(text, switch_port) \
-	FACT(number, traffic_sent)	/* Mb/s, as `accept` measured. Absent: its test failed */ \
+	FACT(number, traffic_sent)	/* Mb/s. Absent: it failed. Unreadable: it could not start */ \
 	FACT(number, traffic_received)	/* only with a peer */ \
 	FACT(number, traffic_latency)	/* ns */ \
 	WORD(traffic_memory, traffic_memory_names) \

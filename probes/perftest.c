@@ -8,6 +8,19 @@
 #define BANDWIDTH_COLUMN 3
 #define LATENCY_COLUMN 4
 
+/* clang-format off */
+static const char *const complaint_signs[] = {
+	"error", "fail", "couldn't", "unable", "cannot", "can't", "invalid", "unsupported",
+	"not found", "mismatch", "no such", NULL
+};
+static const char *const tcp_signs[] = { "Couldn't connect to", "Couldn't listen to port", NULL };
+/* Old versions go on with the first GPU after the first of these. */
+static const char *const cuda_signs[] = {
+	"error from cuDeviceGetByPCIBusId", "cuDeviceGetByPCIBusId failed", "cuInit(0) returned",
+	"init GPU", "no available device", "cuCtxCreate() error", "load CUDA library", NULL
+};
+/* clang-format on */
+
 struct command_line {
 	struct str words[MOST_WORDS];
 	const char *argv[MOST_WORDS + 1];
@@ -23,6 +36,8 @@ int perftest_find(struct perftest *ret_perftest, int64_t timeout_ms, struct erro
 	    !program_find("ib_write_lat", ret_perftest->latency.s, sizeof(struct path)))
 		return error_set(err, -ENOENT,
 				 "perftest (ib_write_bw, ib_write_lat) is not installed");
+	/* A rail's GPU is found by its address, whichever GPUs the caller was given. */
+	unsetenv("CUDA_VISIBLE_DEVICES");
 	/* It lists only the options that it was built with, and exits with 1 in some versions. */
 	r = program_run((const char *[]){ ret_perftest->bandwidth.s, "--help", NULL }, timeout_ms,
 			&help, err);
@@ -105,16 +120,18 @@ static int64_t column_of(char *line, int column)
 	return value;
 }
 
-static bool is_complaint(const char *line)
+static bool holds_any(const char *text, const char *const *signs)
 {
-	static const char *const signs[] = { "error",	  "fail",     "couldn't", "unable",
-					     "cannot",	  "can't",    "invalid",  "unsupported",
-					     "not found", "mismatch", "no such" };
+	while (*signs && !strcasestr(text, *signs))
+		signs++;
+	return *signs;
+}
 
-	for_each_row(sign, signs)
-		if (strcasestr(line, *sign))
-			return true;
-	return false;
+static int kind_of_failure(const char *output)
+{
+	return holds_any(output, tcp_signs)    ? -ENOTCONN
+	       : holds_any(output, cuda_signs) ? -ENODEV
+					       : -EIO;
 }
 
 static int explain(const struct program_result *result, struct error *err)
@@ -124,13 +141,14 @@ static int explain(const struct program_result *result, struct error *err)
 	size_t count = 0;
 
 	for_each_line(line, copy)
-		if (is_complaint(line) && count++ < MOST_COMPLAINTS)
+		if (holds_any(line, complaint_signs) && count++ < MOST_COMPLAINTS)
 			str_join(&complaints, "; ", "%s", text_trim(line));
 	if (count)
-		return error_set(err, -EIO, "perftest says: %s", complaints.s);
-	return result->exit_status
-		       ? error_set(err, -EIO, "perftest ended with status %d", result->exit_status)
-		       : error_set(err, -EBADMSG, "perftest printed no figure");
+		return error_set(err, kind_of_failure(result->output), "perftest says: %s",
+				 complaints.s);
+	return result->exit_status ? error_set(err, kind_of_failure(result->output),
+					       "perftest ended with status %d", result->exit_status)
+				   : error_set(err, -EBADMSG, "perftest printed no figure");
 }
 
 int perftest_figure(const struct program_result *result, enum test test, int64_t *ret_figure,
@@ -142,7 +160,7 @@ int perftest_figure(const struct program_result *result, enum test test, int64_t
 	bool in_mib = table && text_after(table, "BW average[M");
 	int64_t figure = -1;
 
-	if (!table || result->exit_status)
+	if (!table || result->exit_status || holds_any(result->output, cuda_signs))
 		return explain(result, err);
 	for_each_line(line, table) {
 		int64_t value =
@@ -159,5 +177,5 @@ int perftest_figure(const struct program_result *result, enum test test, int64_t
 
 bool perftest_found_no_server(const struct program_result *result)
 {
-	return result->exit_status && strstr(result->output, "Couldn't connect to");
+	return result->exit_status && strstr(result->output, tcp_signs[0]);
 }

@@ -37,7 +37,10 @@ int perftest_find(struct perftest *ret_perftest, int64_t timeout_ms, struct erro
 int perftest_start(const struct perftest *perftest, const struct test_end *end, enum test test,
 		   const char *server, struct program *ret_program, struct error *err);
 
-/* Mb/s, or ns for TEST_LATENCY; of the largest message size where there are several. */
+/*
+ * Mb/s, or ns for TEST_LATENCY; of the largest message size where there are several. -ENOTCONN
+ * (TCP) and -ENODEV (CUDA) are failures that say nothing of the rail.
+ */
 int perftest_figure(const struct program_result *result, enum test test, int64_t *ret_figure,
 		    struct error *err);
 bool perftest_found_no_server(const struct program_result *result);

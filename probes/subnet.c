@@ -3,13 +3,16 @@
 
 #include <infiniband/mad.h>
 #include <inttypes.h>
+#include <sys/random.h>
 
+#include "probes/base/clock.h"
 #include "probes/base/worker.h"
 
 /* Subnet management packets have no flow control, so one lost answer proves nothing. */
 #define TRIES 3
-#define ANSWER_MS 700
-#define ROUND_MS 5000
+#define ANSWER_MS 1000
+#define LONGEST_PAUSE_MS 250
+#define STALL_MS 3000
 #define SM_STATE_MASTER 3
 #define SHARP_SERVICE "SHArP.AggregationManager"
 #define SERVICE_NAME_OFFSET 48
@@ -54,11 +57,22 @@ static struct ibmad_port *open_port(struct nic *nic)
 	return port;
 }
 
+/* A cluster's nodes may all ask at one instant, and must not do so again. */
+static void pause_before(int try)
+{
+	uint8_t chance = 0;
+
+	if (try && getrandom(&chance, sizeof(chance), GRND_NONBLOCK) > 0)
+		clock_sleep_ms(chance * LONGEST_PAUSE_MS / UINT8_MAX);
+	worker_heartbeat();
+}
+
 /* libibmad gives up at once when its own wait ends before the kernel's, so the tries are here. */
 static bool get(const struct ibmad_port *port, ib_portid_t to, int attribute,
 		uint8_t answer[IB_SMP_DATA_SIZE])
 {
 	for (int try = 0; try < TRIES; try++) {
+		pause_before(try);
 		memset(answer, 0, IB_SMP_DATA_SIZE);
 		if (smp_query_via(answer, &to, attribute, 0, ANSWER_MS, port))
 			return true;
@@ -122,6 +136,7 @@ static struct number ask_for_sharp(const struct ibmad_port *port, ib_portid_t ma
 				  .datasz = IB_SA_DATA_SIZE,
 				  .timeout = ANSWER_MS };
 
+		pause_before(try);
 		memcpy(record + SERVICE_NAME_OFFSET, SHARP_SERVICE, sizeof(SHARP_SERVICE));
 		if (mad_rpc(port, &call, &manager, record, record) ||
 		    call.rstatus == SA_TOO_MANY_RECORDS)
@@ -164,7 +179,7 @@ static void run_round(struct round *round, void (*run)(void *, size_t), int64_t 
 {
 	if (round->count)
 		job_run_together(&(struct job){ round->count, round, run, lose_port, .keep_fd = -1,
-						.stall_ms = ROUND_MS, .deadline_ms = deadline_ms });
+						.stall_ms = STALL_MS, .deadline_ms = deadline_ms });
 	round->count = 0;
 }
 

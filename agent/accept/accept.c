@@ -71,8 +71,11 @@ static int send_traffic(struct trial *trial, int listening_fd, struct error *err
 		r = trial_run_with_peer(trial, err);
 	else
 		trial_run_in_loopback(trial);
-	trial_end(trial);
+	if (r == 0 && trial->peer.fd >= 0)
+		trial->session->node->host.traffic_with_self =
+			number_of(peer_is_this_node(&trial->peer));
 	peer_close(&trial->peer);
+	trial_end(trial);
 	return r;
 }
 

@@ -5,6 +5,8 @@
 #include "probes/base/clock.h"
 
 #define RETRY_MS 100
+#define SERVER_START_MS 20000
+#define FAREWELL_MS 1000
 #define LOOPBACK "127.0.0.1"
 
 static const char *const test_names[] = { "sending", "receiving", "latency" };
@@ -15,7 +17,7 @@ static int run_client(const struct trial *trial, struct trial_rail *rail, enum t
 		      struct error *err)
 {
 	int64_t limit = trial_test_ms(trial);
-	int64_t deadline = clock_now_ms() + trial->session->machine.tool_timeout_ms;
+	int64_t deadline = clock_now_ms() + MIN(trial->peer_wait_ms, SERVER_START_MS);
 
 	for (;;) {
 		int r = trial_start(trial, rail, test, address, client, err);
@@ -26,7 +28,7 @@ static int run_client(const struct trial *trial, struct trial_rail *rail, enum t
 			return error_set(err, -ETIMEDOUT, "perftest did not finish within %d s",
 					 (int)(limit / MS_PER_SECOND));
 		if (!perftest_found_no_server(&client->result) || clock_now_ms() >= deadline ||
-		    (server ? program_wait(server, 0) : peer_has_left(&trial->peer)))
+		    (server ? program_wait(server, 0) : peer_has_left(&trial->peer, 0)))
 			return 0;
 		clock_sleep_ms(RETRY_MS);
 	}
@@ -47,7 +49,7 @@ static bool run_test(const struct trial *trial, struct trial_rail *rail, enum te
 		r = run_client(trial, rail, test, loopback ? LOOPBACK : trial->peer.address,
 			       loopback ? &server : NULL, &client, &cause);
 	if (r < 0)
-		return trial_record_failure(rail, test, cause.message);
+		return trial_record_failure(rail, test, r, cause.message);
 	/* A server that could not start has the cause; and its client may have met another's. */
 	if (loopback && program_wait(&server, PROGRAM_STOP_MS) && server.result.exit_status &&
 	    (!client.result.exit_status || perftest_found_no_server(&client.result)))
@@ -92,7 +94,7 @@ static void run_against(struct trial *trial, struct trial_rail *rail,
 				 .s);
 	} else if (!greeting->rails[number].served) {
 		set_text(nic->traffic_failure, "the peer's rail failed an earlier step");
-	} else if (peer_has_left(&trial->peer)) {
+	} else if (peer_has_left(&trial->peer, 0)) {
 		set_text(nic->traffic_failure, "the peer has left");
 	} else {
 		rail->end.first_tcp_port = trial_tcp_port(trial, number);
@@ -121,5 +123,7 @@ int trial_run_with_peer(struct trial *trial, struct error *err)
 	trial_begin(trial);
 	for_each_sound_rail(rail, trial)
 		run_against(trial, rail, &greeting);
+	/* The listener believes a test's end only while its caller is there. */
+	peer_has_left(&trial->peer, FAREWELL_MS);
 	return 0;
 }

@@ -39,25 +39,31 @@ static void give_up_rail(struct service *service, const struct trial_rail *rail)
 	}
 }
 
-static void start_servers(struct service *service)
+static void list_servers(struct service *service)
 {
 	struct trial *trial = service->trial;
+
+	service->servers = alloc_zeroed(trial->count * TEST_COUNT * sizeof(*service->servers));
+	for_each_sound_rail(rail, trial)
+		for (enum test test = 0; test < TEST_COUNT; test++)
+			service->servers[service->count++] =
+				(struct server){ .rail = rail, .test = test, .awaited = true };
+	service->awaited = service->count;
+}
+
+/* Also again, since a server ends at the first connection, even a port scan's. */
+static void start_servers(struct service *service)
+{
 	struct error cause;
 
-	trial_begin(trial);
-	service->servers = alloc_zeroed(trial->count * TEST_COUNT * sizeof(*service->servers));
-	for_each_sound_rail(rail, trial) {
-		for (enum test test = 0; test < TEST_COUNT; test++) {
-			struct server *server = &service->servers[service->count++];
-
-			*server = (struct server){ .rail = rail, .test = test, .awaited = true };
-			service->awaited++;
-			if (trial_start(trial, rail, test, NULL, &server->program, &cause) == 0)
-				continue;
-			trial_record_failure(rail, own_view(test), cause.message);
-			give_up_rail(service, rail);
-			break;
-		}
+	for_each_entry(server, service->servers, service->count) {
+		if (!server->awaited || !program_wait(&server->program, 0) ||
+		    trial_start(service->trial, server->rail, server->test, NULL, &server->program,
+				&cause) == 0)
+			continue;
+		trial_record_failure(server->rail, own_view(server->test), -ENOTCONN,
+				     cause.message);
+		give_up_rail(service, server->rail);
 	}
 }
 
@@ -66,6 +72,9 @@ static bool collect(struct service *service)
 {
 	size_t before = service->awaited;
 
+	if (service->trial->peer.fd < 0 ||
+	    (!service->ended && peer_has_left(&service->trial->peer, 0)))
+		return false;
 	for_each_entry(server, service->servers, service->count) {
 		if (!server->awaited || !program_wait(&server->program, 0))
 			continue;
@@ -98,8 +107,9 @@ static bool take_caller(struct service *service, int listening_fd)
 
 	if (!peer_accept(listening_fd, POLL_MS, &caller) || service->ended)
 		return false;
-	if (!service->servers)
-		start_servers(service);
+	if (!trial->counters)
+		trial_begin(trial);
+	start_servers(service);
 	console_log("%s has connected", caller.address);
 	greet(trial, &caller);
 	peer_close(&trial->peer);
@@ -119,7 +129,7 @@ static void give_up_the_rest(struct service *service)
 		if (server->test == TEST_SEND)
 			set_text(server->rail->function->nic.traffic_failure, why);
 		else
-			trial_record_failure(server->rail, own_view(server->test), why);
+			trial_record_failure(server->rail, own_view(server->test), -ENOTCONN, why);
 		give_up_rail(service, server->rail);
 	}
 }
@@ -129,16 +139,16 @@ static void serve(struct service *service, int listening_fd)
 	struct trial *trial = service->trial;
 	int64_t last_call = clock_now_ms() + trial->peer_wait_ms, deadline = last_call;
 
-	while (clock_now_ms() < deadline && (!service->servers || service->awaited)) {
+	while (clock_now_ms() < deadline && service->awaited) {
 		bool called = take_caller(service, listening_fd) && clock_now_ms() < last_call;
 
 		if (collect(service) || called)
 			deadline = MAX(deadline, clock_now_ms() + 2 * trial_test_ms(trial));
 		/* The last server ends a moment after its client. */
-		if (service->ended && peer_has_left(&trial->peer))
+		if (service->ended && peer_has_left(&trial->peer, 0))
 			deadline = MIN(deadline, clock_now_ms() + PROGRAM_STOP_MS);
 		/* Nobody who left without a test is worth more than the wait that was asked for. */
-		if (!service->ended && peer_has_left(&trial->peer))
+		if (!service->ended && peer_has_left(&trial->peer, 0))
 			deadline = last_call;
 	}
 }
@@ -149,6 +159,7 @@ int trial_serve(struct trial *trial, int listening_fd, struct error *err)
 	struct service service = { trial };
 
 	console_log("Waiting up to %d s for a peer on port %d", seconds, trial->port);
+	list_servers(&service);
 	serve(&service, listening_fd);
 	give_up_the_rest(&service);
 	free(service.servers);

@@ -169,7 +169,17 @@ void peer_greet(const struct peer *peer, const struct greeting *greeting)
 	dprintf(peer->fd, "%s\n", line);
 }
 
-bool peer_has_left(const struct peer *peer)
+bool peer_has_left(const struct peer *peer, int wait_ms)
 {
-	return peer->fd >= 0 && becomes_ready(peer->fd, POLLRDHUP, 0);
+	return peer->fd >= 0 && becomes_ready(peer->fd, POLLRDHUP, wait_ms);
+}
+
+bool peer_is_this_node(const struct peer *peer)
+{
+	struct sockaddr_in own = { 0 };
+	socklen_t size = sizeof(own);
+
+	return getsockname(peer->fd, (struct sockaddr *)&own, &size) == 0 &&
+	       (own.sin_addr.s_addr == inet_addr(peer->address) ||
+		ntohl(own.sin_addr.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET);
 }

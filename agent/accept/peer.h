@@ -38,6 +38,8 @@ int peer_listen(int port, struct error *err);
 /* Waits a moment for a connection, and returns whether one came. */
 bool peer_accept(int listening_fd, int wait_ms, struct peer *ret_peer);
 void peer_greet(const struct peer *peer, const struct greeting *greeting);
-bool peer_has_left(const struct peer *peer);
+
+bool peer_has_left(const struct peer *peer, int wait_ms);
+bool peer_is_this_node(const struct peer *peer);
 
 void peer_close(struct peer *peer);

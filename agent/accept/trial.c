@@ -15,6 +15,7 @@
 
 /* For perftest to start, CUDA above all, whatever --timeout says. */
 #define START_MS 10000
+#define LONGEST_SLACK_MS 50000
 
 /* As NCCL would: by DMA-BUF where there is no peermem, or the policy or Data Direct needs it. */
 void trial_choose_memory(struct trial *trial)
@@ -26,11 +27,12 @@ void trial_choose_memory(struct trial *trial)
 		const struct fabric_port *port = layout_port(layout, rail->function);
 		struct test_end *end = &rail->end;
 
-		end->data_direct = port->dma != port->function && perftest->data_direct;
+		end->data_direct = port->dma != port->function;
 		end->dmabuf = end->data_direct || layout->policy->gpudirect == GPUDIRECT_DMABUF ||
 			      !peermem_is_loaded(layout->node);
 		if (rail->gpu && rail->gpu->vendor.value == VENDOR_NVIDIA && perftest->cuda &&
-		    (perftest->dmabuf || !end->dmabuf))
+		    (perftest->dmabuf || !end->dmabuf) &&
+		    (perftest->data_direct || !end->data_direct))
 			end->gpu = rail->gpu;
 	}
 }
@@ -79,7 +81,8 @@ int trial_tcp_port(const struct trial *trial, size_t rail)
 
 int64_t trial_test_ms(const struct trial *trial)
 {
-	return trial->seconds * MS_PER_SECOND + START_MS + trial->session->machine.tool_timeout_ms;
+	return trial->seconds * MS_PER_SECOND + START_MS +
+	       MIN(trial->peer_wait_ms, LONGEST_SLACK_MS);
 }
 
 static size_t read_counters(struct trial *trial, struct traffic_counters *counters)
@@ -160,9 +163,14 @@ static struct number *figure_of(struct trial_rail *rail, enum test test)
 				      : &nic->traffic_latency;
 }
 
-bool trial_record_failure(struct trial_rail *rail, enum test test, const char *why)
+bool trial_record_failure(struct trial_rail *rail, enum test test, int error, const char *why)
 {
-	set_absent(*figure_of(rail, test));
+	struct number *figure = figure_of(rail, test);
+
+	if (error == -ENOTCONN || error == -ENODEV)
+		set_unreadable(*figure, error);
+	else
+		set_absent(*figure);
 	set_text(rail->function->nic.traffic_failure, why);
 	console_log("%s: %s", rail->function->nic.rdma.value, why);
 	return false;
@@ -173,9 +181,10 @@ bool trial_record(struct trial_rail *rail, enum test test, const struct program_
 	static const char *const verbs[] = { "sent", "received", "has a latency of" };
 	struct error cause;
 	int64_t figure;
+	int r = perftest_figure(result, test, &figure, &cause);
 
-	if (perftest_figure(result, test, &figure, &cause) < 0)
-		return trial_record_failure(rail, test, cause.message);
+	if (r < 0)
+		return trial_record_failure(rail, test, r, cause.message);
 	*figure_of(rail, test) = number_of(figure);
 	console_log("%s %s %s", rail->function->nic.rdma.value, verbs[test],
 		    (test == TEST_LATENCY ? latency_text : rate_text)(figure).s);

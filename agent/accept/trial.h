@@ -46,7 +46,7 @@ int trial_start(const struct trial *trial, struct trial_rail *rail, enum test te
 		const char *server, struct program *ret_program, struct error *err);
 /* Both take the test as this node sees it, and return whether the rail goes on to its next. */
 bool trial_record(struct trial_rail *rail, enum test test, const struct program_result *result);
-bool trial_record_failure(struct trial_rail *rail, enum test test, const char *why);
+bool trial_record_failure(struct trial_rail *rail, enum test test, int error, const char *why);
 
 void trial_run_in_loopback(struct trial *trial);
 /* These fail where the two nodes did not meet. */

@@ -5,7 +5,7 @@
 #SBATCH --ntasks-per-node=1
 #SBATCH --time=30
 #
-# sbatch --nodes=COUNT [--nodelist=HOSTS] accept.sbatch [OPTION of railhead accept]...
+# sbatch --nodes=COUNT --gpus-per-node=ALL_OF_THEM accept.sbatch [OPTION of railhead accept]...
 # Tests each node against its neighbour in the list, and compares the reports. Submit it from a
 # folder that the nodes share, as root or as a user who may run `sudo -n railhead` on them.
 set -euo pipefail
@@ -30,7 +30,7 @@ mkdir "$reports"
 on_every_node sh -c "$say_if_ready" sh "${railhead[@]}" | sort -V |
 	while read -r listener && read -r client; do
 		echo "$listener --listen"
-		echo "$client --peer $(sinfo -h -N -n "$listener" -o %o | sort -u)"
+		echo "$client --peer $(sinfo -a -h -N -n "$listener" -o %o | sort -u)"
 	done >"$reports/roles"
 
 on_every_node --output="$reports/%N.json" --error="$reports/%N.log" \

@@ -62,6 +62,7 @@ static void note_unasked(struct judge *judge, const struct witnesses *unasked)
 void judge_ib_sm(struct judge *judge)
 {
 	struct witnesses unanswered = { 0 }, unasked = { 0 };
+	bool answered = false;
 	struct finding *finding;
 
 	for_each_nic(port, judge->layout) {
@@ -69,6 +70,7 @@ void judge_ib_sm(struct judge *judge)
 
 		if (!is_active_infiniband(judge->layout, port) || !has_asked(judge, port, &unasked))
 			continue;
+		answered |= known(nic->master_sm);
 		if (absent(nic->master_sm))
 			add_witness(judge, &unanswered, port);
 		else
@@ -86,6 +88,10 @@ void judge_ib_sm(struct judge *judge)
 	contrast(finding,
 		 str_format("no answer from LID %d", (int)unanswered.first->nic.sm_lid.value),
 		 str_format("a master"));
+	if (answered)
+		advise(finding,
+		       "Other ports were answered: check again, and if they share its subnet, "
+		       "look at this one's route to the manager. If not:");
 	advise(finding,
 	       "Start the subnet manager (opensm, UFM or the switch's own). Until then, no "
 	       "port that loses its link comes back.");

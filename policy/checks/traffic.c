@@ -2,6 +2,10 @@
 /* What `accept` measured. */
 #include "policy/acceptance.h"
 #include "policy/checks/checks.h"
+#include "probes/config_space.h"
+
+/* What is left of a PCIe link after its packets' headers, at best. */
+#define PCIE_PAYLOAD_PERCENT 90
 
 static struct str route_text(const struct judge *judge)
 {
@@ -10,20 +14,32 @@ static struct str route_text(const struct judge *judge)
 	return known(*peer) ? str_format("with %s", peer->value) : str_format("in loopback");
 }
 
-/* For a rail whose test ran and gave no figure. */
-static void note_failed_test(struct judge *judge, const struct fabric_port *port)
+/* Returns whether the test gave no figure. One that could not start says nothing of the rail. */
+static bool note_if_failed(struct judge *judge, const struct fabric_port *port,
+			   struct number figure)
 {
-	struct finding *finding =
-		note(judge, STATUS_FAIL, port->function, "failed its test %s: %s",
-		     route_text(judge).s, port->function->nic.traffic_failure.value);
+	struct finding *finding;
 
+	if (!absent(figure) && !unreadable(figure))
+		return false;
+	finding = note(judge, absent(figure) ? STATUS_FAIL : STATUS_UNKNOWN, port->function,
+		       "%s its test %s: %s", absent(figure) ? "failed" : "could not have",
+		       route_text(judge).s, port->function->nic.traffic_failure.value);
 	contrast(finding, str_format("no figure"), str_format("traffic"));
-	if (known(judge->node->host.traffic_peer))
+	if (figure.is.error == ENODEV)
+		advise(finding, "CUDA could not use the GPU. Give the job every GPU, and check the "
+				"driver and the compute mode with nvidia-smi.");
+	else if (unreadable(figure))
+		advise(finding,
+		       "The two ends did not meet. The TCP ports after --port, three for each "
+		       "rail, must be free and open; see also the peer's report.");
+	else if (known(judge->node->host.traffic_peer))
 		advise(finding,
 		       "Check that this rail reaches the same rail of the peer (addresses, "
 		       "routes, MTU, partitions), and that both run one perftest version.");
 	else
 		advise(finding, "Check the locked-memory limit (`ulimit -l`) and the kernel log.");
+	return true;
 }
 
 void judge_accept_traffic(struct judge *judge)
@@ -92,20 +108,41 @@ static void advise_on_slow_rail(const struct judge *judge, const struct nic *nic
 		       "perftest could not be pinned to the rail's CPUs; give it all CPUs.");
 }
 
+/* Some cards have a fast link only to their GPU, and a slower one to the host. */
+static bool host_path_limits(const struct judge *judge, const struct fabric_port *port,
+			     int64_t limit)
+{
+	if (port->function->nic.traffic_memory.value == MEMORY_GPU ||
+	    !rail_gpu(judge->layout, port))
+		return false;
+	for (const struct function *end = port->function; end; end = function_parent(end)) {
+		int64_t megabits = 8 * link_bandwidth(end->gen.value, end->width.value);
+
+		if (megabits && megabits * PCIE_PAYLOAD_PERCENT / 100 < limit)
+			return true;
+	}
+	return false;
+}
+
 void judge_accept_bandwidth(struct judge *judge, const struct fabric_port *port)
 {
 	const struct nic *nic = &port->function->nic;
 	struct number limit = acceptance_limit(judge->layout, port), found = nic_bandwidth(nic);
 	struct finding *finding;
 
-	if (note_if_untried(judge, port))
+	if (note_if_untried(judge, port) || note_if_failed(judge, port, nic->traffic_sent) ||
+	    note_if_failed(judge, port, nic->traffic_received))
 		return;
-	if (!known(found) || absent(nic->traffic_sent) || absent(nic->traffic_received)) {
-		note_failed_test(judge, port);
-	} else if (!known(limit)) {
+	if (!known(limit)) {
 		advise(note(judge, STATUS_UNKNOWN, port->function, "%s, and its rate is not known",
 			    figures_text(judge, nic).s),
 		       "Give `rails.rate` in the policy, or --min-bandwidth in Gb/s.");
+	} else if (found.value < limit.value && host_path_limits(judge, port, limit.value)) {
+		advise(note(judge, STATUS_UNKNOWN, port->function,
+			    "%s, and its PCIe path to the host cannot carry the limit of %s",
+			    figures_text(judge, nic).s, rate_text(limit.value).s),
+		       "Install a perftest that is built with CUDA%s, or lower --min-bandwidth.",
+		       port->dma == port->function ? "" : " and Data Direct");
 	} else {
 		finding = note(judge, found.value < limit.value ? STATUS_FAIL : STATUS_PASS,
 			       port->function, "%s; the limit is %s", figures_text(judge, nic).s,
@@ -123,9 +160,7 @@ void judge_accept_latency(struct judge *judge, const struct fabric_port *port)
 	bool slow = known(limit) && found.value > limit.value;
 	struct finding *finding;
 
-	if (absent(found))
-		note_failed_test(judge, port);
-	if (!known(found))
+	if (note_if_failed(judge, port, found) || !known(found))
 		return;
 	finding = note(judge, slow ? STATUS_FAIL : STATUS_PASS, port->function,
 		       "has a latency of %s %s; %s%s", latency_text(found.value).s,
@@ -146,9 +181,16 @@ void judge_accept_errors(struct judge *judge, const struct fabric_port *port)
 		known(nic->traffic_errors) ? &nic->traffic_errors : &nic->traffic_retries;
 	struct finding *finding;
 
-	if ((unseen(nic->traffic_sent) && unseen(nic->traffic_received)) ||
+	if ((!known(nic_bandwidth(nic)) && !known(*risen)) ||
 	    note_if_unread(judge, port->function, nic->traffic_errors.is, "its error counters"))
 		return;
+	if (!known(nic->traffic_errors) && known(nic->saturated)) {
+		advise(note(judge, STATUS_UNKNOWN, port->function,
+			    "has counters that could not rise, as they are saturated: %s",
+			    nic->saturated.value),
+		       "Reset them (`perfquery -R`), and measure again.");
+		return;
+	}
 	if (!known(*risen)) {
 		note(judge, STATUS_PASS, port->function, "had no error during the traffic");
 		return;

@@ -204,8 +204,8 @@ def test_checks_are_explained_and_are_not_a_nodes(railhead, small):
 
 
 @pytest.mark.parametrize("option", ["--report", "--junit"])
-def test_old_result_does_not_stand_in_for_one_that_cannot_be_written(railhead, image, option):
+def test_old_result_does_not_stand_in_for_one_that_cannot_be_written(railhead, option):
     old = railhead.file("ready")
-    message = railhead.refusal("image", root_of(railhead, image), option, old,
+    message = railhead.refusal("image", root_of(railhead, Image()), option, old,
                                wrapper=["env", "--ignore-signal=XFSZ", "prlimit", "--fsize=16"])
     assert str(old) in message and not old.exists()

@@ -166,6 +166,44 @@ def test_rail_whose_traffic_fails_does_not_stop_the_next(rack, machine, fault, w
     assert figures(report) == {bad.address: None, good.address: 196000}
 
 
+def test_saturated_counter_and_failed_traffic_prove_nothing_of_errors(rack, machine):
+    saturated, failing = machine.rails
+    saturated.ports[0].counters["symbol_error"] = 65535
+    report = loopback(rack, machine, **{failing.rdma: {"fails": True}})
+    assert unknown("accept.errors", saturated) in report.problems
+    assert report.statuses("accept.errors") == {"unknown"}
+
+
+def test_figure_from_another_gpu_is_not_believed(rack, machine):
+    rail = machine.rails[1]
+    report = loopback(rack, machine, cuda=CUDA, **{
+        rail.rdma: {"says": "We have an error from cuDeviceGetByPCIBusId: 101"}})
+    assert report.problems == [unknown("accept.bandwidth", rail)]
+    assert "CUDA" in report.finding("accept.bandwidth", rail)["advice"]
+
+
+@pytest.mark.parametrize("shape, build, status, data_direct", [
+    (shapes.hgx_b300, [], "unknown", False), (shapes.hgx_b300, CUDA, "fail", False),
+    (shapes.gb300, CUDA[:2], "unknown", False), (shapes.gb300, CUDA, "fail", True)])
+def test_card_is_not_blamed_for_a_slow_path_to_the_host(rack, shape, build, status, data_direct):
+    rack.set_policy(off=["gdr.path"])
+    report = loopback(rack, shape(), cuda=build)
+    assert report.kinds == {("accept.bandwidth", status)}
+    assert {"use_data_direct" in call for call in bandwidth_calls(rack)} == {data_direct}
+
+
+def test_busy_tcp_port_is_no_fault_of_the_rail(rack, machine):
+    rack.add("a", machine)
+    rack.shell("""python3 -c 'import socket, time
+taken = socket.socket()
+taken.bind(("", 18601))
+open("bound", "w").close()
+time.sleep(60)' &
+        until [ -e bound ]; do sleep 0.1; done
+        on a accept""")
+    assert rack.report("a").problems == [unknown("accept.bandwidth", machine.rails[0])]
+
+
 def test_missing_perftest_is_one_finding(rack, machine):
     rack.add("a", machine)
     rack.shell("rm bin/ib_write_*; for path in $(type -aP ib_write_bw); do "
@@ -182,7 +220,7 @@ def test_both_nodes_learn_both_directions(rack, machine):
     for report, slow in ((client, "traffic_received"), (listener, "traffic_sent")):
         assert report.problems == [fail("accept.bandwidth", rail)]
         assert report.nic(rail)[slow] == 150000
-        assert "traffic over the cables" not in report.json["not_covered"]
+        assert "traffic over the cables" in report.json["not_covered"], "both are on one address"
     assert {call["duration"] for call in bandwidth_calls(rack)} == {"7"}
 
 
@@ -223,6 +261,9 @@ def test_listener_heeds_nothing_that_it_is_sent_and_waits_for_the_real_peer(rack
         echo '{"seconds": 99, "rails": []} --duration=99' >&3
         head -1 <&3 >greeting
         exec 3>&-
+        until exec 3<>/dev/tcp/127.0.0.1/18601; do sleep 0.1; done 2>/dev/null
+        exec 3>&-
+        sleep 0.5
         on a accept --peer 127.0.0.1; wait""")
     assert json.loads((rack.folder / "greeting").read_text())["host"] == "b"
     assert rack.report("a").problems == rack.report("b").problems == []

@@ -49,6 +49,8 @@ SlurmdSpoolDir={folder}/spool-%n
 SlurmdPidFile={folder}/%n.pid
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
+SelectType=select/cons_tres
+GresTypes=gpu
 MpiDefault=none
 MailProg=/bin/true
 SchedulerParameters=batch_sched_delay=0
@@ -78,7 +80,9 @@ def assert_handed_over(folder):
         "gpu9": ("gpu9", None, [None, 196000], "not-ready"),
         "gpu10": ("gpu10", HOSTS["gpu8"], [196000, 120000], "not-ready"),
         "gpu11": ("gpu11", None, [196000, 196000], "ready")}
-    assert all(report["facts"]["host"]["least_bandwidth"] == 150000 for report in reports.values())
+    assert [host for host, report in reports.items()
+            if "traffic over the cables" in report["not_covered"]] == ["gpu9", "gpu11"]
+    assert all(report["facts"]["host"]["most_latency"] == 9000 for report in reports.values())
 
 
 def test_sbatch_recipe_pairs_the_ready_nodes_and_compares_all(cluster):
@@ -86,18 +90,21 @@ def test_sbatch_recipe_pairs_the_ready_nodes_and_compares_all(cluster):
     folder = cluster.folder
     (folder / "state").mkdir()
     (folder / "slurm.conf").write_text(SLURM_CONF.format(folder=folder, nodes="\n".join(
-        f"NodeName={host} NodeAddr={address} CPUs=1" for host, address in HOSTS.items())))
+        f"NodeName={host} NodeAddr={address} CPUs=1 Gres=gpu:1"
+        for host, address in HOSTS.items())))
+    (folder / "gres.conf").write_text("Name=gpu File=/dev/null\n")
     (folder / "cgroup.conf").write_text("CgroupPlugin=cgroup/v1\n")
     # As `make install` relocates it.
     (folder / "accept.sbatch").write_text((REPOSITORY / "packaging/slurm/accept.sbatch").read_text()
                                           .replace("/usr/bin/", f"{folder}/bin/"))
     [command] = documented("accept.md", "With Slurm")
     command = command.replace("/usr/share/doc/railhead/examples/slurm/", "") \
-        .replace("--nodes=64", "--wait --nodes=4").replace("380", "150")
+        .replace("--nodes=64", "--wait --nodes=4").replace("node=8", "node=1")
     cluster.shell(SITE + SLURM + f"! {command}")
     output = (folder / "slurm-1.out").read_text()
     assert "gpu[8,10]" in output, output
     assert_handed_over(folder / "railhead-accept-1")
+    assert {call["visible"] for call in cluster.calls("gpu8")} == {None}
     assert "gpu11" in (folder / "railhead-accept-1/fleet.html").read_text()
 
 
@@ -114,7 +121,7 @@ def test_playbook_does_the_same_with_one_fork(cluster):
                          "ansible_python_interpreter": f"{folder}/{host}-python"}
                   for host, address in HOSTS.items()},
         "vars": {"ansible_connection": "local", "ansible_async_dir": f"{folder}/async",
-                 "railhead_accept_options": ["--min-bandwidth", 150]}}}))
+                 "railhead_accept_options": ["--max-latency", 9]}}}))
     (folder / "ansible_collections/railhead").mkdir(parents=True)
     (folder / "ansible_collections/railhead/fabric").symlink_to(REPOSITORY / "packaging/ansible")
     [commands] = documented("ansible.md", "Accepting")

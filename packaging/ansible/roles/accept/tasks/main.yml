@@ -31,7 +31,7 @@
 - name: Pair the ready nodes in the inventory's order
   ansible.builtin.set_fact:
     railhead_pairs: >-
-      {{ ansible_play_hosts | map('extract', hostvars)
+      {{ ansible_play_batch | map('extract', hostvars)
          | selectattr('railhead_before.rc', 'eq', 0) | map(attribute='inventory_hostname')
          | batch(2) | selectattr('1', 'defined') | list }}
   run_once: true  # noqa: run-once[task]
