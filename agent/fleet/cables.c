@@ -32,27 +32,61 @@ static struct leaf *join_leaves(const struct group *group)
 	return island;
 }
 
-struct census {
-	size_t cables, strays;
-};
-
-static struct census count_cables(const struct group *group)
+/* On only two leaves, nodes often agree by chance. */
+static bool has_many_leaves(const struct group *group)
 {
-	struct census census = { 0 };
+	const struct leaf *first = NULL, *second = NULL;
+
+	for_each_entry(leaf, group->leaves, group->width) {
+		if (!*leaf || *leaf == first || *leaf == second)
+			continue;
+		if (second)
+			return true;
+		second = first;
+		first = *leaf;
+	}
+	return false;
+}
+
+static bool is_flawless(const struct member *member)
+{
+	for_each_member_rail(rail, member)
+		if (rail->leaf && rail->leaf != group_leaf(member->group, rail->number))
+			return false;
+	return true;
+}
+
+static void take_census(struct census *census, const struct group *group)
+{
+	/* Then one side of a divided rail is right, though it is not known which. */
+	bool one_side_is_right = group->count > 1 && has_many_leaves(group);
 
 	for_each_entry(tally, group->tallies, group->width) {
 		if (tally->total == 1 && group->count > 1)
 			continue;
-		census.cables += tally->total;
-		census.strays += tally->total - (tally_winner(*tally) ? tally->most : 0);
+		census->cables += tally->total;
+		census->strays += tally->total;
+		if (tally_winner(*tally) || one_side_is_right)
+			census->strays -= tally->most;
 	}
-	return census;
+	census->nodes += group->count;
+	for_each_entry(member, group->members, group->count)
+		census->flawless += is_flawless(*member);
 }
 
-/* Past a quarter of the cables it is no slip, but another design. One swap is always a slip. */
-static bool is_orderly(size_t cables, size_t strays)
+/*
+ * Tells slips from another design. One swap is always a slip. Slips touch few cables, or few nodes,
+ * as when some are cabled in reverse; where chance could give one of these signs, it takes both.
+ */
+static bool is_orderly(struct census census, const struct group *group)
 {
-	return 4 * strays <= cables || (strays <= 2 && 2 * strays < cables);
+	bool few_cables = 4 * census.strays <= census.cables;
+	bool few_nodes = outnumbers(census.flawless, census.nodes - census.flawless);
+
+	if (8 * census.strays <= census.cables ||
+	    (census.strays <= 2 && 2 * census.strays < census.cables))
+		return true;
+	return has_many_leaves(group) ? few_cables || few_nodes : few_cables && few_nodes;
 }
 
 static bool has_one_switch(const struct group *group)
@@ -71,11 +105,12 @@ static bool has_one_switch(const struct group *group)
 static enum alignment alignment_of(const struct group *group)
 {
 	const struct leaf *island = join_leaves(group);
-	struct census own = count_cables(group);
+	struct census own = { 0 };
 
-	if (island->cables > own.cables && !is_orderly(island->cables, island->strays))
+	take_census(&own, group);
+	if (island->census.cables > own.cables && !is_orderly(island->census, group))
 		return SCATTERED;
-	if (group->count > 1 && !is_orderly(own.cables, own.strays))
+	if (group->count > 1 && !is_orderly(own, group))
 		return SCATTERED;
 	if (has_one_switch(group))
 		return TOP_OF_RACK;
@@ -86,15 +121,9 @@ static void judge_groups(struct fleet *fleet)
 {
 	for_each_entry(group, fleet->groups, fleet->group_count)
 		join_leaves(*group);
-	for_each_entry(group, fleet->groups, fleet->group_count) {
-		struct leaf *island = join_leaves(*group);
-		struct census census = count_cables(*group);
-
-		if (island) {
-			island->cables += census.cables;
-			island->strays += census.strays;
-		}
-	}
+	for_each_entry(group, fleet->groups, fleet->group_count)
+		if ((*group)->count)
+			take_census(&join_leaves(*group)->census, *group);
 	for_each_entry(group, fleet->groups, fleet->group_count)
 		(*group)->alignment = (*group)->count ? alignment_of(*group) : ALONE;
 	for_each_member(member, fleet) {

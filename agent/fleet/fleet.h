@@ -81,13 +81,19 @@ struct outlier {
 	bool ends_batch; /* a batch is those that one line can tell */
 };
 
+/* How well some nodes keep to their groups' leaves. */
+struct census {
+	size_t cables, strays;
+	size_t nodes, flawless; /* the second have no stray */
+};
+
 struct leaf {
 	const char *id, *name;
 	const char *label;     /* the name, unless another switch has it too */
 	struct group **groups; /* that it serves */
 	size_t group_count;
-	struct leaf *island; /* towards the one that stands for all that nodes join it with */
-	size_t cables, strays;
+	struct leaf *island;  /* towards the one that stands for all that nodes join it with */
+	struct census census; /* of the island that it stands for */
 	struct miscable *miscables; /* the first of those that end here */
 };
 

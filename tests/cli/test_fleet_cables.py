@@ -219,3 +219,30 @@ def test_addresses_may_differ_between_nodes(railhead):
     assert (fleet["miscabled"], fleet["notes"], hostlists(fleet)) == ([], [], ["gpu[001-005]"])
     assert [(row["host"], row["fact"]) for row in fleet["outliers"]] == [
         ("gpu001", "gpus"), ("gpu002", "rails")]
+
+
+@pytest.mark.parametrize("sizes, rails, backwards", (
+    ([3], 8, [1]), ([3], 4, [1]), ([8], 8, [0, 3, 4]), ([16, 16], 8, range(6)),
+    ([32, 3], 8, [34])))
+def test_nodes_cabled_in_reverse_are_no_other_design(railhead, sizes, rails, backwards):
+    wiring = aligned(sizes, rails)
+    for node in backwards:
+        wiring[node].reverse()
+    assert swaps(fleet_of(railhead, wired(wiring))) == {
+        frozenset(named((node, rail), (node, rails - 1 - rail)))
+        for node in backwards for rail in range(rails)}
+
+
+@pytest.mark.parametrize("rails, pairs", ((4, 1), (8, 2)))
+def test_swaps_in_a_group_of_two_are_no_other_design(railhead, rails, pairs):
+    wiring = aligned([2], rails)
+    for pair in range(pairs):
+        rotate(wiring, (1, 2 * pair), (1, 2 * pair + 1))
+    fleet = fleet_of(railhead, wired(wiring))
+    assert fleet["reason"] == f"2 nodes: 2 ready; {2 * pairs} divided rails"
+
+
+def test_three_nodes_spread_over_two_switches_get_one_note(railhead):
+    fleet = fleet_of(railhead, wired([[0, 0, 0, 0, 1, 1, 1, 1], [0, 1, 0, 1, 0, 1, 0, 1],
+                                      [0, 0, 1, 1, 0, 0, 1, 1]]))
+    assert (fleet["verdict"], len(notes(fleet, "not rail-aligned"))) == ("ready", 1)
