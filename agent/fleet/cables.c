@@ -2,7 +2,8 @@
 /* Which groups are rail-aligned at all, which of their cables are not, and how to mend those. */
 #include "agent/fleet/fleet.h"
 
-#define MOST_DISPUTES_TOLD 16
+#define MOST_DIVIDED_TOLD 16
+#define MOST_OVERLAPS_TOLD 16
 #define MOST_SIDES 4
 
 static struct leaf *island_of(struct leaf *leaf)
@@ -117,6 +118,22 @@ static enum alignment alignment_of(const struct group *group)
 	return group->count > 1 ? ALIGNED : ALONE;
 }
 
+static bool overlaps_another(const struct group *group)
+{
+	for (int number = 0; number < group->width; number++) {
+		const struct leaf *leaf = group_leaf(group, number);
+
+		for (size_t i = 0; leaf && i < leaf->group_count; i++) {
+			const struct group *other = leaf->groups[i];
+
+			if (other != group && other->alignment == ALIGNED &&
+			    other->width == group->width && group_leaf(other, number) == leaf)
+				return true;
+		}
+	}
+	return false;
+}
+
 static void judge_groups(struct fleet *fleet)
 {
 	for_each_entry(group, fleet->groups, fleet->group_count)
@@ -129,8 +146,10 @@ static void judge_groups(struct fleet *fleet)
 	for_each_member(member, fleet) {
 		if (!member_is_aligned(member))
 			continue;
-		if (!member->group->number)
+		if (member_leads_group(member)) {
 			member->group->number = (int)++fleet->aligned_groups;
+			member->group->overlaps = overlaps_another(member->group);
+		}
 		fleet->aligned_nodes++;
 	}
 }
@@ -205,7 +224,7 @@ struct str rail_far_end(const struct rail *rail)
 	return text;
 }
 
-static void note_dispute(struct fleet *fleet, const struct group *group, int number)
+static void note_divided_rail(struct fleet *fleet, const struct group *group, int number)
 {
 	const struct leaf *told[MOST_SIDES];
 	size_t sides = 0;
@@ -233,21 +252,32 @@ static void note_dispute(struct fleet *fleet, const struct group *group, int num
 	}
 }
 
-static void note_disputes(struct fleet *fleet)
+static void mark_divided(struct member *member)
+{
+	for_each_member_rail(rail, member) {
+		rail->divided = rail->leaf && rail->number != UNSET &&
+				group_is_divided(member->group, rail->number);
+		member->divided |= rail->divided;
+	}
+}
+
+static void note_divided_rails(struct fleet *fleet)
 {
 	for_each_member(member, fleet) {
 		const struct group *group = member->group;
 
+		if (member_is_aligned(member))
+			mark_divided(member);
 		if (!member_leads_group(member))
 			continue;
 		for (int number = 0; number < group->width; number++)
-			if (group->tallies[number].next_most && !group_leaf(group, number) &&
-			    ++fleet->disputed_rails <= MOST_DISPUTES_TOLD)
-				note_dispute(fleet, group, number);
+			if (group_is_divided(group, number) &&
+			    ++fleet->divided_rails <= MOST_DIVIDED_TOLD)
+				note_divided_rail(fleet, group, number);
 	}
-	if (fleet->disputed_rails > MOST_DISPUTES_TOLD)
+	if (fleet->divided_rails > MOST_DIVIDED_TOLD)
 		fleet_note(fleet, NULL, "%zu more rails are divided like that",
-			   fleet->disputed_rails - MOST_DISPUTES_TOLD);
+			   fleet->divided_rails - MOST_DIVIDED_TOLD);
 }
 
 enum gap {
@@ -266,7 +296,7 @@ static const char *const gap_texts[GAP_NONE] = {
 			  "is called crossed",
 	[GAP_TOP_OF_RACK] = "not rail-aligned: all rails of a node go to one switch, as with a "
 			    "top-of-rack design, so no cable is called crossed",
-	[GAP_ALONE] = "cabling not checked: no other node is on the same leaves",
+	[GAP_ALONE] = "cabling not checked: no other node has most of the same leaves",
 	[GAP_UNNUMBERED] = "cabling not checked for rails that like nodes do not have, as their "
 			   "numbers cannot be told",
 	[GAP_SWITCHLESS] = "cabling not checked: the cables end at no switch",
@@ -311,6 +341,30 @@ static void note_gaps(struct fleet *fleet)
 	}
 }
 
+/* Leaves of unequal size give such groups, but so does one mistake made on many nodes. */
+static void note_overlaps(struct fleet *fleet)
+{
+	size_t count = 0;
+
+	for_each_member(member, fleet) {
+		AUTO_HOSTS struct hosts hosts = { 0 };
+
+		if (!member_leads_group(member) || !member->group->overlaps ||
+		    ++count > MOST_OVERLAPS_TOLD)
+			continue;
+		if (count == 1)
+			fleet_note(fleet, NULL,
+				   "Some groups share only a part of their leaves, which is taken "
+				   "as the design, so compare them with your plan");
+		for_each_entry(other, member->group->members, member->group->count)
+			hosts_add(&hosts, (*other)->host);
+		fleet_note_side(fleet, str_format("group %d", member->group->number).s, &hosts);
+	}
+	if (count > MOST_OVERLAPS_TOLD)
+		fleet_note(fleet, NULL, "%zu more groups share leaves like that",
+			   count - MOST_OVERLAPS_TOLD);
+}
+
 void fleet_judge_cables(struct fleet *fleet)
 {
 	judge_groups(fleet);
@@ -327,6 +381,7 @@ void fleet_judge_cables(struct fleet *fleet)
 			miscable->member->host, miscable->rail->number,
 			rail_far_end(miscable->rail).s, miscable->usual->label, miscable->remedy);
 	}
-	note_disputes(fleet);
+	note_divided_rails(fleet);
+	note_overlaps(fleet);
 	note_gaps(fleet);
 }

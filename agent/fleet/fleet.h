@@ -21,6 +21,7 @@ struct rail {
 	const char *rdma, *slot;
 	const char *switch_id, *switch_name, *switch_port; /* NULL where not known */
 	bool switchless;				   /* it is up, and no switch is there */
+	bool divided;					   /* as by group_is_divided() */
 	int64_t bandwidth;				   /* Mb/s, or UNSET */
 	struct leaf *leaf;
 	size_t company; /* cables of this rail number on that leaf */
@@ -58,6 +59,7 @@ struct member {
 	const char *kind; /* nodes of one kind should be built and set up alike */
 	enum verdict verdict;
 	bool nameless;	    /* `host` comes from the file's name */
+	bool divided;	    /* one of its rails is */
 	bool gaps_are_sure; /* its own devices tell where each missing one belongs */
 	int width;	    /* rail numbers in use, with those of missing rails */
 	struct rail *rails;
@@ -109,6 +111,7 @@ struct group {
 	int number; /* from 1, of the aligned ones, in the order of their hosts */
 	int width;
 	enum alignment alignment;
+	bool overlaps; /* another has the same leaf for some rail */
 	size_t founders;
 	struct member **members;
 	size_t count;
@@ -145,7 +148,7 @@ struct fleet {
 	size_t member_count, unread_count, ignored_count, cause_count, outlier_count, leaf_count,
 		group_count, miscable_count, note_count;
 	size_t aligned_groups, aligned_nodes;
-	size_t disputed_rails; /* crossed somewhere, with no majority to say where */
+	size_t divided_rails; /* crossed somewhere, with no majority to say where */
 };
 
 #define for_each_member(it, fleet) for_each_entry(it, (fleet)->members, (fleet)->member_count)
@@ -218,10 +221,16 @@ static inline bool member_leads_group(const struct member *member)
 	return member_is_aligned(member) && member == member->group->members[0];
 }
 
+/* Its group has this rail on several leaves, and no majority says which is right. */
+static inline bool group_is_divided(const struct group *group, int number)
+{
+	return group->tallies[number].next_most && !group_leaf(group, number);
+}
+
 static inline bool member_is_clean(const struct member *member)
 {
 	return member->verdict == VERDICT_READY && !member->outlier_count &&
-	       !member->miscable_count;
+	       !member->miscable_count && !member->divided;
 }
 
 static inline bool miscable_is_swap(const struct miscable *miscable)

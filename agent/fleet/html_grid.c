@@ -24,16 +24,18 @@ static const char *cell_class(const struct rail *rail)
 {
 	if (rail->miscable || rail->status > STATUS_WARN)
 		return "bad";
-	return rail->outlier || rail->status == STATUS_WARN ? "odd" : "fine";
+	return rail->outlier || rail->divided || rail->status == STATUS_WARN ? "odd" : "fine";
 }
 
 static void write_cell(FILE *page, const struct rail *rail, const struct leaf *usual)
 {
-	bool marked = rail->miscable || rail->check || rail->outlier;
+	bool marked = rail->miscable || rail->divided || rail->check || rail->outlier;
 
 	html(page, "<td class=\"%s\" title=\"%s\">", cell_class(rail), rail_device(rail).s);
 	if (rail->miscable)
 		html(page, "<b class=\"mark cable\">crossed</b>");
+	if (rail->divided)
+		html_status(page, STATUS_WARN, "divided");
 	if (rail->check)
 		html_status(page, rail->status, rail->check);
 	if (rail->outlier)

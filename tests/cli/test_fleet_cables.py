@@ -246,3 +246,14 @@ def test_three_nodes_spread_over_two_switches_get_one_note(railhead):
     fleet = fleet_of(railhead, wired([[0, 0, 0, 0, 1, 1, 1, 1], [0, 1, 0, 1, 0, 1, 0, 1],
                                       [0, 0, 1, 1, 0, 0, 1, 1]]))
     assert (fleet["verdict"], len(notes(fleet, "not rail-aligned"))) == ("ready", 1)
+
+
+@pytest.mark.parametrize("wiring, groups", (
+    ([[0, 1, 2, 3]] * 6 + [[8, 9, 2, 3]] * 2 + [[4, 5, 6, 7]] * 4,
+     "group 1 on gpu[001-006]; group 2 on gpu[007-008]"),
+    ([[0, 1, 2, 3]] * 4 + [[0, 1, 2, 7]] * 4 + [[4, 5, 6, 3]] * 4 + [[4, 5, 6, 7]] * 4,
+     "group 1 on gpu[001-004]; group 2 on gpu[005-008]; group 3 on gpu[009-012]; "
+     "group 4 on gpu[013-016]")))
+def test_a_repeated_mistake_that_passes_for_a_design_gets_a_note(railhead, wiring, groups):
+    note, = fleet_of(railhead, wired(wiring))["notes"]
+    assert note.endswith("with your plan; " + groups)

@@ -142,3 +142,10 @@ def test_a_page_that_cannot_be_written(railhead):
     folder = save(railhead, wired(aligned([2])))
     assert "cannot write" in railhead.refusal("fleet", folder, "--html", "missing/page.html")
     assert "may be a report" in railhead.refusal("fleet", "--html", *sorted(folder.iterdir()))
+
+
+def test_a_divided_rail_is_not_shown_as_clean(railhead):
+    page, text = page_of(railhead, save(railhead, wired(rotate(aligned([3, 2]), (4, 0), (4, 1)))))
+    assert "CLEAN    gpu[001-003]\n" in text
+    assert {(row[0], rail) for row in page.rows for rail, cell in enumerate(row[2:])
+            if "divided" in cell} == {("gpu004", 0), ("gpu004", 1), ("gpu005", 0), ("gpu005", 1)}
