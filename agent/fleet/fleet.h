@@ -148,6 +148,7 @@ struct fleet {
 	size_t member_count, unread_count, ignored_count, cause_count, outlier_count, leaf_count,
 		group_count, miscable_count, note_count;
 	size_t aligned_groups, aligned_nodes;
+	size_t split_facts;   /* that differ among like nodes, with no usual value */
 	size_t divided_rails; /* crossed somewhere, with no majority to say where */
 };
 
@@ -194,6 +195,7 @@ void fleet_compare(struct fleet *fleet);
 struct member **fleet_members_by_kind(const struct fleet *fleet);
 int compare_member_kinds(const void *a, const void *b);
 
+bool member_has_fault(const struct member *member, const char *check);
 const struct rail *member_rail(const struct member *member, int number);
 /* "leaf3 port 17" */
 struct str rail_far_end(const struct rail *rail);

@@ -106,6 +106,55 @@ static const char *usual_on_rail(const struct sample *samples, size_t count, con
 	return 3 * agreeing >= count ? overall : tally_winner(tally_values(samples, count));
 }
 
+/* The check that says whether a fact's value is right, where there is one. */
+static const struct {
+	const char *fact, *check;
+} judged_facts[] = {
+	{ "gpus", "gpu.count" },
+	{ "rails", "nic.count" },
+	{ "firmware", "nic.firmware" },
+	{ "link_type", "port.link_type" },
+	{ "rate", "port.rate" },
+	{ "mtu", "port.mtu" },
+	{ "rdma_mtu", "port.mtu" },
+	{ "pcie_link", "pcie.link" },
+	{ "acs", "pcie.acs" },
+	{ "dcbx", "roce.qos" },
+	{ "dscp_map", "roce.qos" },
+	{ "ets", "roce.qos" },
+	{ "pfc", "roce.qos" },
+	{ "ecn", "roce.ecn" },
+	{ "cnp_dscp", "roce.ecn" },
+	{ "cnp_priority", "roce.ecn" },
+	{ "rdma_cm_tos", "roce.tos" },
+	{ "traffic_class", "roce.tos" },
+	{ "nccl_tc", "roce.tos" },
+	{ "pcie_payload", "pcie.tuning" },
+	{ "pcie_read_request", "pcie.tuning" },
+	{ "relaxed_ordering", "pcie.tuning" },
+};
+
+static bool is_faulted(const struct sample *sample)
+{
+	const struct member *member = sample->member;
+	const struct trait *trait = sample->trait;
+
+	if (trait->rail != UNSET && member->rails[trait->rail].status < STATUS_WARN)
+		return false;
+	for_each_row(row, judged_facts)
+		if (text_equal(row->fact, trait->fact))
+			return member_has_fault(member, row->check);
+	return false;
+}
+
+static bool all_holders_are_faulted(const struct sample *samples, size_t count, const char *value)
+{
+	for_each_entry(sample, samples, count)
+		if (sample->trait->value == value && !is_faulted(sample))
+			return false;
+	return true;
+}
+
 struct split {
 	struct sample *samples;
 	size_t count;
@@ -119,14 +168,18 @@ static void judge_values(struct fleet *fleet, struct sample *samples, size_t cou
 	for_each_run(first, length, samples, count, compare_rails) {
 		struct sample *rail = samples + first;
 		const char *usual;
+		bool usual_is_wrong;
 
 		if (run_length(rail, length, sizeof(*rail), compare_values) == length)
 			continue;
 		usual = usual_on_rail(rail, length, overall);
+		/* Where most share a fault, a node that is free of it needs no mending. */
+		usual_is_wrong = usual && all_holders_are_faulted(rail, length, usual);
 		for_each_entry(sample, rail, length) {
 			if (!usual)
 				append(split->samples, split->count, *sample);
-			else if (sample->trait->value != usual)
+			else if (sample->trait->value != usual &&
+				 (!usual_is_wrong || is_faulted(sample)))
 				add_outlier(fleet, sample, sample->trait->value, usual);
 		}
 	}
@@ -136,6 +189,7 @@ static void note_split(struct fleet *fleet, struct sample *samples, size_t count
 {
 	size_t sides = 0;
 
+	fleet->split_facts++;
 	fleet_note(fleet, NULL, "%s is split, with no usual value (%s)", samples->trait->fact,
 		   samples->member->kind);
 	sort_array(samples, count, compare_values);
@@ -192,6 +246,7 @@ static void judge_measurements(struct fleet *fleet, struct sample *samples, size
 		add_outlier(fleet, sample, amount_text(fleet, sample), amount_text(fleet, &usual));
 	if (!divided)
 		return;
+	fleet->split_facts++;
 	fleet_note(fleet, NULL, "%s is split (%s; %s)", usual.trait->fact, usual.member->kind,
 		   usual.trait->cohort);
 	note_side(fleet, str_format("about %s", amount_text(fleet, &usual)).s, samples, slow);
@@ -205,10 +260,10 @@ static void note_unlike_cards(struct fleet *fleet, struct sample *samples, size_
 	size_t nodes = 0, sides = 0;
 	bool noted = false;
 
-	for_each_member(member, fleet)
-		nodes += member->kind == samples->member->kind;
 	if (run_length(samples, count, sizeof(*samples), compare_cohorts) == count)
 		return;
+	for_each_member(member, fleet)
+		nodes += member->kind == samples->member->kind;
 	for_each_run(first, length, samples, count, compare_cohorts) {
 		size_t holders = 0;
 

@@ -27,7 +27,8 @@ enum verdict fleet_verdict(const struct fleet *fleet)
 		worst = MAX(worst, member->verdict);
 	if (worst > VERDICT_DEGRADED || fleet->miscable_count || fleet_count_unreadable(fleet))
 		return VERDICT_NOT_READY;
-	return fleet->outlier_count || fleet->divided_rails ? VERDICT_DEGRADED : worst;
+	return fleet->outlier_count || fleet->split_facts || fleet->divided_rails ? VERDICT_DEGRADED
+										  : worst;
 }
 
 static void add_count(struct str *text, size_t count, const char *what)
@@ -49,6 +50,7 @@ struct str fleet_headline(const struct fleet *fleet)
 	add_count(&text, fleet->miscable_count, "crossed cable");
 	add_count(&text, fleet->divided_rails, "divided rail");
 	add_count(&text, fleet->outlier_count, "outlier");
+	add_count(&text, fleet->split_facts, "split fact");
 	add_count(&text, fleet_count_unreadable(fleet), "unread report");
 	return text;
 }

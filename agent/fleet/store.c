@@ -80,6 +80,14 @@ struct member **fleet_members_by_kind(const struct fleet *fleet)
 	return members;
 }
 
+bool member_has_fault(const struct member *member, const char *check)
+{
+	for_each_entry(fault, member->faults, member->fault_count)
+		if (text_equal(fault->check, check))
+			return true;
+	return false;
+}
+
 const struct rail *member_rail(const struct member *member, int number)
 {
 	for_each_member_rail(rail, member)

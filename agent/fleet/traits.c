@@ -43,6 +43,13 @@ static void add_number(const struct source *source, const char *fact, struct num
 		add_text(source, fact, str_format("%" PRId64, number.value).s);
 }
 
+static void add_flag(const struct source *source, const char *fact, struct number flag,
+		     const char *if_true, const char *if_false)
+{
+	if (known(flag))
+		add_text(source, fact, flag.value ? if_true : if_false);
+}
+
 static void add_measurement(const struct source *source, const char *fact, enum scale scale,
 			    struct number number)
 {
@@ -100,6 +107,9 @@ static void add_port(struct summary *summary, const struct pairing *pairing)
 		str_join(&source.cohort, " ", "%s", nic->board.value);
 	add_text(&source, "firmware", nic->firmware.value);
 	source.cohort = model;
+	add_number(&source, "pcie_payload", function->payload);
+	add_number(&source, "pcie_read_request", function->read_request);
+	add_flag(&source, "relaxed_ordering", function->relaxed_ordering, "on", "off");
 	if (!nic->link_type.value)
 		return;
 	add_text(&source, "link_type", link_type_names[nic->link_type.value]);
@@ -207,6 +217,7 @@ static void add_pairing(struct paths *paths, const struct pairing *pairing)
 void summary_add_traits(struct summary *summary)
 {
 	const struct host *host = &summary->node->host;
+	const struct modules *modules = &summary->node->modules;
 	struct source whole = { summary, .rail = UNSET };
 	struct member *member = summary->member;
 	struct paths paths = { summary };
@@ -223,9 +234,13 @@ void summary_add_traits(struct summary *summary)
 	add_number(&whole, "rails", number_of((int64_t)member->rail_count));
 	add_text(&whole, "kernel", host->kernel.value);
 	add_text(&whole, "gpu_driver", host->nvidia_version.value);
-	if (known(host->nvidia_open))
-		add_text(&whole, "gpu_driver_type",
-			 host->nvidia_open.value ? "open" : "proprietary");
+	add_flag(&whole, "gpu_driver_type", host->nvidia_open, "open", "proprietary");
+	/* DMA-BUF lets a node pass without it, but programs that need it then run slowly. */
+	if (is_true(modules->nvidia) && !member_has_fault(member, "gdr.path"))
+		add_flag(&whole, "peermem",
+			 is_true(modules->nv_peer_mem) ? modules->nv_peer_mem
+						       : modules->nvidia_peermem,
+			 "loaded", "not loaded");
 	if (has_ethernet)
 		add_setting(&whole, SETTING_NCCL_TC);
 	/* This is most of a member, and it grows no more. */

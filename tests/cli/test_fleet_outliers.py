@@ -191,3 +191,52 @@ def test_strict_fails_on_outliers_and_warnings(railhead, node):
     folders = [save(railhead, reports) for reports in (plain, odd, warned)]
     assert [railhead.run("fleet", folder).status for folder in folders] == [0, 0, 0]
     assert [railhead.run("fleet", "--strict", folder).status for folder in folders] == [0, 1, 1]
+
+
+@pytest.mark.parametrize("spoil", (lambda rail: rail.train(width=8),
+                                   lambda rail: setattr(rail.parent, "acs", 0x1d)))
+def test_the_one_node_without_a_fault_is_no_outlier(railhead, node, machine, spoil):
+    spoil(machine.rails[2])
+    fleet = fleet_of(railhead, clones(railhead.check(machine).json, 5) + [clone(node, "good")])
+    assert ([row["hostlist"] for row in fleet["causes"]], fleet["outliers"]) == (
+        ["gpu[001-005]"], [])
+
+
+def test_a_common_fault_hides_no_worse_one_and_no_other_fact(railhead, node, machine):
+    machine.rails[2].train(width=8)
+    reports = clones(railhead.check(machine).json, 5) + [clone(node, "old")]
+    nics(reports[5])[2]["firmware"] = "28.1.1"
+    machine.rails[2].train(width=4)
+    fleet = fleet_of(railhead, reports + [clone(railhead.check(machine).json, "worse")])
+    assert [row[:3] for row in outliers(fleet)] == [
+        ("old", "firmware", "28.1.1"), ("worse", "pcie_link", "Gen5 x4")]
+
+
+@pytest.mark.parametrize("fact", ("gpu_driver", "bandwidth"))
+def test_a_split_fleet_is_degraded(railhead, node, fact):
+    reports = measure(clones(node, 2))
+    if fact == "bandwidth":
+        measure(reports[:1], 300000)
+    else:
+        reports[0]["facts"]["host"]["nvidia_version"] = "1.2.3"
+    fleet = fleet_of(railhead, reports)
+    assert (fleet["verdict"], fleet["reason"]) == ("degraded", "2 nodes: 2 ready; 1 split fact")
+
+
+def test_a_node_without_peermem_that_passes(railhead, node):
+    reports = clones(node, 5)
+    reports[0]["facts"]["modules"].update(nvidia_peermem=False)
+    reports[1]["facts"]["modules"].update(nvidia_peermem=False, nv_peer_mem=True)
+    assert outliers(fleet_of(railhead, reports)) == [("gpu001", "peermem", "not loaded", "loaded")]
+
+
+@pytest.mark.parametrize("key, usual, odd, told", (
+    ("payload", 256, 128, ("pcie_payload", "128", "256")),
+    ("read_request", 4096, 512, ("pcie_read_request", "512", "4096")),
+    ("relaxed_ordering", True, False, ("relaxed_ordering", "off", "on"))))
+def test_a_node_whose_rails_are_all_tuned_otherwise(railhead, node, key, usual, odd, told):
+    reports = clones(node, 3)
+    for report, value in zip(reports, (usual, odd, usual)):
+        for function in functions(report, "nic"):
+            function[key] = value
+    assert outliers(fleet_of(railhead, reports)) == [("gpu002", *told)] * 8
