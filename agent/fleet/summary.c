@@ -2,6 +2,7 @@
 /* The rails and findings are taken as the report states them: its railhead may be another. */
 #include "agent/fleet/summary.h"
 
+#include "policy/checks/checks.h"
 #include "probes/import/import.h"
 #include "probes/models.h"
 #include "probes/node_json.h"
@@ -12,12 +13,9 @@
 static const char *const default_host_names[] = { "", "localhost", "localhost.localdomain",
 						  "(none)", NULL };
 
-bool nic_is_up(const struct nic *nic)
+bool nic_is_up(const struct function *nic)
 {
-	for_each_entry(port, nic->ports, nic->port_count)
-		if (port->state.value == STATE_ACTIVE)
-			return true;
-	return false;
+	return port_active_count(&(struct fabric_port){ nic }) > 0;
 }
 
 bool summary_is_gpu(const struct summary *summary, const struct function *function)
@@ -84,7 +82,7 @@ static int rail_of(struct summary *summary, const struct function *function)
 		       .switch_id = keep_fact(fleet, &nic->switch_id),
 		       .switch_name = keep_fact(fleet, &nic->switch_name),
 		       .switch_port = keep_fact(fleet, &nic->switch_port),
-		       .switchless = absent(nic->switch_id) && nic_is_up(nic),
+		       .switchless = absent(nic->switch_id) && nic_is_up(function),
 		       .bandwidth = known(nic_bandwidth(nic)) ? nic_bandwidth(nic).value : UNSET,
 	       });
 	return (int)member->rail_count - 1;

@@ -27,6 +27,6 @@ void summary_number_rails(struct summary *summary);
 void summary_add_traits(struct summary *summary);
 void summary_add_faults(struct summary *summary);
 
-bool nic_is_up(const struct nic *nic);
+bool nic_is_up(const struct function *nic);
 /* Leaves out a graphics card that only drives a screen. */
 bool summary_is_gpu(const struct summary *summary, const struct function *function);

@@ -117,11 +117,11 @@ static void add_port(struct summary *summary, const struct pairing *pairing)
 	for_each_row(id, ethernet_settings)
 		if (nic->link_type.value == LINK_ETHERNET)
 			add_setting(&source, *id);
-	if (!nic_is_up(nic))
+	if (!nic_is_up(function))
 		return;
 	add_number(&source, "rdma_mtu", nic->rdma_mtu);
 	if (known(rate)) {
-		struct str text = str_format("%g Gb/s", (double)rate.value / 1000);
+		struct str text = rate_text(rate.value);
 
 		add_text(&source, "rate", text.s);
 		str_join(&source.cohort, ", ", "%s", text.s);

@@ -257,3 +257,9 @@ def test_three_nodes_spread_over_two_switches_get_one_note(railhead):
 def test_a_repeated_mistake_that_passes_for_a_design_gets_a_note(railhead, wiring, groups):
     note, = fleet_of(railhead, wired(wiring))["notes"]
     assert note.endswith("with your plan; " + groups)
+
+
+def test_a_bond_member_without_carrier_is_no_crossed_cable(railhead):
+    reports = wired(aligned([4]))
+    nics(reports[0])[2].update(switch_id=None, bond="bond0", carrier=False)
+    assert fleet_of(railhead, reports)["miscabled"] == []
