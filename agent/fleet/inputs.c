@@ -162,11 +162,12 @@ static int compare_hosts(const void *a, const void *b)
 	return host_compare(((const struct member *)a)->host, ((const struct member *)b)->host);
 }
 
+/* Two nodes that share a name report in the same second, and the good one must not hide the bad. */
 static int compare_newest_first(const void *a, const void *b)
 {
 	const struct member *left = a, *right = b;
 
-	return compare_hosts(a, b) ?: strcmp(right->time, left->time) ?: strcmp(left->path, right->path);
+	return compare_hosts(a, b) ?: strcmp(right->time, left->time) ?: ORDER(right->verdict, left->verdict) ?: strcmp(left->path, right->path);
 }
 
 /* Ansible's fetch gives every node's file the same name, so the whole path may be needed. */

@@ -63,7 +63,25 @@ static const char *keep_fact(struct fleet *fleet, const struct text *fact)
 	return fact->value[0] ? fleet_keep_exact(fleet, fact->value) : NULL;
 }
 
-static int rail_of(struct summary *summary, const struct function *function)
+/* Like the host's name, what the report states goes before its facts. */
+static void read_switch(struct fleet *fleet, struct rail *rail, const json_t *row,
+			const struct function *function)
+{
+	struct text id = function->nic.switch_id, name = function->nic.switch_name,
+		    port = function->nic.switch_port;
+
+	if (*json_get_text(row, "switch")) {
+		set_text(id, json_get_text(row, "switch"));
+		set_text(name, json_get_text(row, "switch_name"));
+		set_text(port, json_get_text(row, "switch_port"));
+	}
+	rail->switch_id = keep_fact(fleet, &id);
+	rail->switch_name = keep_fact(fleet, &name);
+	rail->switch_port = keep_fact(fleet, &port);
+	rail->switchless = absent(id) && nic_is_up(function);
+}
+
+static int rail_of(struct summary *summary, const json_t *row, const struct function *function)
 {
 	struct member *member = summary->member;
 	struct fleet *fleet = summary->fleet;
@@ -79,12 +97,9 @@ static int rail_of(struct summary *summary, const struct function *function)
 		       .number = UNSET,
 		       .rdma = keep_fact(fleet, &nic->rdma),
 		       .slot = slot ? fleet_keep_exact(fleet, slot) : NULL,
-		       .switch_id = keep_fact(fleet, &nic->switch_id),
-		       .switch_name = keep_fact(fleet, &nic->switch_name),
-		       .switch_port = keep_fact(fleet, &nic->switch_port),
-		       .switchless = absent(nic->switch_id) && nic_is_up(function),
 		       .bandwidth = known(nic_bandwidth(nic)) ? nic_bandwidth(nic).value : UNSET,
 	       });
+	read_switch(fleet, &member->rails[member->rail_count - 1], row, function);
 	return (int)member->rail_count - 1;
 }
 
@@ -103,7 +118,7 @@ static int read_rails(struct summary *summary, struct error *err)
 					 i + 1);
 		append(summary->pairings, summary->pairing_count,
 		       (struct pairing){ device_in(summary, row, "gpu"), nic,
-					 rail_of(summary, nic) });
+					 rail_of(summary, row, nic) });
 	}
 	return 0;
 }

@@ -263,3 +263,14 @@ def test_a_bond_member_without_carrier_is_no_crossed_cable(railhead):
     reports = wired(aligned([4]))
     nics(reports[0])[2].update(switch_id=None, bond="bond0", carrier=False)
     assert fleet_of(railhead, reports)["miscabled"] == []
+
+
+@pytest.mark.parametrize("facts", ([None] * 8, range(8)))
+def test_the_switches_that_the_rows_of_rails_state_count(railhead, facts):
+    reports = wired([facts] * 4)
+    for report, leaves in zip(reports, rotate(aligned([4]), (1, 2), (3, 5))):
+        for row, leaf in zip(report["rails"], leaves):
+            row.update(switch=leaf_id(leaf), switch_name=f"leaf{leaf}", switch_port="9")
+    fleet = fleet_of(railhead, reports)
+    assert crossed(fleet) == named((1, 2), (3, 5))
+    assert "is on leaf5 port 9," in fleet["miscabled"][0]["message"]

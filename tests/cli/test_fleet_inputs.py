@@ -112,3 +112,9 @@ def test_a_cut_report_is_named_whatever_its_suffix(railhead, folder):
 def test_a_report_saved_on_windows(railhead, folder, encoding):
     (folder / "GPU003.JSON").write_bytes(text().replace("\n", "\r\n").encode(encoding))
     assert "gpu003" in hosts(compare(railhead, folder))
+
+
+@pytest.mark.parametrize("name", ("+first.json", "z-last.json"))
+def test_of_two_reports_of_one_time_the_worse_counts(railhead, folder, name):
+    (folder / name).write_text(text("gpu001", verdict="not-ready"))
+    assert compare(railhead, folder)["nodes"][0]["verdict"] == "not-ready"
