@@ -8,6 +8,7 @@
 #define LONGEST_WORD 70
 /* --json and --html have them all. */
 #define MOST_PLACES 4
+#define MOST_BATCHES_OF_FACT 8
 #define MOST_LINES 64
 
 /* A long host list gets spaces after some commas, so that no line breaks inside a name. */
@@ -35,11 +36,11 @@ static void print_hosts(const struct hosts *hosts)
 	print_line(COLOUR_NONE, "      on", list);
 }
 
-static void print_more(size_t count, size_t shown)
+static void print_more(const char *label, size_t count, size_t shown)
 {
 	if (count > shown)
 		print_line(
-			COLOUR_NONE, "",
+			COLOUR_NONE, label,
 			str_format("and %zu more, which --json and --html list", count - shown).s);
 }
 
@@ -66,9 +67,11 @@ static void print_miscables(const struct fleet *fleet)
 
 	if (shown)
 		putchar('\n');
-	for_each_entry(miscable, fleet->miscables, shown)
+	for_each_entry(miscable, fleet->miscables, shown) {
 		print_line(COLOUR_RED, "CABLE", miscable->message);
-	print_more(fleet->miscable_count, shown);
+		print_line(COLOUR_NONE, "      at", rail_device(miscable->rail).s);
+	}
+	print_more("CABLE", fleet->miscable_count, shown);
 }
 
 static void print_batch(const struct batch *batch)
@@ -93,6 +96,25 @@ static void print_batch(const struct batch *batch)
 	}
 }
 
+static void print_outliers(const struct fleet *fleet)
+{
+	struct batch batch = { 0 };
+	const char *fact = NULL;
+	size_t batches = 0, shown = 0;
+
+	while (fleet_next_batch(fleet, &batch)) {
+		batches = fact && text_equal(fact, batch.first->trait->fact) ? batches + 1 : 1;
+		fact = batch.first->trait->fact;
+		if (batches > MOST_BATCHES_OF_FACT)
+			continue;
+		print_batch(&batch);
+		shown += batch.count;
+	}
+	if (shown < fleet->outlier_count)
+		putchar('\n');
+	print_more("OUTLIER", fleet->outlier_count, shown);
+}
+
 static void print_unread(const struct fleet *fleet, bool duplicates)
 {
 	size_t count = 0;
@@ -108,7 +130,7 @@ static void print_unread(const struct fleet *fleet, bool duplicates)
 			      duplicates ? "TWICE" : "UNREAD");
 		console_wrap(INDENT, INDENT + 2, "%s: %s", json_string_value(path), unread->reason);
 	}
-	print_more(count, MOST_LINES);
+	print_more("", count, MOST_LINES);
 }
 
 static void print_clean(const struct fleet *fleet)
@@ -126,14 +148,11 @@ static void print_clean(const struct fleet *fleet)
 
 void fleet_print_text(const struct fleet *fleet)
 {
-	struct batch batch = { 0 };
-
 	terminal_print_verdict(fleet_verdict(fleet), fleet_headline(fleet).s);
 	for_each_entry(cause, fleet->causes, fleet->cause_count)
 		print_cause(cause);
 	print_miscables(fleet);
-	while (fleet_next_batch(fleet, &batch))
-		print_batch(&batch);
+	print_outliers(fleet);
 	print_unread(fleet, false);
 	print_unread(fleet, true);
 	putchar('\n');

@@ -88,12 +88,14 @@ bool fleet_next_batch(const struct fleet *fleet, struct batch *batch)
 
 struct str outlier_place(const struct outlier *outlier)
 {
-	int rail = trait_rail(outlier->member, outlier->trait);
+	int rail = trait_rail(outlier->member, outlier->trait), place = outlier->trait->rail;
 	struct str text = { "" };
 
 	if (rail != UNSET)
 		text = str_format("rail %d", rail);
-	if (outlier->trait->subject != UNSET)
+	if (place != UNSET && outlier->member->rails[place].nic == outlier->trait->subject)
+		str_join(&text, ", ", "%s", rail_device(&outlier->member->rails[place]).s);
+	else if (outlier->trait->subject != UNSET)
 		str_join(&text, ", ", "%s", address_text(outlier->trait->subject).s);
 	return text;
 }

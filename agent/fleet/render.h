@@ -28,7 +28,7 @@ struct batch {
 
 /* Start with a zeroed batch. Frees it at the end. */
 bool fleet_next_batch(const struct fleet *fleet, struct batch *batch);
-/* "rail 3, 0000:3c:00.0", or nothing for the whole node. */
+/* "rail 3, mlx5_3, 0000:3c:00.0, slot 39", or nothing for the whole node. */
 struct str outlier_place(const struct outlier *outlier);
 /* "mlx5_3, 0000:3c:00.0, slot 39" */
 struct str rail_device(const struct rail *rail);

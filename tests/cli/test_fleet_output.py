@@ -149,3 +149,23 @@ def test_a_divided_rail_is_not_shown_as_clean(railhead):
     assert "CLEAN    gpu[001-003]\n" in text
     assert {(row[0], rail) for row in page.rows for rail, cell in enumerate(row[2:])
             if "divided" in cell} == {("gpu004", 0), ("gpu004", 1), ("gpu005", 0), ("gpu005", 1)}
+
+
+def test_the_text_names_the_card_to_go_to(railhead):
+    reports = wired(rotate(aligned([4]), (0, 0), (0, 1)))
+    for index, report in enumerate(reports):
+        report["facts"]["functions"][1]["slot"] = "39"
+        nics(report)[0].update(rdma="mlx5_3", firmware="28.1.1" if index == 2 else "28.2.2")
+    text = railhead.run("fleet", save(railhead, reports)).out
+    assert "gpu001 rail 1\n      at mlx5_3, 0000:02:00.0, slot 39\n" in text
+    assert "on gpu003 rail 0, mlx5_3, 0000:02:00.0, slot 39\n" in text
+
+
+def test_many_values_of_one_fact_do_not_flood_the_text(railhead):
+    reports = wired(aligned([40], 2))
+    for index, report in enumerate(reports):
+        report["facts"]["host"]["kernel"] = f"6.{min(index, 20)}"
+    del reports[39]["rails"][1]
+    text = railhead.run("fleet", save(railhead, reports)).out
+    assert text.count("OUTLIER  kernel") == 8
+    assert "OUTLIER  rails: 1, usually 2" in text and "OUTLIER  and 12 more" in text
