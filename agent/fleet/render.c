@@ -27,7 +27,8 @@ enum verdict fleet_verdict(const struct fleet *fleet)
 		worst = MAX(worst, member->verdict);
 	if (worst > VERDICT_DEGRADED || fleet->miscable_count || fleet_count_unreadable(fleet))
 		return VERDICT_NOT_READY;
-	return fleet->outlier_count || fleet->disputed_rails ? VERDICT_DEGRADED : worst;
+	return fleet->outlier_count || fleet->split_facts || fleet->divided_rails ? VERDICT_DEGRADED
+										  : worst;
 }
 
 static void add_count(struct str *text, size_t count, const char *what)
@@ -47,8 +48,9 @@ struct str fleet_headline(const struct fleet *fleet)
 	text = str_format("%zu node%s: %s", fleet->member_count, plural(fleet->member_count),
 			  verdicts.s);
 	add_count(&text, fleet->miscable_count, "crossed cable");
-	add_count(&text, fleet->disputed_rails, "divided rail");
+	add_count(&text, fleet->divided_rails, "divided rail");
 	add_count(&text, fleet->outlier_count, "outlier");
+	add_count(&text, fleet->split_facts, "split fact");
 	add_count(&text, fleet_count_unreadable(fleet), "unread report");
 	return text;
 }
@@ -86,12 +88,14 @@ bool fleet_next_batch(const struct fleet *fleet, struct batch *batch)
 
 struct str outlier_place(const struct outlier *outlier)
 {
-	int rail = trait_rail(outlier->member, outlier->trait);
+	int rail = trait_rail(outlier->member, outlier->trait), place = outlier->trait->rail;
 	struct str text = { "" };
 
 	if (rail != UNSET)
 		text = str_format("rail %d", rail);
-	if (outlier->trait->subject != UNSET)
+	if (place != UNSET && outlier->member->rails[place].nic == outlier->trait->subject)
+		str_join(&text, ", ", "%s", rail_device(&outlier->member->rails[place]).s);
+	else if (outlier->trait->subject != UNSET)
 		str_join(&text, ", ", "%s", address_text(outlier->trait->subject).s);
 	return text;
 }

@@ -2,6 +2,7 @@
 /* The rails and findings are taken as the report states them: its railhead may be another. */
 #include "agent/fleet/summary.h"
 
+#include "policy/checks/checks.h"
 #include "probes/import/import.h"
 #include "probes/models.h"
 #include "probes/node_json.h"
@@ -12,12 +13,9 @@
 static const char *const default_host_names[] = { "", "localhost", "localhost.localdomain",
 						  "(none)", NULL };
 
-bool nic_is_up(const struct nic *nic)
+bool nic_is_up(const struct function *nic)
 {
-	for_each_entry(port, nic->ports, nic->port_count)
-		if (port->state.value == STATE_ACTIVE)
-			return true;
-	return false;
+	return port_active_count(&(struct fabric_port){ nic }) > 0;
 }
 
 bool summary_is_gpu(const struct summary *summary, const struct function *function)
@@ -65,7 +63,25 @@ static const char *keep_fact(struct fleet *fleet, const struct text *fact)
 	return fact->value[0] ? fleet_keep_exact(fleet, fact->value) : NULL;
 }
 
-static int rail_of(struct summary *summary, const struct function *function)
+/* Like the host's name, what the report states goes before its facts. */
+static void read_switch(struct fleet *fleet, struct rail *rail, const json_t *row,
+			const struct function *function)
+{
+	struct text id = function->nic.switch_id, name = function->nic.switch_name,
+		    port = function->nic.switch_port;
+
+	if (*json_get_text(row, "switch")) {
+		set_text(id, json_get_text(row, "switch"));
+		set_text(name, json_get_text(row, "switch_name"));
+		set_text(port, json_get_text(row, "switch_port"));
+	}
+	rail->switch_id = keep_fact(fleet, &id);
+	rail->switch_name = keep_fact(fleet, &name);
+	rail->switch_port = keep_fact(fleet, &port);
+	rail->switchless = absent(id) && nic_is_up(function);
+}
+
+static int rail_of(struct summary *summary, const json_t *row, const struct function *function)
 {
 	struct member *member = summary->member;
 	struct fleet *fleet = summary->fleet;
@@ -81,12 +97,9 @@ static int rail_of(struct summary *summary, const struct function *function)
 		       .number = UNSET,
 		       .rdma = keep_fact(fleet, &nic->rdma),
 		       .slot = slot ? fleet_keep_exact(fleet, slot) : NULL,
-		       .switch_id = keep_fact(fleet, &nic->switch_id),
-		       .switch_name = keep_fact(fleet, &nic->switch_name),
-		       .switch_port = keep_fact(fleet, &nic->switch_port),
-		       .switchless = absent(nic->switch_id) && nic_is_up(nic),
 		       .bandwidth = known(nic_bandwidth(nic)) ? nic_bandwidth(nic).value : UNSET,
 	       });
+	read_switch(fleet, &member->rails[member->rail_count - 1], row, function);
 	return (int)member->rail_count - 1;
 }
 
@@ -105,7 +118,7 @@ static int read_rails(struct summary *summary, struct error *err)
 					 i + 1);
 		append(summary->pairings, summary->pairing_count,
 		       (struct pairing){ device_in(summary, row, "gpu"), nic,
-					 rail_of(summary, nic) });
+					 rail_of(summary, row, nic) });
 	}
 	return 0;
 }
@@ -164,8 +177,8 @@ int fleet_add_report(struct fleet *fleet, const char *path, const char *text, st
 	if (r == 0) {
 		read_header(&summary);
 		summary_number_rails(&summary);
-		summary_add_traits(&summary);
 		summary_add_faults(&summary);
+		summary_add_traits(&summary);
 		append(fleet->members, fleet->member_count, member);
 	} else {
 		member_free(&member);

@@ -219,3 +219,58 @@ def test_addresses_may_differ_between_nodes(railhead):
     assert (fleet["miscabled"], fleet["notes"], hostlists(fleet)) == ([], [], ["gpu[001-005]"])
     assert [(row["host"], row["fact"]) for row in fleet["outliers"]] == [
         ("gpu001", "gpus"), ("gpu002", "rails")]
+
+
+@pytest.mark.parametrize("sizes, rails, backwards", (
+    ([3], 8, [1]), ([3], 4, [1]), ([8], 8, [0, 3, 4]), ([16, 16], 8, range(6)),
+    ([32, 3], 8, [34])))
+def test_nodes_cabled_in_reverse_are_no_other_design(railhead, sizes, rails, backwards):
+    wiring = aligned(sizes, rails)
+    for node in backwards:
+        wiring[node].reverse()
+    assert swaps(fleet_of(railhead, wired(wiring))) == {
+        frozenset(named((node, rail), (node, rails - 1 - rail)))
+        for node in backwards for rail in range(rails)}
+
+
+@pytest.mark.parametrize("rails, pairs", ((4, 1), (8, 2)))
+def test_swaps_in_a_group_of_two_are_no_other_design(railhead, rails, pairs):
+    wiring = aligned([2], rails)
+    for pair in range(pairs):
+        rotate(wiring, (1, 2 * pair), (1, 2 * pair + 1))
+    fleet = fleet_of(railhead, wired(wiring))
+    assert fleet["reason"] == f"2 nodes: 2 ready; {2 * pairs} divided rails"
+
+
+def test_three_nodes_spread_over_two_switches_get_one_note(railhead):
+    fleet = fleet_of(railhead, wired([[0, 0, 0, 0, 1, 1, 1, 1], [0, 1, 0, 1, 0, 1, 0, 1],
+                                      [0, 0, 1, 1, 0, 0, 1, 1]]))
+    assert (fleet["verdict"], len(notes(fleet, "not rail-aligned"))) == ("ready", 1)
+
+
+@pytest.mark.parametrize("wiring, groups", (
+    ([[0, 1, 2, 3]] * 6 + [[8, 9, 2, 3]] * 2 + [[4, 5, 6, 7]] * 4,
+     "group 1 on gpu[001-006]; group 2 on gpu[007-008]"),
+    ([[0, 1, 2, 3]] * 4 + [[0, 1, 2, 7]] * 4 + [[4, 5, 6, 3]] * 4 + [[4, 5, 6, 7]] * 4,
+     "group 1 on gpu[001-004]; group 2 on gpu[005-008]; group 3 on gpu[009-012]; "
+     "group 4 on gpu[013-016]")))
+def test_a_repeated_mistake_that_passes_for_a_design_gets_a_note(railhead, wiring, groups):
+    note, = fleet_of(railhead, wired(wiring))["notes"]
+    assert note.endswith("with your plan; " + groups)
+
+
+def test_a_bond_member_without_carrier_is_no_crossed_cable(railhead):
+    reports = wired(aligned([4]))
+    nics(reports[0])[2].update(switch_id=None, bond="bond0", carrier=False)
+    assert fleet_of(railhead, reports)["miscabled"] == []
+
+
+@pytest.mark.parametrize("facts", ([None] * 8, range(8)))
+def test_the_switches_that_the_rows_of_rails_state_count(railhead, facts):
+    reports = wired([facts] * 4)
+    for report, leaves in zip(reports, rotate(aligned([4]), (1, 2), (3, 5))):
+        for row, leaf in zip(report["rails"], leaves):
+            row.update(switch=leaf_id(leaf), switch_name=f"leaf{leaf}", switch_port="9")
+    fleet = fleet_of(railhead, reports)
+    assert crossed(fleet) == named((1, 2), (3, 5))
+    assert "is on leaf5 port 9," in fleet["miscabled"][0]["message"]
