@@ -3,16 +3,27 @@
 
 #include "agent/commands.h"
 #include "agent/console.h"
+#include "agent/export/textfile.h"
 #include "agent/publish.h"
 #include "agent/service.h"
 #include "agent/terminal.h"
 #include "probes/base/file.h"
+
+int outcome_write(const char *path, const char *text, struct error *err)
+{
+	int r = file_replace(path, text, FILE_VOLATILE, err);
+
+	if (r < 0 && file_is_regular(path))
+		unlink(path);
+	return r;
+}
 
 static int store(const struct session *session, const json_t *report, struct error *err)
 {
 	const struct options *options = session->options;
 	int r = publish_report(session, report, err);
 
+	textfile_follow_report(session, r < 0 ? NULL : report);
 	if (r > 0 && session_is_live(session))
 		service_log_verdict(session);
 	if (r < 0 && !options->state_dir) {
@@ -21,11 +32,8 @@ static int store(const struct session *session, const json_t *report, struct err
 	}
 	if (options->report) {
 		AUTO_FREE char *text = json_format(report);
-		int written = file_replace(options->report, text, FILE_VOLATILE, err);
+		int written = outcome_write(options->report, text, err);
 
-		/* An old "ready" must not stand in for the report that could not be written. */
-		if (written < 0 && file_is_regular(options->report))
-			unlink(options->report);
 		r = written < 0 ? written : r;
 	}
 	return r;
@@ -33,6 +41,8 @@ static int store(const struct session *session, const json_t *report, struct err
 
 int outcome_store(const struct session *session, struct error *err)
 {
+	if (!session->machine.keeps_state && !session->options->report)
+		return 0;
 	AUTO_JSON json_t *report = report_to_json(session);
 
 	return store(session, report, err);
@@ -48,6 +58,12 @@ static void print(const struct session *session, const json_t *report)
 	} else {
 		terminal_print_report(session);
 	}
+}
+
+bool outcome_is_fault(const struct layout *layout, const struct finding *finding)
+{
+	return finding->status >= STATUS_WARN &&
+	       !(finding->status == STATUS_UNKNOWN && is_false(layout->node->host.privileged));
 }
 
 int outcome_exit_status(enum verdict verdict, bool strict)

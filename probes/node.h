@@ -127,6 +127,7 @@ enum {
 	FACT(number, all_rp_filter) \
 	FACT(flag, acceptance)		/* the run was an `accept` */ \
 	FACT(text, traffic_peer)	/* the other node; absent in loopback */ \
+	FACT(flag, traffic_with_self)	/* that node is this one */ \
 	FACT(sentence, traffic_failure)	/* why no rail could be measured */ \
 	FACT(number, least_bandwidth)	/* Mb/s; the limit of an `accept`, or else ... */ \
 	FACT(number, least_share)	/* ... thousandths of a port's rate */ \
@@ -170,7 +171,11 @@ enum {
 	FACT(text, iommu)		/* the default domain's type */ \
 	FACT(number, iommu_group) \
 	FACT(counter, aer_fatal) \
-	FACT(counter, aer_correctable)
+	FACT(counter, aer_correctable) \
+	FACT(number, first_core)	/* of its whole packages, in hwloc's logical numbers */ \
+	FACT(number, last_core) \
+	FACT(number, gpu_minor)		/* N of /dev/nvidiaN or /dev/dri/renderDN */ \
+	FACT(flag, gid_is_ipv6)		/* the GID at `nic.gid_index` */
 
 #define NIC_FACTS(FACT, WORD) \
 	FACT(text, rdma) \
@@ -232,7 +237,7 @@ enum {
 	FACT(text, switch_id)		/* GUID or chassis ID. Absent: the cable ends at no switch */ \
 	FACT(text, switch_name) \
 	FACT(text, switch_port) \
-	FACT(number, traffic_sent)	/* Mb/s, as `accept` measured. Absent: its test failed */ \
+	FACT(number, traffic_sent)	/* Mb/s. Absent: it failed. Unreadable: it could not start */ \
 	FACT(number, traffic_received)	/* only with a peer */ \
 	FACT(number, traffic_latency)	/* ns */ \
 	WORD(traffic_memory, traffic_memory_names) \

@@ -71,8 +71,11 @@ static int send_traffic(struct trial *trial, int listening_fd, struct error *err
 		r = trial_run_with_peer(trial, err);
 	else
 		trial_run_in_loopback(trial);
-	trial_end(trial);
+	if (r == 0 && trial->peer.fd >= 0)
+		trial->session->node->host.traffic_with_self =
+			number_of(peer_is_this_node(&trial->peer));
 	peer_close(&trial->peer);
+	trial_end(trial);
 	return r;
 }
 
@@ -82,7 +85,8 @@ static void measure(struct trial *trial, int listening_fd)
 	size_t sound = 0;
 
 	trial_plan(trial);
-	for_each_sound_rail(rail, trial) sound++;
+	for_each_sound_rail(rail, trial)
+		sound++;
 	console_log("%zu of %zu rail%s can be measured", sound, trial->count, plural(trial->count));
 	ask_lldp(trial);
 	if (sound && send_traffic(trial, listening_fd, &cause) < 0)
