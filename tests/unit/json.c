@@ -2,6 +2,7 @@
 /* Our JSON text is jansson's, byte for byte. */
 #include "probes/base/json.h"
 
+#include "probes/base/text.h"
 #include "tests/unit/unit.h"
 
 static void format_equals_json_dumps(void **state)
