@@ -29,7 +29,7 @@ factory_node() {
 }
 
 expect_apply_then_revert() { # ORIGINAL_SETTINGS
-	rh 0 apply
+	rh 0 apply --wait 10 # the killed run may have left a link retraining
 	expect_default_qos 0
 	rh 0 revert
 	expect_settings "$1"
