@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probes/pci_list.h"
 
-#include <fcntl.h>
-
 #include "probes/base/worker.h"
 #include "probes/pci.h"
 
@@ -113,29 +111,19 @@ static void read_bus(const struct dir *root, const struct dir *devices, struct p
 	}
 }
 
-static int list_addresses(const struct dir *devices, struct pci_list *list)
+static int list_addresses(const struct dir *devices, struct pci_list *ret_list)
 {
-	int fd = dir_open(devices, ".", O_RDONLY | O_DIRECTORY);
-	AUTO_FREE pci_address *addresses = NULL;
-	const struct dirent *entry;
+	AUTO(listing_free) struct listing names = { 0 };
+	int r = dir_list_unsorted(devices, ".", &names);
+	struct pci_entry *entries = alloc_zeroed(names.count * sizeof(*entries));
 
-	if (fd < 0)
-		return fd;
-	AUTO_CLOSEDIR DIR *stream = must(fdopendir(fd));
-
-	while ((entry = readdir(stream))) {
-		if (entry->d_name[0] == '.')
-			continue;
-		addresses = array_grow(addresses, list->count, sizeof(*addresses));
-		if (!address_parse(entry->d_name, &addresses[list->count++]))
-			return -EBADMSG;
-	}
-	if (list->count)
-		qsort(addresses, list->count, sizeof(*addresses), address_compare);
-	list->entries = alloc_zeroed(list->count * sizeof(*list->entries));
-	for (size_t i = 0; i < list->count; i++)
-		list->entries[i].address = addresses[i];
-	return 0;
+	_Static_assert(offsetof(struct pci_entry, address) == 0, "an entry is its own key");
+	for (size_t i = 0; i < names.count; i++)
+		if (!address_parse(names.names[i], &entries[i].address))
+			r = -EBADMSG;
+	qsort(entries, names.count, sizeof(*entries), address_compare);
+	*ret_list = (struct pci_list){ entries, names.count };
+	return r;
 }
 
 static bool share_bus(pci_address a, pci_address b)

@@ -222,7 +222,7 @@ static int compare_names(const void *a, const void *b)
 	return strverscmp(*(char *const *)a, *(char *const *)b);
 }
 
-int dir_list(const struct dir *dir, const char *name, struct listing *ret_listing)
+int dir_list_unsorted(const struct dir *dir, const char *name, struct listing *ret_listing)
 {
 	int fd = dir_open(dir, name, O_RDONLY | O_DIRECTORY);
 	struct listing list = { 0 };
@@ -238,10 +238,18 @@ int dir_list(const struct dir *dir, const char *name, struct listing *ret_listin
 		list.names = array_grow(list.names, list.count, sizeof(*list.names));
 		list.names[list.count++] = must(strdup(entry->d_name));
 	}
-	if (list.count)
-		qsort(list.names, list.count, sizeof(*list.names), compare_names);
 	*ret_listing = list;
 	return 0;
+}
+
+int dir_list(const struct dir *dir, const char *name, struct listing *ret_listing)
+{
+	int r = dir_list_unsorted(dir, name, ret_listing);
+
+	if (r == 0 && ret_listing->count)
+		qsort(ret_listing->names, ret_listing->count, sizeof(*ret_listing->names),
+		      compare_names);
+	return r;
 }
 
 void listing_free(struct listing *listing)

@@ -58,9 +58,11 @@ int dir_link_name(const struct dir *dir, const char *name, struct str *ret_name)
 int dir_write_integer(const struct dir *dir, const char *name, int64_t value);
 
 struct listing {
-	char **names; /* in natural order: mlx5_2 before mlx5_10 */
+	char **names;
 	size_t count;
 };
 
+/* In natural order: mlx5_2 before mlx5_10. */
 int dir_list(const struct dir *dir, const char *name, struct listing *ret_listing);
+int dir_list_unsorted(const struct dir *dir, const char *name, struct listing *ret_listing);
 void listing_free(struct listing *listing);

@@ -72,6 +72,11 @@ def test_infiniband_port_without_ipoib_is_not_taken_for_down(railhead, machine):
     assert f'"{port.address}"; role = "storage"' in railhead.text("init", machine)
 
 
+def test_entry_that_is_no_pci_address_is_refused(railhead, machine):
+    machine.files["sys/bus/pci/devices/notes.txt"] = "mine"
+    assert "no PCI address" in railhead.refusal("check", *railhead.options(machine))
+
+
 @pytest.mark.parametrize("absolute", [True, False])
 def test_link_in_a_device_folder_cannot_leave_the_tree(railhead, machine, absolute):
     tree, rail = railhead.tree(machine), machine.rails[0]
