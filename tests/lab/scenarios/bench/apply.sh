@@ -17,19 +17,23 @@ figure() { # NAME NUMBER
 # In microseconds. The output stays in the guest's memory, since the case's folder is slow.
 timed() { # NAME COMMAND...
 	local start=${EPOCHREALTIME/./}
-	"${@:2}" >/tmp/output
+	"${@:2}" >/tmp/output || return
 	figure "$1" $((${EPOCHREALTIME/./} - start))
 }
 
 # Each contender starts from the factory's settings, and must leave a node that railhead passes.
 contend() { # NAME COMMAND...
 	factory_node
-	timed "$@"
+	# Now and then dcb 6.1 takes one request's acknowledgement for the next one's answer.
+	until timed "$@"; do
+		if [[ $1 == apply ]] || ((++spoilt > ROUNDS)); then fail "$* failed"; fi
+		factory_node
+	done
 	((round > 0)) || rh 0 check --wait 10
 }
 
 case_speed() {
-	local round
+	local round spoilt=0
 	power_on
 	busybox cp /lab/sources/scenarios/bench/qos-by-hand /usr/local/bin
 	for ((round = 0; round < ROUNDS; round++)); do
