@@ -110,14 +110,6 @@ static size_t count_planned(const struct changes *changes)
 	return count;
 }
 
-static bool only_dcbx_is_planned(const struct changes *changes)
-{
-	for_each_change(change, changes)
-		if (change->result == RESULT_PLANNED && change->setting != SETTING_DCBX)
-			return false;
-	return true;
-}
-
 static void write_planned(const struct workbench *bench)
 {
 	size_t total = count_planned(bench->changes), next = 0;
@@ -140,13 +132,11 @@ static void write_planned(const struct workbench *bench)
 		batch.changes[batch.count++] = *change;
 	}
 	starts[job.steps] = total;
-	/* The kernel takes DCB messages one at a time, so if one hangs, all do. */
-	if (only_dcbx_is_planned(bench->changes)) {
-		job.deadline_ms = clock_now_ms() + job.stall_ms;
-		job_run_in_turn(&job);
-	} else {
+	/* mstconfig takes seconds. Most other writes the kernel takes one at a time anyway. */
+	if (batch.changes->setting == SETTING_LINK_TYPE)
 		job_run_together(&job);
-	}
+	else
+		job_run_quick_steps(&job);
 	for_each_change(change, bench->changes)
 		if (change->result == RESULT_PLANNED)
 			*change = batch.changes[next++];
@@ -226,14 +216,15 @@ static bool probe_dcb_alone(const struct workbench *bench)
 	struct machine machine = *bench->machine;
 	size_t count = 0;
 
-	if (!only_dcbx_is_planned(bench->changes))
-		return false;
 	for_each_change(change, bench->changes) {
 		if (change->setting == SETTING_DCBX && change->result == RESULT_FAILED)
 			return false;
-		if (change->result == RESULT_PLANNED && count < MAX_NICS)
-			requests[count++] = (struct probe_request){ change->address,
-								    DETAIL_DCB | DETAIL_USERS };
+		if (change->result != RESULT_PLANNED)
+			continue;
+		if (change->setting != SETTING_DCBX || count == MAX_NICS)
+			return false;
+		requests[count++] =
+			(struct probe_request){ change->address, DETAIL_DCB | DETAIL_USERS };
 	}
 	machine.deadline_ms = clock_now_ms() + machine.timeout_ms;
 	probe_details(&machine, bench->node, requests, count);

@@ -168,13 +168,25 @@ void job_run_in_turn(const struct job *job)
 	}
 }
 
-void job_run_together(const struct job *job)
+static void run_together_from(const struct job *job, size_t first)
 {
 	size_t steps = job->steps;
 	AUTO_FREE struct worker *workers = alloc_zeroed(steps * sizeof(*workers));
 
-	for (size_t step = 0; step < steps; step++)
+	for (size_t step = first; step < steps; step++)
 		workers[step] = start(job, step, step + 1);
-	for (size_t step = 0; step < steps; step++)
+	for (size_t step = first; step < steps; step++)
 		finish(job, &workers[step], step + 1);
+}
+
+void job_run_together(const struct job *job)
+{
+	run_together_from(job, 0);
+}
+
+void job_run_quick_steps(const struct job *job)
+{
+	struct worker worker = start(job, 0, job->steps);
+
+	run_together_from(job, finish(job, &worker, job->steps));
 }

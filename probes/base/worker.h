@@ -32,6 +32,8 @@ struct job {
 void job_run_in_turn(const struct job *job);
 /* A worker for each step, all at once. */
 void job_run_together(const struct job *job);
+/* In turn, to save the forks; after a lost step the rest together, as they may all stall alike. */
+void job_run_quick_steps(const struct job *job);
 
 /* In a worker: a long step is still making progress. */
 void worker_heartbeat(void);

@@ -52,6 +52,11 @@ static void steps_together_are_lost_alone(void **state)
 	assert_survives(job_run_together);
 }
 
+static void quick_steps_go_on_past_a_lost_one(void **state)
+{
+	assert_survives(job_run_quick_steps);
+}
+
 struct growing {
 	int outcome[STEPS];
 	size_t further_steps;
@@ -105,6 +110,7 @@ int worker_tests(void)
 		cmocka_unit_test(steps_in_turn_go_on_past_a_lost_one),
 		cmocka_unit_test(steps_together_are_lost_alone),
 		cmocka_unit_test(steps_that_the_first_adds_are_lost_alone_too),
+		cmocka_unit_test(quick_steps_go_on_past_a_lost_one),
 		cmocka_unit_test(a_late_program_gets_sigterm_first),
 		cmocka_unit_test(libpci_neither_exits_nor_reads_this_machine),
 	};
