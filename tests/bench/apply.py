@@ -3,7 +3,6 @@
 import collections
 import platform
 import shutil
-import statistics
 import sys
 
 from lab import rig, scenario
@@ -26,7 +25,7 @@ def why_not():
 
 
 def measure():
-    """{name: the median of its figures}"""
+    """{name: the least of its figures}. Emulation and a busy host only ever add time."""
     out, found = rig.FOLDER / "bench", collections.defaultdict(list)
     for case, result in scenario.run(rig.prepare(), out, "bench/apply", CASES, RAILHEAD).items():
         if not result.passed:
@@ -34,11 +33,11 @@ def measure():
         for line in (out / case / "figures").read_text().splitlines():
             name, number = line.split()
             found[name].append(int(number))
-    return {name: statistics.median_low(numbers) for name, numbers in found.items()}
+    return {name: min(numbers) for name, numbers in found.items()}
 
 
 def main():
-    figures = Figures("apply, on 8 rails in the lab")
+    figures = Figures("apply, on 8 rails in the lab (the best round of each)")
     if reason := why_not():
         print(f"  SKIPPED: {reason}")
         return False

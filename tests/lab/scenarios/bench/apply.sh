@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # For `make bench`: leaves "NAME NUMBER" lines in each case's file `figures`.
 
-readonly ROUNDS=5 RETRAIN_MS=3000
+readonly ROUNDS=6 RETRAIN_MS=3000
 
 factory_node() {
 	power_on
