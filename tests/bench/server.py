@@ -22,7 +22,7 @@ def _gpu_switch(machine, index, domain):
 
 
 def _board(machine, domain):
-    """All that is not in the CPUs: 58 bridges, 8 GPUs, 12 RDMA ports and 23 other devices."""
+    """All that is not in the CPUs: 59 bridges, 8 GPUs, 12 RDMA ports and 23 other devices."""
     chipset = machine.host_bridge(0, domain)
     machine.default_route, _ = machine.add_nic(chipset.port(parts.XEON_PORT), parts.ONBOARD_NIC,
                                                functions=2)
