@@ -100,7 +100,7 @@ $(BUILD)/bench-floor: $(BUILD)/tests/bench/floor.o $(BUILD)/railhead
 		$$(objdump -p $(BUILD)/railhead | sed -n '/ld-linux/d; s/^ *NEEDED */-l:/p')
 
 # BENCH=check picks parts. Every part runs, and a missed target in any fails the whole.
-BENCH ?= check apply $(if $(wildcard tests/bench/fleet.py),fleet)
+BENCH ?= check apply fleet
 bench: $(BUILD)/railhead $(BUILD)/bench-floor
 	@cd tests && status=0 && for part in $(BENCH); do \
 		RAILHEAD=$(abspath $<) $(PYTHON) -B -m bench.$$part || status=1; \

@@ -5,10 +5,10 @@
 #include <signal.h>
 
 #include "agent/commands.h"
-#include "agent/console.h"
 #include "agent/outcome.h"
 #include "agent/publish.h"
 #include "agent/service.h"
+#include "agent/terminal/console.h"
 #include "fixups/guards.h"
 #include "fixups/link_type.h"
 #include "policy/checks/checks.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The table of checks in words: one check, the list, or the manual's reference page. */
 #include "agent/commands.h"
-#include "agent/console.h"
+#include "agent/terminal/console.h"
 #include "policy/checks/checks.h"
 #include "probes/base/json.h"
 

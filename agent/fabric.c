@@ -22,6 +22,7 @@ void session_ask_fabric(struct session *session)
 	struct nic *nics[MAX_NICS];
 	size_t count = 0;
 
+	session->asks_fabric = true;
 	/* Turning both checks off is how a site keeps railhead from sending any packet. */
 	if (!session_is_live(session) || (!questions.sharp && !runs_check(session, "ib.sm")))
 		return;

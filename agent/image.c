@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* `railhead image`: judges a root that has not booted, and renders the result. */
 #include "agent/commands.h"
-#include "agent/console.h"
 #include "agent/junit.h"
 #include "agent/outcome.h"
 #include "agent/report.h"
-#include "agent/terminal.h"
+#include "agent/terminal/console.h"
+#include "agent/terminal/terminal.h"
 #include "policy/image/checks.h"
 #include "probes/base/file.h"
 

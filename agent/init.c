@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* A commented policy that pins a good node. It says only what all of the node's rails agree on. */
 #include "agent/commands.h"
-#include "agent/console.h"
 #include "agent/outcome.h"
+#include "agent/terminal/console.h"
 #include "policy/checks/paths.h"
 #include "policy/gpudirect.h"
 #include "probes/base/json.h"
@@ -89,7 +89,7 @@ static void write_rails(FILE *out, const struct layout *layout)
 		const struct nic *nic = &rail->function->nic;
 
 		types |= 1U << nic->link_type.value;
-		offer(&rate, port_rate(layout, rail).value / 1000);
+		offer(&rate, port_rate(layout->node, rail).value / 1000);
 		if (nic->link_type.value == LINK_ETHERNET)
 			offer(&mtu, nic->mtu.value >= 1280 ? nic->mtu.value : 0);
 		if (!firmware || version_compare(nic->firmware.value, firmware) < 0)

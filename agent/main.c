@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "agent/commands.h"
-#include "agent/console.h"
+#include "agent/terminal/console.h"
 
 #define SOURCES (OPTION(ROOT) | OPTION(FROM))
 #define SHARED (OPTION(POLICY) | OPTION(STATE_DIR) | OPTION(TIMEOUT))

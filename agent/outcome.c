@@ -2,11 +2,10 @@
 #include "agent/outcome.h"
 
 #include "agent/commands.h"
-#include "agent/console.h"
-#include "agent/export/textfile.h"
 #include "agent/publish.h"
 #include "agent/service.h"
-#include "agent/terminal.h"
+#include "agent/terminal/console.h"
+#include "agent/terminal/terminal.h"
 #include "probes/base/file.h"
 
 int outcome_write(const char *path, const char *text, struct error *err)
@@ -23,7 +22,6 @@ static int store(const struct session *session, const json_t *report, struct err
 	const struct options *options = session->options;
 	int r = publish_report(session, report, err);
 
-	textfile_follow_report(session, r < 0 ? NULL : report);
 	if (r > 0 && session_is_live(session))
 		service_log_verdict(session);
 	if (r < 0 && !options->state_dir) {

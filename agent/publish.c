@@ -4,8 +4,9 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
-#include "agent/console.h"
+#include "agent/export/textfile.h"
 #include "agent/policy_file.h"
+#include "agent/terminal/console.h"
 #include "policy/checks/checks.h"
 #include "probes/base/file.h"
 
@@ -130,21 +131,28 @@ static bool verdict_has_changed(const struct session *session)
 			   &ignored) != 0;
 }
 
-bool last_verdict_was_unfit(const struct session *session)
+static bool last_verdict_holds(const struct session *session, const char *words)
 {
 	AUTO_FREE char *text = NULL;
 	struct error ignored;
 
-	if (file_read_text(path_in(session->machine.run_dir, "verdict").s, VERDICT_FILE_SIZE, &text,
-			   &ignored) < 0)
-		return false;
-	for (enum verdict verdict = VERDICT_REBOOT_REQUIRED; verdict <= VERDICT_NOT_READY;
-	     verdict++)
-		if (text_after(text, str_format("%s %s\n", session->node->host.boot_id.value,
-						verdict_names[verdict])
-					     .s))
-			return true;
-	return false;
+	return file_read_text(path_in(session->machine.run_dir, "verdict").s, VERDICT_FILE_SIZE,
+			      &text, &ignored) == 0 &&
+	       text_after(text, session->node->host.boot_id.value) && strstr(text, words);
+}
+
+bool last_verdict_was_unfit(const struct session *session)
+{
+	return last_verdict_holds(session, " not-ready\n") ||
+	       last_verdict_holds(session, " reboot-required\n");
+}
+
+/* A run that sends nothing, as a job's prolog does, cannot know that the subnet has recovered. */
+static bool would_hide_subnet_fault(const struct session *session)
+{
+	return !session->asks_fabric && session->findings.verdict < VERDICT_REBOOT_REQUIRED &&
+	       (last_verdict_holds(session, " ib.sm ") ||
+		last_verdict_holds(session, " ib.sharp "));
 }
 
 int publish_report(const struct session *session, const json_t *report, struct error *err)
@@ -153,22 +161,34 @@ int publish_report(const struct session *session, const json_t *report, struct e
 	struct path path;
 	int r;
 
-	if (!machine->keeps_state || file_make_dirs(machine->run_dir, err) < 0)
-		return machine->keeps_state ? -EIO : 0;
+	if (!machine->keeps_state)
+		return 0;
+	if (file_make_dirs(machine->run_dir, err) < 0) {
+		textfile_remove(session);
+		return -EIO;
+	}
 	path = path_in(machine->run_dir, REPORT_FILE);
 	/* Without the lock the worst is that the earlier of two good reports stands. */
 	AUTO_CLOSE int lock_fd =
 		file_lock(path_in(machine->run_dir, "report.lock").s, PUBLISH_WAIT_MS);
 
-	if (!may_publish(session) || is_later(path.s, report))
+	/* Unlike the report, the last boot's metrics have outlived the reboot. */
+	if (has_option(session->options, EARLY) && !file_is_regular(path.s))
+		textfile_remove(session);
+	if (!may_publish(session) || is_later(path.s, report) || would_hide_subnet_fault(session))
 		return 0;
 	AUTO_FREE char *text = json_format(report);
 
 	r = file_replace(path.s, text, FILE_VOLATILE, err);
-	if (r < 0)
+	if (r < 0) {
 		unlink(path.s);
+		textfile_remove(session);
+	}
 	if (session->findings.verdict == VERDICT_NOT_READY)
 		keep_last_failure(machine->durable_dir, text);
 	policy_file_remember(session);
-	return r < 0 ? r : verdict_has_changed(session);
+	if (r < 0)
+		return r;
+	textfile_write(session);
+	return verdict_has_changed(session);
 }

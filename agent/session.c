@@ -4,9 +4,9 @@
 #include <libgen.h>
 #include <sys/stat.h>
 
-#include "agent/console.h"
 #include "agent/policy_file.h"
 #include "agent/service.h"
+#include "agent/terminal/console.h"
 #include "policy/checks/checks.h"
 #include "probes/base/clock.h"
 #include "probes/base/file.h"

@@ -32,6 +32,7 @@ struct session {
 	struct changes changes;
 	int64_t started_ms; /* of the last probe, since the boot of the machine that it read */
 	bool rebooting;
+	bool asks_fabric; /* wherever there is one to ask */
 };
 
 /* Checks the source, the policy and the output paths, before anything is read or changed. */

@@ -4,11 +4,11 @@
 #include <signal.h>
 
 #include "agent/commands.h"
-#include "agent/console.h"
 #include "agent/outcome.h"
 #include "agent/publish.h"
 #include "agent/scontrol.h"
 #include "agent/service.h"
+#include "agent/terminal/console.h"
 #include "policy/checks/checks.h"
 #include "probes/base/clock.h"
 #include "probes/base/file.h"

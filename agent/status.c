@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The published verdict. Its age is by boot ID and time since boot, never by the wall clock. */
 #include "agent/commands.h"
-#include "agent/console.h"
 #include "agent/outcome.h"
 #include "agent/publish.h"
-#include "agent/terminal.h"
+#include "agent/terminal/console.h"
+#include "agent/terminal/terminal.h"
 #include "probes/base/clock.h"
 #include "probes/host.h"
 

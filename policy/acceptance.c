@@ -98,7 +98,7 @@ struct number acceptance_limit(const struct layout *layout, const struct fabric_
 {
 	const struct host *host = &layout->node->host;
 	int64_t share = known(host->least_share) ? host->least_share.value : DEFAULT_LEAST_SHARE;
-	struct number rate = port_rate(layout, rail);
+	struct number rate = port_rate(layout->node, rail);
 
 	if (known(host->least_bandwidth))
 		return host->least_bandwidth;

@@ -174,8 +174,7 @@ enum {
 	FACT(counter, aer_correctable) \
 	FACT(number, first_core)	/* of its whole packages, in hwloc's logical numbers */ \
 	FACT(number, last_core) \
-	FACT(number, gpu_minor)		/* N of /dev/nvidiaN or /dev/dri/renderDN */ \
-	FACT(flag, gid_is_ipv6)		/* the GID at `nic.gid_index` */
+	FACT(number, gpu_minor)		/* N of /dev/nvidiaN or /dev/dri/renderDN */
 
 #define NIC_FACTS(FACT, WORD) \
 	FACT(text, rdma) \
@@ -196,6 +195,7 @@ enum {
 	FACT(flag, verbs_opens) \
 	FACT(number, queue_pairs)	/* that users hold */ \
 	FACT(number, gid_index)		/* of the first routable RoCE v2 GID */ \
+	FACT(flag, gid_is_ipv6) \
 	FACT(text, subnet)		/* IPv4 */ \
 	FACT(number, arp_ignore) \
 	FACT(number, arp_announce) \

@@ -132,9 +132,12 @@ static int scan_devices(const struct scan *scan)
 	if (r < 0)
 		return r;
 	node_prune(scan->node);
-	for_each_function(function, scan->node)
-		if (function->kind.value == KIND_BRIDGE)
-			function->occupied = number_of(false);
+	for_each_function(function, scan->node) {
+		if (function->kind.value != KIND_BRIDGE)
+			continue;
+		function->occupied = number_of(false);
+		function->numa = function_top(function)->numa;
+	}
 	for_each_entry(entry, list.entries, list.count)
 		note_neighbour(scan->node, entry);
 	read_slots(scan);

@@ -130,7 +130,7 @@ void rdma_read_counters(const struct dir *root, struct function *function)
 		set_text(nic->saturated, saturated.s);
 }
 
-static struct number find_gid(const struct dir *port)
+static struct number find_gid(const struct dir *port, struct number *ret_ipv6)
 {
 	AUTO(listing_free) struct listing gids = { 0 };
 	struct number found = { .is.state = FACT_ABSENT };
@@ -150,6 +150,7 @@ static struct number find_gid(const struct dir *port)
 		text = read_text(port, str_format("gid_attrs/types/%s", *name).s, FACT_UNSEEN);
 		if (!text_equal(text.value, "RoCE v2"))
 			continue;
+		*ret_ipv6 = number_of(!IN6_IS_ADDR_V4MAPPED(&gid));
 		/* NCCL prefers IPv4 too. */
 		if (IN6_IS_ADDR_V4MAPPED(&gid))
 			return index;
@@ -165,11 +166,11 @@ void rdma_read_gids(const struct dir *root, struct function *function)
 	AUTO_CLOSE int held = dir_hold(&dir);
 	struct nic *nic = &function->nic;
 
-	nic->gid_index = (struct number){ 0 };
+	nic->gid_index = nic->gid_is_ipv6 = (struct number){ 0 };
 	for_each_entry(port, nic->ports, nic->port_count) {
 		struct dir place = dir_at(&dir, "ports/%d", (int)port->number.value);
 
 		if (port->state.value == STATE_ACTIVE && !known(nic->gid_index))
-			nic->gid_index = find_gid(&place);
+			nic->gid_index = find_gid(&place, &nic->gid_is_ipv6);
 	}
 }

@@ -2,8 +2,8 @@
 /* The hand-over test: the checks, then traffic on each rail that they leave standing. */
 #include "agent/accept/trial.h"
 #include "agent/commands.h"
-#include "agent/console.h"
 #include "agent/outcome.h"
+#include "agent/terminal/console.h"
 #include "policy/acceptance.h"
 #include "policy/checks/checks.h"
 #include "probes/base/clock.h"

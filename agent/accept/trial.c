@@ -4,7 +4,7 @@
 #include <hwloc.h>
 #include <sched.h>
 
-#include "agent/console.h"
+#include "agent/terminal/console.h"
 #include "policy/acceptance.h"
 #include "policy/checks/checks.h"
 #include "policy/gpudirect.h"

@@ -4,8 +4,8 @@
 #include <stdarg.h>
 
 #include "agent/commands.h"
-#include "agent/console.h"
 #include "agent/outcome.h"
+#include "agent/terminal/console.h"
 #include "policy/checks/checks.h"
 
 static const struct export_kind {

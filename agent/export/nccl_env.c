@@ -3,7 +3,6 @@
 #include "agent/export/export.h"
 #include "policy/checks/checks.h"
 #include "policy/qos.h"
-#include "probes/gid_family.h"
 
 /* NCCL drops further entries without a word, and keeps each name in a buffer of this size. */
 #define NCCL_MOST_ENTRIES 32
@@ -127,9 +126,9 @@ static void choose_gid(const struct adapters *adapters, json_t *result, json_t *
 
 		if (!known(nic->gid_index))
 			continue;
-		some_ipv6 |= is_true((*adapter)->gid_is_ipv6);
-		all_ipv6 &= is_true((*adapter)->gid_is_ipv6);
-		in_doubt |= !known((*adapter)->gid_is_ipv6) && absent(nic->subnet);
+		some_ipv6 |= is_true(nic->gid_is_ipv6);
+		all_ipv6 &= is_true(nic->gid_is_ipv6);
+		in_doubt |= !known(nic->gid_is_ipv6) && absent(nic->subnet);
 		one_index &= !known(index) || index.value == nic->gid_index.value;
 		index = nic->gid_index;
 	}
@@ -175,8 +174,6 @@ int nccl_env_build(struct session *session, json_t *result, struct error *err)
 	if (layout->policy->roce.present)
 		json_put(environment, "NCCL_IB_TC",
 			 json_sprintf("%d", qos_tos(layout->policy, USER_NCCL)));
-	if (!session->options->from)
-		gid_family_probe(&session->machine, session->node);
 	choose_gid(&adapters, result, environment);
 	return 0;
 }

@@ -125,7 +125,7 @@ static void add_rails(json_t *metrics, const struct layout *layout)
 		const struct function *function = rail->function;
 		const struct nic *nic = &function->nic;
 		const char *slot = function_slot(function);
-		struct number rate = port_rate(layout, rail);
+		struct number rate = port_rate(layout->node, rail);
 
 		add_sample(info,
 			   json_pack("{ssssssssssss}", "address", address_text(function->address).s,

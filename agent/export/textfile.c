@@ -3,16 +3,14 @@
 
 #include <fcntl.h>
 
-#include "agent/console.h"
 #include "agent/export/prometheus.h"
-#include "agent/publish.h"
+#include "agent/terminal/console.h"
 #include "probes/base/clock.h"
 #include "probes/base/file.h"
 #include "probes/base/worker.h"
 
 #define TEXTFILE "railhead.prom"
 /* Short, since a Slurm hook has still to drain the node. */
-#define LOCK_WAIT_MS 500
 #define STEP_MS INT64_C(1500)
 
 enum step {
@@ -73,27 +71,23 @@ static void update_file(const char *folder, const char *text)
 	free_shared(update, sizeof(*update));
 }
 
-void textfile_follow_report(const struct session *session, const json_t *report)
+/* The policy inside a saved report names a folder on another machine. */
+static bool is_wanted(const struct session *session)
 {
-	const struct options *options = session->options;
-	const char *folder = session->policy->prometheus_folder,
-		   *run_dir = session->machine.run_dir;
-	AUTO_JSON json_t *published = NULL;
-	struct error ignored;
+	return *session->policy->prometheus_folder &&
+	       (!session->options->from || session->options->policy);
+}
 
-	/* The policy inside a saved report names a folder on another machine. */
-	if (!*folder || !session->machine.keeps_state || (options->from && !options->policy))
-		return;
-	/* Under the report's lock, so that the later of two runs wins here as it does there. */
-	AUTO_CLOSE int lock_fd = file_lock(path_in(run_dir, "report.lock").s, LOCK_WAIT_MS);
+void textfile_write(const struct session *session)
+{
+	AUTO_FREE char *text = is_wanted(session) ? prometheus_text(session) : NULL;
 
-	json_read_file(path_in(run_dir, REPORT_FILE).s, &published, &ignored);
-	if (json_equal(published, report)) {
-		AUTO_FREE char *text = prometheus_text(session);
+	if (text)
+		update_file(session->policy->prometheus_folder, text);
+}
 
-		update_file(folder, text);
-	} else if (!report || (!published && has_option(options, EARLY))) {
-		/* Unlike the report, the last boot's file has outlived the reboot. */
-		update_file(folder, NULL);
-	}
+void textfile_remove(const struct session *session)
+{
+	if (is_wanted(session))
+		update_file(session->policy->prometheus_folder, NULL);
 }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* For a person: the verdict, then only what is wrong, each thing once. */
-#include "agent/console.h"
 #include "agent/fleet/render.h"
-#include "agent/terminal.h"
+#include "agent/terminal/console.h"
+#include "agent/terminal/terminal.h"
 
 #define INDENT 9
 #define LONGEST_WORD 70

@@ -74,10 +74,7 @@ static struct str part_text(const struct function *function)
 
 static struct number rate_of(const struct node *node, const struct function *nic)
 {
-	static struct layout layout; /* of which port_rate() needs only the node */
-
-	layout.node = node;
-	return port_rate(&layout, &(struct fabric_port){ nic });
+	return port_rate(node, &(struct fabric_port){ nic });
 }
 
 /* A port that runs slower is told for its rate, and not again for its traffic. */

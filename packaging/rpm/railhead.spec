@@ -28,6 +28,9 @@ BuildRequires:  pkgconfig(libpci)
 BuildRequires:  pkgconfig(libsystemd)
 BuildRequires:  pkgconfig(sqlite3)
 BuildRequires:  pkgconfig(zlib)
+# Loaded at run time, where rpm does not see them.
+Requires:       kmod-libs
+Requires:       sqlite-libs
 Requires:       (mstflint or mft)
 Suggests:       lldpd
 Suggests:       perftest

@@ -78,7 +78,7 @@ int port_expected_link_type(const struct layout *layout, const struct fabric_por
 enum reboot port_reboot(const struct layout *layout, const struct fabric_port *port);
 size_t port_active_count(const struct fabric_port *port);
 /* Mb/s of its active ports. */
-struct number port_rate(const struct layout *layout, const struct fabric_port *port);
+struct number port_rate(const struct node *node, const struct fabric_port *port);
 
 /* 2 for Socket Direct cards, each half of which carries half of the port's rate; else 1. */
 int64_t rail_attachments(const struct layout *layout);

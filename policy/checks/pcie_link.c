@@ -209,7 +209,7 @@ static int64_t traffic_across(const struct layout *layout, const struct function
 		if ((lower == card_of(layout->node, dma) || is_below(dma, lower)) &&
 		    (!shared || is_below(lower, shared)) &&
 		    port_is_within(layout, pair->rail, SCOPE_TYPED))
-			most = MAX(most, port_rate(layout, pair->rail).value / 8);
+			most = MAX(most, port_rate(layout->node, pair->rail).value / 8);
 	}
 	return most ? most / rail_attachments(layout) : 0;
 }

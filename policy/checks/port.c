@@ -197,7 +197,7 @@ void judge_port_state(struct judge *judge, const struct fabric_port *port)
 /* A rail with a rate of its own in the policy says nothing of the others. */
 static struct number comparable_rate(const struct layout *layout, const struct fabric_port *port)
 {
-	return port_wanted_rate(layout, port) == UNSET ? port_rate(layout, port)
+	return port_wanted_rate(layout, port) == UNSET ? port_rate(layout->node, port)
 						       : (struct number){ 0 };
 }
 
@@ -205,7 +205,7 @@ void judge_port_rate(struct judge *judge, const struct fabric_port *port)
 {
 	const struct layout *layout = judge->layout;
 	const struct function *function = port->function;
-	struct number rate = port_rate(layout, port);
+	struct number rate = port_rate(layout->node, port);
 	int demanded = port_wanted_rate(layout, port);
 	int64_t wanted = demanded * INT64_C(1000), fastest = 0;
 	struct finding *finding;

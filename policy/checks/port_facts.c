@@ -86,10 +86,9 @@ size_t port_active_count(const struct fabric_port *port)
 	return nic->port_count ? count : is_true(nic->carrier);
 }
 
-static bool is_misprinted(const struct layout *layout, const struct function *function,
-			  int64_t rate)
+static bool is_misprinted(const struct node *node, const struct function *function, int64_t rate)
 {
-	const struct text *kernel = &layout->node->host.kernel;
+	const struct text *kernel = &node->host.kernel;
 
 	if (!model_has(function, MODEL_XDR))
 		return false;
@@ -99,7 +98,7 @@ static bool is_misprinted(const struct layout *layout, const struct function *fu
 	       (!known(*kernel) || version_compare(kernel->value, XDR_FIRST_KERNEL) < 0);
 }
 
-struct number port_rate(const struct layout *layout, const struct fabric_port *port)
+struct number port_rate(const struct node *node, const struct fabric_port *port)
 {
 	const struct nic *nic = &port->function->nic;
 	struct number sum = { 0 };
@@ -120,7 +119,7 @@ struct number port_rate(const struct layout *layout, const struct fabric_port *p
 			continue;
 		if (!known(each->rate))
 			return each->rate;
-		if (is_misprinted(layout, port->function, each->rate.value))
+		if (is_misprinted(node, port->function, each->rate.value))
 			return (struct number){ .is.state = FACT_ABSENT };
 		sum = number_of(sum.value + each->rate.value);
 	}

@@ -28,7 +28,8 @@ def give_pkeys(rail, *pkeys):
     (0x8012, [0x7fff, 0x0012], "limited member"),
     (0x8012, [0xffff, 0x8120, 0], "0x8012"),
     (0x8012, range(0x8100, 0x8180), "0x8012"),
-], ids=["after-a-hole", "full-for-limited", "limited", "last-of-128", "only-limited", "other", "128"])
+], ids=["after-a-hole", "full-for-limited", "limited", "last-of-128", "only-limited", "other",
+        "128"])
 def test_rail_must_be_in_the_partition(railhead, machine, wanted, table, words):
     *others, rail = machine.rails
     for other in others:

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "agent/report.h"
-#include "agent/terminal.h"
+#include "agent/terminal/terminal.h"
 #include "fixups/plan.h"
 #include "policy/checks/checks.h"
 

@@ -157,7 +157,8 @@ def test_counter_that_rises_during_the_traffic_is_named(rack, machine, file, pro
     assert os.path.basename(file) in report.words("accept.errors", rail)
 
 
-@pytest.mark.parametrize("fault, words", [("fails", "Failed status 12"), ("hangs", "did not finish")])
+@pytest.mark.parametrize("fault, words", [("fails", "Failed status 12"),
+                                          ("hangs", "did not finish")])
 def test_rail_whose_traffic_fails_does_not_stop_the_next(rack, machine, fault, words):
     bad, good = machine.rails
     report = loopback(rack, machine, "--timeout 2 --duration 1", **{bad.rdma: {fault: True}})

@@ -126,6 +126,7 @@ def test_playbook_does_the_same_with_one_fork(cluster):
     (folder / "ansible_collections/railhead/fabric").symlink_to(REPOSITORY / "packaging/ansible")
     [commands] = documented("ansible.md", "Accepting")
     output = cluster.shell(SITE + "export HOME=$PWD ANSIBLE_COLLECTIONS_PATH=$PWD ANSIBLE_FORKS=1 "
-                           f"ANSIBLE_PIPELINING=1 PYTHONDONTWRITEBYTECODE=1; set +e\n{commands}true")
+                           "ANSIBLE_PIPELINING=1 PYTHONDONTWRITEBYTECODE=1\n"
+                           f"set +e\n{commands}true")
     assert "gpu[8,10]" in output and output.count("failed=1") == 3, output
     assert_handed_over(folder / "railhead-reports")

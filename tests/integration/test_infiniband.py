@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from cli.report import fail, warn
+from cli.report import Report, fail, warn
 from machines import shapes
 
 from harness import BINARY, HERE, run
@@ -51,6 +51,17 @@ kill -KILL $opensm
 wait $opensm || true
 sim gpu001-$FIRST ibstat >ibstat
 AS=killed ask gpu001 check
+mkdir state
+hook() {
+    on-tree node gpu001 env LD_PRELOAD="$PWD/simulated-cards.so $simulator" \\
+        railhead "$@" --policy policy.conf --state-dir state >/dev/null
+}
+hook check
+hook slurm-prolog
+cp state/report.json after-prolog.json
+rm state/*
+hook slurm-prolog
+cp state/report.json prolog.json
 AS=accept ask gpu001 accept --min-bandwidth 100
 """
 
@@ -121,6 +132,13 @@ def test_fleet_names_exactly_the_two_swapped_cables(fabric):
 def test_active_ports_without_a_manager_are_one_warning(fabric, when):
     assert "State: Active" in (fabric.folder / "ibstat").read_text()
     assert fabric.report(when).problems == [warn("ib.sm")]
+
+
+def test_prolog_does_not_ask_and_does_not_hide_what_was_found(fabric):
+    alone, after = (Report.parse((fabric.folder / f"{name}.json").read_text())
+                    for name in ("prolog", "after-prolog"))
+    assert (alone.verdict, alone.statuses("ib.sm")) == ("ready", {"skip"})
+    assert after.problems == [warn("ib.sm")]
 
 
 def test_accept_fails_without_a_manager_and_still_measures(fabric):

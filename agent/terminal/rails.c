@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The table of rails. */
-#include "agent/console.h"
-#include "agent/table.h"
-#include "agent/terminal.h"
+#include "agent/terminal/console.h"
+#include "agent/terminal/table.h"
+#include "agent/terminal/terminal.h"
 #include "policy/checks/checks.h"
 #include "policy/qos.h"
 
@@ -44,7 +44,7 @@ static struct str port_cell(const struct layout *layout, const struct fabric_por
 	static const char *const types[] = { "", "IB", "Eth" };
 	const struct nic *nic = &port->function->nic;
 	struct str text = str_format("%s", types[nic->link_type.value]);
-	struct number rate = port_rate(layout, port);
+	struct number rate = port_rate(layout->node, port);
 
 	if (known(rate))
 		str_join(&text, " ", "%dG", (int)(rate.value / 1000));

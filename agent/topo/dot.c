@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The PCIe tree for Graphviz: from each NUMA node on the left to its devices on the right. */
 #include "agent/outcome.h"
-#include "agent/topo.h"
+#include "agent/topo/topo.h"
 #include "policy/checks/checks.h"
 
 #define RED "#c62828"

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* What every rendering of `topo` shows, and in which words. */
 #include "agent/outcome.h"
-#include "agent/terminal.h"
-#include "agent/topo.h"
+#include "agent/terminal/terminal.h"
+#include "agent/topo/topo.h"
 #include "policy/checks/checks.h"
 
 const struct function *topo_endpoint(const struct layout *layout, size_t index)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The PCIe tree as text: a device a line, in columns, with faults marked in the margin. */
-#include "agent/console.h"
-#include "agent/topo.h"
+#include "agent/terminal/console.h"
+#include "agent/topo/topo.h"
 
 #define LONGEST_STEM 48
 #define GAP 2

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The `topo` command, and its JSON. */
-#include "agent/topo.h"
+#include "agent/topo/topo.h"
 
 #include "agent/commands.h"
 #include "agent/outcome.h"

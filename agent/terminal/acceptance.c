@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The steps of an `accept`, and the table of its figures. */
-#include "agent/console.h"
-#include "agent/table.h"
-#include "agent/terminal.h"
 #include "policy/acceptance.h"
+#include "agent/terminal/console.h"
+#include "agent/terminal/table.h"
+#include "agent/terminal/terminal.h"
 #include "policy/checks/checks.h"
 
 enum column {

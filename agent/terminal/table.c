@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "agent/table.h"
+#include "agent/terminal/table.h"
 
 #include <stdio.h>
 
-#include "agent/console.h"
+#include "agent/terminal/console.h"
 
 struct shape {
 	size_t mark; /* the last column */

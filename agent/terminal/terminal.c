@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "agent/terminal.h"
+#include "agent/terminal/terminal.h"
 
-#include "agent/console.h"
+#include "agent/terminal/console.h"
 #include "policy/acceptance.h"
 #include "policy/checks/checks.h"
 

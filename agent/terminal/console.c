@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "agent/console.h"
+#include "agent/terminal/console.h"
 
 #include <stdarg.h>
 #include <stdio.h>
