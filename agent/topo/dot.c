@@ -95,7 +95,7 @@ static void print_function(const struct view *view, const struct function *funct
 		printf(" [color=\"%s\", penwidth=2.5]", fault_colour(fault));
 	puts(";");
 	if (!is_bridge)
-		printf("\t{ rank=max; \"%s\"; }\n", address.s);
+		printf("\tsubgraph devices { rank=same; \"%s\"; }\n", address.s);
 }
 
 static void print_numa_node(const struct view *view, int64_t numa)
@@ -116,16 +116,32 @@ static void print_numa_node(const struct view *view, int64_t numa)
 			print_function(view, function);
 }
 
-/* Lines between far pairs would tangle, and a rail's box names its GPU anyway. */
-static void print_near_pairs(const struct layout *layout)
+static void print_tie(const struct function *device, const struct str *knot)
 {
-	for_each_pair(pair, layout)
-		if (pair->gpu && pair->distance <= DISTANCE_PXB &&
-		    pair->rail->dma == pair->rail->function)
-			printf("\t\"%s\" -- \"%s\" [style=dashed, constraint=false, color=\"" BLUE
-			       "\", headport=e];\n",
-			       address_text(pair->gpu->function->address).s,
-			       address_text(pair->rail->function->address).s);
+	printf("\t\"%s\" -- \"%s\" [style=dashed, color=\"" BLUE "\"];\n",
+	       address_text(device->address).s, knot->s);
+}
+
+/*
+ * A GPU and its rails meet at a point to their right, since Graphviz fails to route an edge within
+ * a rank past a third box. Lines between far pairs would tangle, and a rail's box names its GPU.
+ */
+static void print_near_rails(const struct layout *layout, const struct gpu *gpu)
+{
+	struct str knot = str_format("rails of %s", device_label(layout, gpu->function).s);
+	size_t count = 0;
+
+	for_each_pair(pair, layout) {
+		if (pair->gpu != gpu || pair->distance > DISTANCE_PXB ||
+		    pair->rail->dma != pair->rail->function)
+			continue;
+		print_tie(pair->rail->function, &knot);
+		count++;
+	}
+	if (!count)
+		return;
+	print_tie(gpu->function, &knot);
+	printf("\t\"%s\" [shape=point, height=0.06, color=\"" BLUE "\"];\n", knot.s);
 }
 
 void topo_print_dot(const struct view *view)
@@ -146,6 +162,7 @@ void topo_print_dot(const struct view *view)
 	puts("\thost [style=invis, shape=point];");
 	for (int64_t numa = NUMA_START; (numa = topo_next_numa(node, numa)) != NUMA_END;)
 		print_numa_node(view, numa);
-	print_near_pairs(view->layout);
+	for_each_gpu(gpu, view->layout)
+		print_near_rails(view->layout, gpu);
 	puts("}");
 }

@@ -2,6 +2,7 @@
 """Faults in each rendering of `topo`, and the matrix beside nvidia-smi's."""
 import json
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -63,6 +64,18 @@ def test_dot_marks_the_same_devices(railhead, spoilt):
     text = railhead.text("topo", machine, None, "--format", "dot")
     assert dict(re.findall(r'(?m)^\t"(\S+)" \[label=.*\\n(FAIL|WARN) ', text)) == marks
     assert "FAIL host.memlock" in text
+
+
+@pytest.mark.skipif(not shutil.which("dot"), reason="needs Graphviz")
+@pytest.mark.parametrize("shape", [shapes.dual_port_rails, shapes.hgx_h100])
+def test_dot_ties_a_gpu_to_rails_that_are_not_drawn_next_to_it(railhead, shape):
+    machine = shape()
+    text = railhead.text("topo", machine, None, "--format", "dot")
+    drawn = subprocess.run(["dot", "-Tplain"], input=text, text=True, capture_output=True)
+    assert (drawn.returncode, drawn.stderr) == (0, "")
+    ties = re.findall(r'(?m)^edge "(\S+)" "(rails of \w+)" .* dashed ', drawn.stdout)
+    assert all((rail, dict(ties)[gpu]) in ties for gpu, rail in machine.pairs)
+    assert len(ties) == len(machine.pairs) + len(machine.gpus)
 
 
 def test_alternating_cpus_are_given_with_a_stride(railhead):
