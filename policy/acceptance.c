@@ -52,27 +52,6 @@ enum status step_status(const struct findings *findings, enum step step)
 	return worst == STATUS_SKIP && passes ? STATUS_PASS : worst;
 }
 
-const struct function *rail_gpu(const struct layout *layout, const struct fabric_port *rail)
-{
-	for_each_pair(pair, layout)
-		if (pair->rail == rail && pair->gpu)
-			return pair->gpu->function;
-	return NULL;
-}
-
-size_t rails_in_order(const struct layout *layout, const struct fabric_port *ret_rails[MAX_NICS])
-{
-	bool listed[MAX_NICS] = { 0 };
-	size_t count = 0;
-
-	for_each_pair(pair, layout) {
-		if (!listed[pair->rail - layout->ports])
-			ret_rails[count++] = pair->rail;
-		listed[pair->rail - layout->ports] = true;
-	}
-	return count;
-}
-
 const struct finding *acceptance_obstacle(const struct layout *layout,
 					  const struct findings *findings,
 					  const struct fabric_port *rail)

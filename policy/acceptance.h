@@ -28,11 +28,6 @@ const struct finding *acceptance_obstacle(const struct layout *layout,
 /* Mb/s; unseen where the port's rate is not known. */
 struct number acceptance_limit(const struct layout *layout, const struct fabric_port *rail);
 
-/* Its first GPU, or NULL. */
-const struct function *rail_gpu(const struct layout *layout, const struct fabric_port *rail);
-/* Each rail once, in the order of their GPUs. Returns how many. */
-size_t rails_in_order(const struct layout *layout, const struct fabric_port *ret_rails[MAX_NICS]);
-
 /* What a report does not cover. */
 struct gaps {
 	const char *items[8]; /* ends with NULL */

@@ -190,6 +190,27 @@ const struct fabric_port *layout_port(const struct layout *layout, const struct 
 	return NULL;
 }
 
+const struct function *rail_gpu(const struct layout *layout, const struct fabric_port *rail)
+{
+	for_each_pair(pair, layout)
+		if (pair->rail == rail && pair->gpu)
+			return pair->gpu->function;
+	return NULL;
+}
+
+size_t rails_in_order(const struct layout *layout, const struct fabric_port *ret_rails[MAX_NICS])
+{
+	bool listed[MAX_NICS] = { 0 };
+	size_t count = 0;
+
+	for_each_pair(pair, layout) {
+		if (!listed[pair->rail - layout->ports])
+			ret_rails[count++] = pair->rail;
+		listed[pair->rail - layout->ports] = true;
+	}
+	return count;
+}
+
 struct str device_label(const struct layout *layout, const struct function *function)
 {
 	for_each_gpu(gpu, layout)

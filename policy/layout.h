@@ -42,7 +42,7 @@ struct layout {
 	size_t gpu_count, port_count, rail_count, pair_count;
 	struct gpu gpus[MAX_GPUS];
 	struct fabric_port ports[MAX_NICS];
-	struct pair pairs[MAX_GPUS * MAX_NICS];
+	struct pair pairs[MAX_GPUS * MAX_NICS]; /* by GPU, and then the rails that have none */
 };
 
 #define for_each_gpu(it, layout) for_each_entry(it, (layout)->gpus, (layout)->gpu_count)
@@ -63,6 +63,11 @@ int port_wanted_rate(const struct layout *layout, const struct fabric_port *port
 
 const struct fabric_port *layout_port(const struct layout *layout, const struct function *function);
 int layout_missing_gpus(const struct layout *layout);
+
+/* Its first GPU, or NULL. */
+const struct function *rail_gpu(const struct layout *layout, const struct fabric_port *rail);
+/* Each rail once, in the order of their GPUs. Returns how many. */
+size_t rails_in_order(const struct layout *layout, const struct fabric_port *ret_rails[MAX_NICS]);
 
 /* "GPU3", "mlx5_3", "root port" */
 struct str device_label(const struct layout *layout, const struct function *function);

@@ -14,23 +14,10 @@ struct adapters {
 	const struct function *list[MAX_NICS];
 };
 
-/* A hardware bond's RDMA device belongs to one of its members. */
-static const struct function *rdma_owner(const struct layout *layout, const struct function *rail)
-{
-	if (known(rail->nic.rdma) || !known(rail->nic.bond))
-		return rail;
-	for_each_nic(port, layout)
-		if (known(port->function->nic.rdma) &&
-		    text_equal(port->function->nic.bond.value, rail->nic.bond.value))
-			return port->function;
-	return rail;
-}
-
 /* A source that does not hold the state is no reason to take a rail from a job. */
 static bool may_be_active(const struct port *port)
 {
-	return !known(port->state) || port->state.value == STATE_ACTIVE ||
-	       port->state.value == STATE_ACTIVE_DEFER;
+	return !known(port->state) || state_is_active(port->state);
 }
 
 static bool has_active_port(const struct nic *nic)
@@ -53,7 +40,7 @@ static bool nccl_can_match(const struct nic *nic)
 /* Why no traffic can pass, or NULL. A rail that is only slow stays, as its peers expect it. */
 static const char *obstacle(const struct layout *layout, const struct fabric_port *rail)
 {
-	const struct nic *nic = &rdma_owner(layout, rail->function)->nic;
+	const struct nic *nic = &port_rdma_owner(layout, rail)->nic;
 
 	if (!port_is_driven(layout, rail) || absent(nic->rdma))
 		return "it has no working RDMA device";
@@ -71,7 +58,7 @@ static const char *obstacle(const struct layout *layout, const struct fabric_por
 static void add_rail(const struct layout *layout, const struct fabric_port *rail,
 		     struct adapters *adapters)
 {
-	const struct function *owner = rdma_owner(layout, rail->function);
+	const struct function *owner = port_rdma_owner(layout, rail);
 
 	for_each_entry(listed, adapters->list, adapters->count)
 		if (*listed == owner)
@@ -82,12 +69,11 @@ static void add_rail(const struct layout *layout, const struct fabric_port *rail
 
 static void list_in_gpu_order(const struct layout *layout, struct adapters *adapters)
 {
-	for_each_gpu(gpu, layout)
-		for_each_pair(pair, layout)
-			if (pair->gpu == gpu)
-				add_rail(layout, pair->rail, adapters);
-	for_each_rail(rail, layout)
-		add_rail(layout, rail, adapters);
+	const struct fabric_port *rails[MAX_NICS];
+	size_t count = rails_in_order(layout, rails);
+
+	for_each_entry(rail, rails, count)
+		add_rail(layout, *rail, adapters);
 }
 
 /* Without the leading "=", mlx5_1 would also select mlx5_10. */

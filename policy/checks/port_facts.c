@@ -8,15 +8,17 @@
 #define ETHERNET_FALLBACK_RATE 40000 /* the same on an Ethernet port */
 #define XDR_FIRST_KERNEL "6.7"
 
-/* A hardware bond has one RDMA device, on its first member. */
-static bool bond_has_rdma(const struct layout *layout, const struct nic *nic)
+const struct function *port_rdma_owner(const struct layout *layout, const struct fabric_port *port)
 {
-	for_each_nic(port, layout)
-		if (known(nic->bond) &&
-		    text_equal(port->function->nic.bond.value, nic->bond.value) &&
-		    known(port->function->nic.rdma))
-			return true;
-	return false;
+	const struct nic *nic = &port->function->nic;
+
+	if (known(nic->rdma) || !known(nic->bond))
+		return port->function;
+	for_each_nic(member, layout)
+		if (known(member->function->nic.rdma) &&
+		    text_equal(member->function->nic.bond.value, nic->bond.value))
+			return member->function;
+	return port->function;
 }
 
 bool port_is_driven(const struct layout *layout, const struct fabric_port *port)
@@ -27,7 +29,7 @@ bool port_is_driven(const struct layout *layout, const struct fabric_port *port)
 	    function_is_passed_through(function))
 		return false;
 	return !absent(function->nic.rdma) || model_has(function, MODEL_NO_VERBS) ||
-	       bond_has_rdma(layout, &function->nic);
+	       known(port_rdma_owner(layout, port)->nic.rdma);
 }
 
 int port_expected_link_type(const struct layout *layout, const struct fabric_port *port)
@@ -72,6 +74,11 @@ enum reboot port_reboot(const struct layout *layout, const struct fabric_port *p
 		       : MAX(nic->pending_reboot.value, REBOOT_WARM);
 }
 
+bool state_is_active(struct number state)
+{
+	return state.value == STATE_ACTIVE || state.value == STATE_ACTIVE_DEFER;
+}
+
 size_t port_active_count(const struct fabric_port *port)
 {
 	const struct nic *nic = &port->function->nic;
@@ -81,8 +88,7 @@ size_t port_active_count(const struct fabric_port *port)
 	if (known(nic->bond) && is_false(nic->carrier))
 		return 0;
 	for_each_entry(each, nic->ports, nic->port_count)
-		count += each->state.value == STATE_ACTIVE ||
-			 each->state.value == STATE_ACTIVE_DEFER;
+		count += state_is_active(each->state);
 	return nic->port_count ? count : is_true(nic->carrier);
 }
 
