@@ -37,7 +37,7 @@ static void offer_path(const struct layout *layout, const struct function *devic
 	struct hop hops[MAX_DEPTH];
 	size_t count = hops_to_root(layout->node, device, hops);
 
-	if (layout->grace && device->kind.value == KIND_GPU && function_depth(device) <= 1)
+	if (gpu_bypasses_pcie(layout, device))
 		return;
 	offer(gen, card_of(layout->node, device)->max_gen.value);
 	offer(width, card_of(layout->node, device)->max_width.value);

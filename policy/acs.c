@@ -52,7 +52,7 @@ static const char *direct_pattern(const struct pair *pair, const struct function
 	const struct function *shared = common_bridge(gpu, nic);
 
 	/* Without a shared switch the traffic passes the root complex whatever ACS says. */
-	if (!shared || (bridge != shared && !is_below(bridge, shared)) ||
+	if (!shared || !function_leads_to(shared, bridge) ||
 	    !(is_below(gpu, bridge) || is_below(nic, bridge)))
 		return NULL;
 	/* Requests that the NIC has had translated go straight to the peer. */

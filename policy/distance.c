@@ -15,10 +15,8 @@ int function_depth(const struct function *function)
 const struct function *common_bridge(const struct function *a, const struct function *b)
 {
 	for (a = function_parent(a); a; a = function_parent(a))
-		for (const struct function *above = function_parent(b); above;
-		     above = function_parent(above))
-			if (above == a)
-				return a;
+		if (is_below(b, a))
+			return a;
 	return NULL;
 }
 
@@ -108,10 +106,7 @@ const struct function *dma_function_of(const struct node *node, const struct fun
 
 bool is_below(const struct function *function, const struct function *bridge)
 {
-	while ((function = function_parent(function)))
-		if (function == bridge)
-			return true;
-	return false;
+	return function_leads_to(bridge, function_parent(function));
 }
 
 bool is_vacant(const struct function *bridge)

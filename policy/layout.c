@@ -155,6 +155,11 @@ void layout_build(const struct node *node, const struct policy *policy, struct l
 	find_usual_link_types(layout);
 }
 
+bool gpu_bypasses_pcie(const struct layout *layout, const struct function *device)
+{
+	return layout->grace && device->kind.value == KIND_GPU && function_depth(device) <= 1;
+}
+
 int layout_missing_gpus(const struct layout *layout)
 {
 	return MAX(layout->expected_gpus - (int)layout->gpu_count, 0);

@@ -63,6 +63,8 @@ int port_wanted_rate(const struct layout *layout, const struct fabric_port *port
 
 const struct fabric_port *layout_port(const struct layout *layout, const struct function *function);
 int layout_missing_gpus(const struct layout *layout);
+/* A Grace GPU on a root port: its data goes over NVLink-C2C, and its link is tiny by design. */
+bool gpu_bypasses_pcie(const struct layout *layout, const struct function *device);
 
 /* Its first GPU, or NULL. */
 const struct function *rail_gpu(const struct layout *layout, const struct fabric_port *rail);

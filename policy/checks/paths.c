@@ -30,8 +30,7 @@ static void visit_path(struct judge *judge, const struct function *device, void 
 	struct hop hops[MAX_DEPTH];
 	size_t count = hops_to_root(judge->node, device, hops);
 
-	/* Such a GPU's data goes over NVLink-C2C, and its own link is tiny by design. */
-	if (layout->grace && device->kind.value == KIND_GPU && function_depth(device) <= 1)
+	if (gpu_bypasses_pcie(layout, device))
 		return;
 	/* The device's own end of its link is real even where the port above is not shown. */
 	if (layout->guest || !count || hops[0].upper != function_parent(device)) {
