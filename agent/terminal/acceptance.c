@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The steps of an `accept`, and the table of its figures. */
 #include "policy/acceptance.h"
-#include "agent/terminal/console.h"
 #include "agent/terminal/table.h"
 #include "agent/terminal/terminal.h"
 #include "policy/checks/checks.h"
@@ -61,15 +60,10 @@ static void fill_row(const struct session *session, const struct fabric_port *ra
 
 static void print_steps(const struct session *session)
 {
-	static const char *const labels[] = { "PASS", "NOT RUN", "WARN", "UNKNOWN", "FAIL" };
-	static const enum colour colours[] = { COLOUR_GREEN, COLOUR_NONE, COLOUR_YELLOW, COLOUR_RED,
-					       COLOUR_RED };
 	const struct text *peer = &session->node->host.traffic_peer;
 
 	for (enum step step = 0; step < STEP_COUNT; step++) {
-		enum status status = step_status(&session->findings, step);
-
-		console_print(colours[status], LABEL_WIDTH, labels[status]);
+		terminal_print_status(step_status(&session->findings, step), LABEL_WIDTH);
 		printf("%d. %s", step + 1, step_titles[step]);
 		if (step == STEP_TRAFFIC && !unseen(*peer))
 			printf(", %s%s", known(*peer) ? "with " : "in loopback", peer->value);

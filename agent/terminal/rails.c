@@ -30,13 +30,11 @@ struct row {
 
 static struct str link_cell(const struct function *nic)
 {
+	struct str text = terminal_link_text(nic);
+
 	if (!function_answers(nic))
 		return str_format("%s", is_false(nic->responds) ? "dead" : "no answer");
-	if (nic->width.value)
-		return link_text(nic->gen.value, nic->width.value);
-	return known(nic->bandwidth)
-		       ? str_format("%d GB/s", (int)((nic->bandwidth.value + 500) / 1000))
-		       : str_format("-");
+	return text.s[0] ? text : str_format("-");
 }
 
 static struct str port_cell(const struct layout *layout, const struct fabric_port *port)

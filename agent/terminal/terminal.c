@@ -18,13 +18,34 @@ void terminal_print_verdict(enum verdict verdict, const char *text)
 	console_wrap(width, width, "%s", text);
 }
 
+const char *terminal_status_label(enum status status)
+{
+	static const char *const labels[] = { "PASS", "NOT RUN", "WARN", "UNKNOWN", "FAIL" };
+
+	return labels[status];
+}
+
+void terminal_print_status(enum status status, int width)
+{
+	static const enum colour colours[] = { COLOUR_GREEN, COLOUR_NONE, COLOUR_YELLOW, COLOUR_RED,
+					       COLOUR_RED };
+
+	console_print(colours[status], width, terminal_status_label(status));
+}
+
+struct str terminal_link_text(const struct function *function)
+{
+	if (function->width.value)
+		return link_text(function->gen.value, function->width.value);
+	if (known(function->bandwidth))
+		return str_format("%d GB/s", (int)((function->bandwidth.value + 500) / 1000));
+	return (struct str){ "" };
+}
+
 void terminal_print_fault(enum status status, const char *check, const char *message,
 			  const char *advice)
 {
-	console_print(status == STATUS_WARN ? COLOUR_YELLOW : COLOUR_RED, LABEL_WIDTH,
-		      status == STATUS_FAIL   ? "FAIL"
-		      : status == STATUS_WARN ? "WARN"
-					      : "UNKNOWN");
+	terminal_print_status(status, LABEL_WIDTH);
 	console_wrap(LABEL_WIDTH, LABEL_WIDTH + 2, "%s: %s", check, message);
 	if (!*advice)
 		return;

@@ -11,6 +11,12 @@ void terminal_print_report(const struct session *session);
 void terminal_print_changes(const struct session *session);
 
 void terminal_print_verdict(enum verdict verdict, const char *text);
+/* "FAIL" */
+const char *terminal_status_label(enum status status);
+/* That label in its colour, padded to `width`. */
+void terminal_print_status(enum status status, int width);
+/* How its link runs: "Gen5 x16", "63 GB/s" where the source has only that, or "". */
+struct str terminal_link_text(const struct function *function);
 /* One fault. `advice` may be empty. */
 void terminal_print_fault(enum status status, const char *check, const char *message,
 			  const char *advice);

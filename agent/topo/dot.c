@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The PCIe tree for Graphviz: from each NUMA node on the left to its devices on the right. */
 #include "agent/outcome.h"
+#include "agent/terminal/terminal.h"
 #include "agent/topo/topo.h"
 #include "policy/checks/checks.h"
 
@@ -34,7 +35,8 @@ static void print_fault_lines(const struct view *view, const struct function *fu
 
 		if (finding->subject != function || !outcome_is_fault(view->layout, finding))
 			continue;
-		line = str_format("%s %s", topo_mark(finding), finding->check->id);
+		line = str_format("%s %s", terminal_status_label(finding->status),
+				  finding->check->id);
 		if (!function)
 			str_join(&line, ": ", "%.*s", (int)strcspn(finding->message, ",;:"),
 				 finding->message);

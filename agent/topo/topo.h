@@ -25,8 +25,6 @@ const struct function *topo_endpoint(const struct layout *layout, size_t index);
 
 /* The worst of its faults, or NULL. With `function` NULL, of the node's own. */
 const struct finding *topo_fault(const struct view *view, const struct function *function);
-/* "FAIL" */
-const char *topo_mark(const struct finding *fault);
 /* Every fault in full, after a drawing. */
 void topo_print_faults(const struct view *view);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The PCIe tree as text: a device a line, in columns, with faults marked in the margin. */
 #include "agent/terminal/console.h"
+#include "agent/terminal/terminal.h"
 #include "agent/topo/topo.h"
 
 #define LONGEST_STEM 48
@@ -41,7 +42,7 @@ static void visit_line(struct page *page, const struct function *function, const
 	struct str line = { "" };
 
 	if (!page->printing) {
-		widen(&page->margin, fault ? topo_mark(fault) : "", INT_MAX);
+		widen(&page->margin, fault ? terminal_status_label(fault->status) : "", INT_MAX);
 		widen(&page->device, device.s, WIDEST_DEVICE);
 		widen(&page->slot, words.slot.s, WIDEST_SLOT);
 		widen(&page->link, words.link.s, WIDEST_LINK);
@@ -53,8 +54,7 @@ static void visit_line(struct page *page, const struct function *function, const
 	append_cell(&line, words.role.s, 0);
 	text_trim(line.s);
 	if (fault)
-		console_print(fault->status == STATUS_WARN ? COLOUR_YELLOW : COLOUR_RED,
-			      page->margin, topo_mark(fault));
+		terminal_print_status(fault->status, page->margin);
 	else
 		printf("%*s", page->margin, "");
 	console_wrap(page->margin, page->margin + (int)strlen(stem) + GAP, "%s", line.s);

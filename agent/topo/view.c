@@ -22,13 +22,6 @@ const struct finding *topo_fault(const struct view *view, const struct function 
 	return worst;
 }
 
-const char *topo_mark(const struct finding *fault)
-{
-	return fault->status == STATUS_FAIL   ? "FAIL"
-	       : fault->status == STATUS_WARN ? "WARN"
-					      : "UNKNOWN";
-}
-
 void topo_print_faults(const struct view *view)
 {
 	bool first = true, unread = false;
@@ -150,16 +143,12 @@ static struct str role_text(const struct layout *layout, const struct function *
 static struct str link_of(const struct function *function)
 {
 	enum port_type type = function_port_type(function);
-	struct str text = { "" };
+	struct str text = terminal_link_text(function);
 
 	if (!function_answers(function))
 		return str_format("does not answer");
 	if (type == PORT_ROOT || type == PORT_DOWNSTREAM)
 		return str_format("%s", is_false(function->occupied) ? "empty" : "");
-	if (function->width.value)
-		text = link_text(function->gen.value, function->width.value);
-	else if (known(function->bandwidth))
-		text = str_format("%d GB/s", (int)((function->bandwidth.value + 500) / 1000));
 	if (function->width.value && (function->width.value < function->max_width.value ||
 				      function->gen.value < function->max_gen.value))
 		str_join(&text, " ", "(of %s)",
