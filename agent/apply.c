@@ -4,6 +4,7 @@
 
 #include <signal.h>
 
+#include "agent/apply_lock.h"
 #include "agent/commands.h"
 #include "agent/outcome.h"
 #include "agent/publish.h"

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The commands that judge and change nothing: check and plan. */
+#include "agent/apply_lock.h"
 #include "agent/commands.h"
 #include "agent/outcome.h"
-#include "agent/publish.h"
 #include "agent/terminal/console.h"
 #include "fixups/link_type.h"
 #include "fixups/plan.h"

@@ -2,47 +2,15 @@
 #include "agent/publish.h"
 
 #include <fcntl.h>
-#include <sys/file.h>
 
+#include "agent/apply_lock.h"
 #include "agent/export/textfile.h"
 #include "agent/policy_file.h"
-#include "agent/terminal/console.h"
 #include "policy/checks/checks.h"
 #include "probes/base/file.h"
 
 #define VERDICT_FILE_SIZE 16384
 #define PUBLISH_WAIT_MS 2000
-
-/* In the one folder, whatever --state-dir says: it is the machine that is locked. */
-int apply_lock_take(const struct session *session, struct error *err)
-{
-	struct path path = path_in(RUN_DIR, "apply.lock");
-	int fd = file_make_dirs(RUN_DIR, err);
-
-	if (fd < 0)
-		return fd;
-	fd = file_lock(path.s, 0);
-	if (fd == -EWOULDBLOCK) {
-		console_progress("Waiting for another apply or revert to end");
-		fd = file_lock(path.s, session->machine.tool_timeout_ms);
-		console_progress("");
-	}
-	if (fd == -EWOULDBLOCK)
-		return error_set(err, fd,
-				 "another apply or revert is still running (it holds %s); nothing "
-				 "was changed",
-				 path.s);
-	return fd < 0 ? error_errno(err, fd, "cannot lock %s", path.s) : fd;
-}
-
-bool apply_is_running(const struct options *options)
-{
-	struct path folder = path_in(options->root ? options->root : "", RUN_DIR);
-	AUTO_CLOSE int fd =
-		options->from ? -1 : open(path_in(folder.s, "apply.lock").s, O_RDONLY | O_CLOEXEC);
-
-	return fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) < 0;
-}
 
 static bool names_default_policy(const char *path)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The report that the scheduler reads, and the lock that says an apply is under way. */
+/* The report that the scheduler reads. */
 #pragma once
 
 #include "agent/report.h"
@@ -15,8 +15,5 @@ int publish_report(const struct session *session, const json_t *report, struct e
 /* Before a change, so that no "ready" outlives the state that it describes. */
 int publish_withdraw(const struct session *session, struct error *err);
 
-/* Returns the descriptor that holds the lock. */
-int apply_lock_take(const struct session *session, struct error *err);
-bool apply_is_running(const struct options *options);
 /* Of this boot. Unlike the report, it outlasts an apply's first write. */
 bool last_verdict_was_unfit(const struct session *session);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The published verdict. Its age is by boot ID and time since boot, never by the wall clock. */
+#include "agent/apply_lock.h"
 #include "agent/commands.h"
 #include "agent/outcome.h"
 #include "agent/publish.h"
