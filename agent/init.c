@@ -4,7 +4,7 @@
 #include "agent/outcome.h"
 #include "agent/terminal/console.h"
 #include "policy/checks/paths.h"
-#include "policy/gpudirect.h"
+#include "policy/version.h"
 #include "probes/base/json.h"
 
 /* The least of some figures, if each of them is known. */

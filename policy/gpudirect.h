@@ -14,6 +14,3 @@ bool peermem_is_loaded(const struct node *node);
 /* Whether the driver and the kernel allow DMA-BUF; CUDA's part cannot be seen from here. */
 struct number dmabuf_is_usable(const struct node *node);
 bool gpudirect_needs_peermem(const struct layout *layout);
-
-/* Compares dotted versions by their numbers, as strcmp() does by bytes. */
-int version_compare(const char *a, const char *b);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "policy/checks/checks.h"
-#include "policy/gpudirect.h"
+#include "policy/version.h"
 #include "probes/models.h"
 
 static void note_undriven(struct judge *judge, const struct function *function)

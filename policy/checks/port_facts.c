@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* What several checks need to know of a port: how far it works, and what its siblings have. */
 #include "policy/checks/checks.h"
-#include "policy/gpudirect.h"
+#include "policy/version.h"
 #include "probes/models.h"
 
 #define SDR_RATE 10000		     /* what a kernel prints for a 4X speed that it does not know */

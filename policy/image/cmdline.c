@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The kernel's arguments, against what pcie.iommu and pcie.acs will ask of the booted node. */
-#include "policy/gpudirect.h"
 #include "policy/image/checks.h"
+#include "policy/version.h"
 
 #define CONFIG_ACS_FIRST_KERNEL "6.11"
 #define GRACE_PASSTHROUGH_FIRST_KERNEL "6.11"

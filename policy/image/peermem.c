@@ -2,6 +2,7 @@
 /* Whether a kernel of the image can offer GPUDirect RDMA, by peermem or by DMA-BUF. */
 #include "policy/gpudirect.h"
 #include "policy/image/checks.h"
+#include "policy/version.h"
 
 #define OFED_FIRST                                                                                \
 	"Install DOCA-OFED or MLNX_OFED first, and then rebuild the NVIDIA modules; do so again " \

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Addresses, versions and speeds as machines and people write them. */
-#include "policy/gpudirect.h"
+#include "policy/version.h"
 #include "probes/config_space.h"
 #include "probes/pci.h"
 #include "tests/unit/unit.h"
