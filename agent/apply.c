@@ -138,8 +138,7 @@ static int await_links(struct session *session, int64_t start_ms, struct error *
 	return r;
 }
 
-/* The wait for devices and the wait for links share one allowance; the writes are not part of it.
- */
+/* The waits for devices and for links share one allowance; the writes are not part of it. */
 static int converge(struct session *session, const struct workbench *bench, struct error *err)
 {
 	int64_t start = clock_now_ms(), waited;
@@ -201,8 +200,7 @@ static void reboot_if_allowed(struct session *session, const struct workbench *b
 /* With the links still down there is no verdict, only what became of the changes. */
 static int early_exit_status(const struct session *session)
 {
-	/* Only the attempt at peermem may have loaded the driver, and so shown that DMA-BUF will
-	 * do. */
+	/* Trying peermem may have loaded the driver, and so shown that DMA-BUF will do. */
 	for_each_change(change, &session->changes)
 		if (change->result == RESULT_FAILED && (change->setting != SETTING_NVIDIA_PEERMEM ||
 							gpudirect_needs_peermem(session->layout)))

@@ -31,9 +31,8 @@ static void print_reference(void)
 	     "policy/image/. -->\n");
 	console_wrap(0, 0,
 		     "`railhead explain ID` prints the same text. A check that cannot read what it "
-		     "needs gives `unknown`, which makes the node not "
-		     "ready if the check can fail. One that does not apply, or that the source "
-		     "cannot answer, gives `skip`.");
+		     "needs gives `unknown`, which makes the node not ready if the check can fail. "
+		     "One that does not apply, or that the source cannot answer, gives `skip`.");
 	for (size_t i = 0; i < check_total(); i++) {
 		const struct check *check = check_at(i);
 

@@ -37,8 +37,7 @@ static int parse_policy(struct run *run, const char *name, struct error *err)
 	return policy_parse(run->policy_text ? run->policy_text : "", name, NULL, run->policy, err);
 }
 
-/* A broken policy in the image is a finding, and the defaults stand in; the caller's is an error.
- */
+/* The image's broken policy is a finding, and the defaults stand in; the caller's is an error. */
 static int load_policy(struct run *run, struct error *err)
 {
 	const char *given = run->options->policy;

@@ -114,8 +114,7 @@ static void write_rails(FILE *out, const struct layout *layout)
 	fprintf(out, "};\n");
 }
 
-/* Where the policy in force says nothing, the role that protects a card in use is the safe guess.
- */
+/* Where the policy is silent, the safe guess is a role that protects a card in use. */
 static enum role role_to_pin(const struct fabric_port *port)
 {
 	if (port->role != ROLE_OTHER)

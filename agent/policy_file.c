@@ -61,8 +61,7 @@ void policy_file_remember(const struct session *session)
 {
 	struct error ignored;
 
-	/* Without the copy a broken policy makes unattended runs change nothing, which is safe too.
-	 */
+	/* Without the copy, unattended runs under a broken policy change nothing: safe too. */
 	if (!session->policy_fault.message[0] &&
 	    file_make_dirs(session->machine.durable_dir, &ignored) == 0)
 		file_update(path_in(session->machine.durable_dir, LAST_GOOD_FILE).s,

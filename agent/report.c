@@ -43,7 +43,6 @@ json_t *rails_to_json(const struct layout *layout)
 
 	for_each_pair(pair, layout) {
 		const struct function *nic = pair->rail->function;
-
 		json_t *row = json_pack(
 			"{sosososososo}", "gpu", address_of(pair->gpu ? pair->gpu->function : NULL),
 			"nic", address_of(nic), "rdma", known_text(&nic->nic.rdma), "distance",

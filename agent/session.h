@@ -48,8 +48,7 @@ void session_judge(struct session *session);
  * is done once a run, after any wait, and never for a job's prolog.
  */
 void session_ask_fabric(struct session *session);
-/* Observes again while something may yet come up, until the time is over. `only` limits the checks.
- */
+/* Observes again, until the deadline, while a check in `only` may yet come right. */
 int session_wait(struct session *session, int64_t deadline_ms, word_set only, struct error *err);
 
 static inline bool session_is_live(const struct session *session)

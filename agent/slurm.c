@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The Slurm hooks. Slurm only logs a health check's exit status, so they drain the node themselves.
- */
+/* The Slurm hooks. They drain the node, since Slurm only logs a health check's exit status. */
 #include <signal.h>
 
 #include "agent/apply_lock.h"

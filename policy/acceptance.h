@@ -20,8 +20,7 @@ extern const char *const step_titles[];
 /* The worst of its checks; a skip where none of them judged anything. */
 enum status step_status(const struct findings *findings, enum step step);
 
-/* The fault of the earliest step because of which this rail's figures would mean nothing, or NULL.
- */
+/* The earliest step's fault that would make this rail's figures meaningless, or NULL. */
 const struct finding *acceptance_obstacle(const struct layout *layout,
 					  const struct findings *findings,
 					  const struct fabric_port *rail);

@@ -33,8 +33,7 @@ static const char *grace_pattern(const struct pair *pair, const struct function 
 
 	if ((!above_gpu && !above_dma) || function_port_type(bridge) == PORT_UPSTREAM)
 		return NULL;
-	/* Where Data Direct could not be paired, the GPU's switch is not known to need the default.
-	 */
+	/* With Data Direct unpaired, the GPU's switch is not known to need the default. */
 	if (!shared)
 		return function_depth(gpu) == 1 ? grace_default : NULL;
 	if (dma->kind.value != KIND_DATA_DIRECT)

@@ -82,8 +82,7 @@ static int gpus_served(const struct layout *layout, const struct cards *cards, i
 		for_each_card(card, cards) {
 			int tier = distance_tier(card->to_gpu[gpu]);
 
-			/* Any shared switch will do, so that a storage card one level nearer does
-			 * not win. */
+			/* Any shared switch will do, lest a storage card one level nearer win. */
 			tier = MAX(tier, DISTANCE_PXB);
 			nearest = MIN(nearest, tier);
 			if (model_key(card) == key)
@@ -145,8 +144,7 @@ static const struct card *usual_card(const struct cards *cards)
 				 first_function(other)->subsystem.value ==
 					 first_function(card)->subsystem.value &&
 				 other->functions == card->functions;
-		/* Of one product, the card with fewer functions has lost one; of two, it is the
-		 * rail. */
+		/* Fewer functions: of one product the card has lost one; of two it is the rail. */
 		wins_tie = best && (first_function(best)->subsystem.value ==
 						    first_function(card)->subsystem.value
 					    ? card->functions > best->functions

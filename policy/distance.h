@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* How far apart two devices are, in nvidia-smi's classes, and the links between them and the root.
- */
+/* How far apart two devices are, in nvidia-smi's classes, and their links up to the root. */
 #pragma once
 
 #include "policy/policy.h"

@@ -32,8 +32,7 @@ struct layout {
 	const struct platform *platform;
 	bool guest, grace;
 	bool switched;	       /* some GPU shares a switch with a rail */
-	bool shared_by_design; /* no switches and fewer cards than GPUs: none has a rail of its own
-				*/
+	bool shared_by_design; /* no switches, and fewer cards than GPUs */
 	bool model_tie;	       /* two models serve about as many GPUs */
 	bool guessed;	   /* the policy's count or affinity made it choose between like cards */
 	int expected_gpus; /* 0 where nothing implies a number */

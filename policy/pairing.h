@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Which cards are the rails, and whose. It goes by IDs and by place in the tree alone, never by
- * a port's state, so that no fault moves a role. docs/architecture.md has the steps.
+ * a port's state, so that no fault moves a role. docs/platforms.md has the steps.
  */
 #pragma once
 

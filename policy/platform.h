@@ -14,8 +14,7 @@ struct platform {
 	const char *name;
 	const char *gpu_model; /* patterns; NULL fits all */
 	const char *product;
-	int board; /* GPUs on a baseboard, or the fewest where there are several kinds; 0 for cards
-		    */
+	int board; /* GPUs on a baseboard, the fewest of several kinds; 0 for cards */
 	unsigned int traits;
 };
 

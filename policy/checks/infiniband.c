@@ -44,8 +44,7 @@ static bool has_asked(struct judge *judge, const struct fabric_port *port,
 	else if (unreadable(*master))
 		note(judge, STATUS_SKIP, port->function,
 		     "is not judged: it cannot ask the subnet manager (%s); that takes root, "
-		     "ib_umad, "
-		     "and a port that may send subnet management packets",
+		     "ib_umad, and a port that may send subnet management packets",
 		     strerror(master->is.error));
 	return known(*master) || absent(*master);
 }

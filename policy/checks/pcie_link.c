@@ -223,8 +223,7 @@ static void advise_on_limit(const struct judge *judge, const struct hop *hop,
 	if (hop->upper && (own.gen > best.gen || own.width > best.width))
 		advise(finding,
 		       "The slot cannot do more: %s %s stops at %s, though the device can do %s. "
-		       "Use another slot, "
-		       "or check the BIOS's speed and bifurcation settings.",
+		       "Use another slot, or check the BIOS's speed and bifurcation settings.",
 		       device_label(judge->layout, hop->upper).s,
 		       address_text(hop->upper->address).s,
 		       link_text(hop->upper->max_gen.value, hop->upper->max_width.value).s,

@@ -13,8 +13,7 @@ static enum distance allowed_distance(const struct layout *layout)
 		return layout->policy->affinity;
 	if (!layout->grace)
 		return DISTANCE_PXB;
-	/* Some firmware gives each GPU a NUMA node of its own, so that no pair looks nearer than
-	 * SYS. */
+	/* Some firmware gives each GPU its own NUMA node, and then every pair looks like SYS. */
 	for_each_pair(pair, layout)
 		if (pair->gpu && pair->distance < DISTANCE_SYS)
 			return DISTANCE_NODE;

@@ -111,8 +111,7 @@ struct number port_rate(const struct node *node, const struct fabric_port *port)
 
 	if (!port_active_count(port))
 		return sum;
-	/* The RDMA device's figure for Ethernet is only a translation, and a bond's is not one
-	 * member's. */
+	/* On Ethernet the RDMA device's figure is a translation, and a bond's is no member's. */
 	if (nic->link_type.value == LINK_ETHERNET && known(nic->speed) && nic->port_count <= 1) {
 		int64_t translated = nic->port_count ? nic->ports[0].rate.value : 0;
 		bool trusted =
@@ -132,8 +131,7 @@ struct number port_rate(const struct node *node, const struct fabric_port *port)
 	return sum;
 }
 
-/* One whole card tells how all are built. More than two with one serial number are a baseboard's.
- */
+/* One whole card tells how all are built. Over two with one serial number are a baseboard's. */
 int64_t rail_attachments(const struct layout *layout)
 {
 	for_each_rail(rail, layout) {

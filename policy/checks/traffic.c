@@ -53,10 +53,8 @@ void judge_accept_traffic(struct judge *judge)
 		       absent(host->traffic_peer)
 			       ? "Install perftest, best one that is built with CUDA."
 			       : "Both nodes need perftest, and must reach each other's TCP ports "
-				 "from "
-				 "--port on. Start `accept --listen` on one and `accept --peer` on "
-				 "the "
-				 "other within --timeout.");
+				 "from --port on. Start `accept --listen` on one and `accept "
+				 "--peer` on the other within --timeout.");
 }
 
 /* Returns whether the rail had no test, and notes why. */
@@ -200,10 +198,9 @@ void judge_accept_errors(struct judge *judge, const struct fabric_port *port)
 		       known(nic->traffic_errors) ? "errors" : "to retry", risen->value);
 	contrast(finding, str_format("%s", risen->value), str_format("no rise"));
 	advise(finding, "%s",
-	       known(nic->traffic_errors) ? "Clean and reseat the cable at both ends, then replace "
-					    "it. For PCIe errors, "
-					    "reseat the card and its riser."
-					  : "Packets were lost or replayed. Check PFC and ECN on "
-					    "the switches; for PCIe "
-					    "errors, reseat the card and its riser.");
+	       known(nic->traffic_errors)
+		       ? "Clean and reseat the cable at both ends, then replace it. For PCIe "
+			 "errors, reseat the card and its riser."
+		       : "Packets were lost or replayed. Check PFC and ECN on the switches; for "
+			 "PCIe errors, reseat the card and its riser.");
 }

@@ -28,8 +28,7 @@ const struct check image_checks[] = {
 		.matters = "Built before OFED is installed, peermem is a stub that has the right "
 			   "name and version and never loads.",
 		.mend = "Install OFED first and then rebuild the NVIDIA modules, or install "
-			"NVIDIA's "
-			"open kernel module.",
+			"NVIDIA's open kernel module.",
 	},
 	{
 		.id = "image.firmware",
@@ -80,17 +79,15 @@ const struct check image_checks[] = {
 		.matters = "RDMA locks every buffer, and neither setting reaches the other's "
 			   "processes.",
 		.mend = "Set LimitMEMLOCK=infinity in slurmd.service, and `* - memlock unlimited` "
-			"in "
-			"limits.d.",
+			"in limits.d.",
 	},
 	{
 		.id = "image.cmdline",
 		.judge_kernel = judge_image_cmdline,
 		.can_fail = true,
 		.finds = "Fails when the kernel's arguments make the IOMMU translate on x86, turn "
-			 "ACS "
-			 "off on Grace, or are cut short by a semicolon. Warns when they leave the "
-			 "IOMMU to the BIOS, or do not suit the kernel's release.",
+			 "ACS off on Grace, or are cut short by a semicolon. Warns when they leave "
+			 "the IOMMU to the BIOS, or do not suit the kernel's release.",
 		.reads = "grub.cfg or the boot loader's entries, else /etc/kernel/cmdline or "
 			 "/etc/default/grub; and what the policy says of pcie.iommu and pcie.acs.",
 		.matters = "Only a new image and a reboot mend a wrong argument.",
@@ -112,8 +109,7 @@ const struct check image_checks[] = {
 		.judge_node = judge_image_agent,
 		.can_fail = true,
 		.finds = "Fails when railhead.service is not enabled, its program is missing, or "
-			 "the "
-			 "image's policy is broken.",
+			 "the image's policy is broken.",
 		.reads = "The unit and its links, and the policy in the image.",
 		.matters =
 			"Installing the package enables nothing, and under a broken policy apply "

@@ -69,8 +69,7 @@ void judge_image_tools(struct judge *judge)
 		advise(note_fault(judge, STATUS_WARN, "enabled", "masked",
 				  "lldpad starts at boot, and may undo the policy's RoCE settings"),
 		       "Run `systemctl mask lldpad.service lldpad.socket` in the image, or turn "
-		       "DCB "
-		       "off for the rails in lldptool.");
+		       "DCB off for the rails in lldptool.");
 	if (judge->findings->count == before)
 		note(judge, STATUS_PASS, NULL,
 		     "the fixups have their tools, and no service is known to undo them");
