@@ -4,7 +4,7 @@
 #include "agent/outcome.h"
 #include "agent/terminal/console.h"
 #include "policy/checks/paths.h"
-#include "policy/gpudirect.h"
+#include "policy/version.h"
 #include "probes/base/json.h"
 
 /* The least of some figures, if each of them is known. */
@@ -37,7 +37,7 @@ static void offer_path(const struct layout *layout, const struct function *devic
 	struct hop hops[MAX_DEPTH];
 	size_t count = hops_to_root(layout->node, device, hops);
 
-	if (layout->grace && device->kind.value == KIND_GPU && function_depth(device) <= 1)
+	if (gpu_bypasses_pcie(layout, device))
 		return;
 	offer(gen, card_of(layout->node, device)->max_gen.value);
 	offer(width, card_of(layout->node, device)->max_width.value);
@@ -114,8 +114,7 @@ static void write_rails(FILE *out, const struct layout *layout)
 	fprintf(out, "};\n");
 }
 
-/* Where the policy in force says nothing, the role that protects a card in use is the safe guess.
- */
+/* Where the policy is silent, the safe guess is a role that protects a card in use. */
 static enum role role_to_pin(const struct fabric_port *port)
 {
 	if (port->role != ROLE_OTHER)

@@ -33,8 +33,7 @@ static const char *grace_pattern(const struct pair *pair, const struct function 
 
 	if ((!above_gpu && !above_dma) || function_port_type(bridge) == PORT_UPSTREAM)
 		return NULL;
-	/* Where Data Direct could not be paired, the GPU's switch is not known to need the default.
-	 */
+	/* With Data Direct unpaired, the GPU's switch is not known to need the default. */
 	if (!shared)
 		return function_depth(gpu) == 1 ? grace_default : NULL;
 	if (dma->kind.value != KIND_DATA_DIRECT)
@@ -52,7 +51,7 @@ static const char *direct_pattern(const struct pair *pair, const struct function
 	const struct function *shared = common_bridge(gpu, nic);
 
 	/* Without a shared switch the traffic passes the root complex whatever ACS says. */
-	if (!shared || (bridge != shared && !is_below(bridge, shared)) ||
+	if (!shared || !function_leads_to(shared, bridge) ||
 	    !(is_below(gpu, bridge) || is_below(nic, bridge)))
 		return NULL;
 	/* Requests that the NIC has had translated go straight to the peer. */

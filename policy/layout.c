@@ -155,6 +155,11 @@ void layout_build(const struct node *node, const struct policy *policy, struct l
 	find_usual_link_types(layout);
 }
 
+bool gpu_bypasses_pcie(const struct layout *layout, const struct function *device)
+{
+	return layout->grace && device->kind.value == KIND_GPU && function_depth(device) <= 1;
+}
+
 int layout_missing_gpus(const struct layout *layout)
 {
 	return MAX(layout->expected_gpus - (int)layout->gpu_count, 0);
@@ -188,6 +193,27 @@ const struct fabric_port *layout_port(const struct layout *layout, const struct 
 		if (port->function == function)
 			return port;
 	return NULL;
+}
+
+const struct function *rail_gpu(const struct layout *layout, const struct fabric_port *rail)
+{
+	for_each_pair(pair, layout)
+		if (pair->rail == rail && pair->gpu)
+			return pair->gpu->function;
+	return NULL;
+}
+
+size_t rails_in_order(const struct layout *layout, const struct fabric_port *ret_rails[MAX_NICS])
+{
+	bool listed[MAX_NICS] = { 0 };
+	size_t count = 0;
+
+	for_each_pair(pair, layout) {
+		if (!listed[pair->rail - layout->ports])
+			ret_rails[count++] = pair->rail;
+		listed[pair->rail - layout->ports] = true;
+	}
+	return count;
 }
 
 struct str device_label(const struct layout *layout, const struct function *function)

@@ -32,8 +32,7 @@ struct layout {
 	const struct platform *platform;
 	bool guest, grace;
 	bool switched;	       /* some GPU shares a switch with a rail */
-	bool shared_by_design; /* no switches and fewer cards than GPUs: none has a rail of its own
-				*/
+	bool shared_by_design; /* no switches, and fewer cards than GPUs */
 	bool model_tie;	       /* two models serve about as many GPUs */
 	bool guessed;	   /* the policy's count or affinity made it choose between like cards */
 	int expected_gpus; /* 0 where nothing implies a number */
@@ -42,7 +41,7 @@ struct layout {
 	size_t gpu_count, port_count, rail_count, pair_count;
 	struct gpu gpus[MAX_GPUS];
 	struct fabric_port ports[MAX_NICS];
-	struct pair pairs[MAX_GPUS * MAX_NICS];
+	struct pair pairs[MAX_GPUS * MAX_NICS]; /* by GPU, and then the rails that have none */
 };
 
 #define for_each_gpu(it, layout) for_each_entry(it, (layout)->gpus, (layout)->gpu_count)
@@ -63,6 +62,13 @@ int port_wanted_rate(const struct layout *layout, const struct fabric_port *port
 
 const struct fabric_port *layout_port(const struct layout *layout, const struct function *function);
 int layout_missing_gpus(const struct layout *layout);
+/* A Grace GPU on a root port: its data goes over NVLink-C2C, and its link is tiny by design. */
+bool gpu_bypasses_pcie(const struct layout *layout, const struct function *device);
+
+/* Its first GPU, or NULL. */
+const struct function *rail_gpu(const struct layout *layout, const struct fabric_port *rail);
+/* Each rail once, in the order of their GPUs. Returns how many. */
+size_t rails_in_order(const struct layout *layout, const struct fabric_port *ret_rails[MAX_NICS]);
 
 /* "GPU3", "mlx5_3", "root port" */
 struct str device_label(const struct layout *layout, const struct function *function);
