@@ -2,6 +2,7 @@
 #include "probes/names.h"
 
 #include "probes/models.h"
+#include "probes/netdev.h"
 #include "probes/rdma.h"
 
 struct rdma_entry {
@@ -18,16 +19,26 @@ static bool is_representor(const struct dir *netdevs, const char *name)
 	return strstr(read_text(&dir, "phys_port_name", FACT_UNSEEN).value, "pf");
 }
 
-static void find_bond(const struct dir *netdevs, struct nic *nic)
+/* Empty for a netdev that is in none. */
+static struct str bond_of(const struct dir *netdev)
 {
-	struct dir dir = dir_at(netdevs, "%s", nic->netdev_key.s);
 	struct str master;
 
 	/* A bridge or a VRF is a master too. */
-	if (dir_link_name(&dir, "master", &master) == 0 &&
-	    (dir_has(&dir, "bonding_slave") || dir_has(&dir, "master/bonding") ||
+	if (dir_link_name(netdev, "master", &master) == 0 &&
+	    (dir_has(netdev, "bonding_slave") || dir_has(netdev, "master/bonding") ||
 	     text_after(master.s, "bond") || text_after(master.s, "team")))
-		set_name(nic->bond, master.s);
+		return master;
+	return (struct str){ "" };
+}
+
+static void find_bond(const struct dir *netdevs, struct nic *nic)
+{
+	struct dir netdev = dir_at(netdevs, "%s", nic->netdev_key.s);
+	struct str bond = bond_of(&netdev);
+
+	if (bond.s[0])
+		set_name(nic->bond, bond.s);
 }
 
 static void find_netdev(const struct dir *device, struct function *function)
@@ -176,21 +187,24 @@ void names_find(const struct dir *root, struct rdma_class *class, struct functio
 static bool names_hold(const struct dir *root, const struct function *function)
 {
 	struct dir device = function_dir(root, function->address);
+	struct dir netdev = netdev_dir(root, function);
 	const struct nic *nic = &function->nic;
 
 	return known(nic->netdev) && known(nic->rdma) && !known(nic->soft_rdma) &&
-	       dir_has(&device, str_format("net/%s", nic->netdev_key.s).s) &&
-	       dir_has(&device, str_format("infiniband/%s", nic->rdma_key.s).s);
+	       dir_has(&netdev, ".") &&
+	       dir_has(&device, str_format("infiniband/%s", nic->rdma_key.s).s) &&
+	       text_equal(bond_of(&netdev).s, known(nic->bond) ? nic->bond_key.s : "");
 }
 
 bool names_refresh(const struct dir *root, struct function *function)
 {
 	AUTO(rdma_class_free) struct rdma_class class = { 0 };
-	struct text netdev = function->nic.netdev, rdma = function->nic.rdma;
+	const struct nic *nic = &function->nic;
+	struct text netdev = nic->netdev, bond = nic->bond, rdma = nic->rdma;
 
 	if (function->kind.value != KIND_NIC || names_hold(root, function))
 		return false;
 	names_find(root, &class, function);
-	return !text_equal(netdev.value, function->nic.netdev.value) ||
-	       !text_equal(rdma.value, function->nic.rdma.value);
+	return !text_equal(netdev.value, nic->netdev.value) ||
+	       !text_equal(bond.value, nic->bond.value) || !text_equal(rdma.value, nic->rdma.value);
 }

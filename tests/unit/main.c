@@ -4,6 +4,6 @@
 int main(void)
 {
 	return firmware_tests() + qos_tests() + text_tests() + json_tests() + worker_tests() +
-		       journal_tests() !=
+		       journal_tests() + names_tests() !=
 	       0;
 }

@@ -16,3 +16,4 @@ int text_tests(void);
 int json_tests(void);
 int worker_tests(void);
 int journal_tests(void);
+int names_tests(void);
