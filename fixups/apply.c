@@ -209,7 +209,10 @@ static void withdraw_report(const struct workbench *bench)
 		fail_planned(bench->changes, "the old report could not be withdrawn", &cause);
 }
 
-/* Returns false unless a DCBX mode is all that was written, which changes nothing outside DCB. */
+/*
+ * Where DCBX modes are all that was written, nothing outside DCB has changed. Returns false if the
+ * node needs a full probe: after other writes, and when a card has failed or gone meanwhile.
+ */
 static bool probe_dcb_alone(const struct workbench *bench)
 {
 	struct probe_request requests[MAX_NICS];
@@ -228,6 +231,12 @@ static bool probe_dcb_alone(const struct workbench *bench)
 	}
 	machine.deadline_ms = clock_now_ms() + machine.timeout_ms;
 	probe_details(&machine, bench->node, requests, count);
+	for_each_entry(request, requests, count) {
+		const struct function *function = node_find(bench->node, request->address);
+
+		if (!function || !function_answers(function) || !known(function->nic.dcbx))
+			return false;
+	}
 	return count > 0;
 }
 

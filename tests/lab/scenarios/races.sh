@@ -41,6 +41,14 @@ case_card_vanishes() {
 	expect_default_qos 0 2
 }
 
+case_card_vanishes_after_its_write() {
+	start_applying
+	unplug "${RAILS[0]}"
+	resume_apply 1
+	expect '.changes | at($rails[0]) | each(.setting == "dcbx" and says("vanished"))'
+	expect_default_qos 1 2
+}
+
 # The front-end port takes the rail's old name: a write by name would reach the wrong card.
 case_devices_are_renamed() {
 	local old
