@@ -201,7 +201,7 @@ static void read_details(struct inspection *inspection, struct function *functio
 	if (details & DETAIL_STATE)
 		rdma_read_ports(root, function);
 	else if (details & DETAIL_CARRIER)
-		rdma_infer_port(&function->nic);
+		rdma_infer_port(root, function);
 	worker_heartbeat();
 	if (details & DETAIL_HEALTH)
 		read_health(inspection, function);

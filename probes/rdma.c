@@ -24,12 +24,24 @@ static struct number read_leading(const struct dir *port, const char *name, int6
 						  : text.is };
 }
 
-void rdma_infer_port(struct nic *nic)
+/* An InfiniBand port may be in use while its IPoIB interface is down, and so may a second port. */
+static bool is_down_with_netdev(const struct dir *root, const struct function *function)
 {
-	bool ethernet = nic->link_type.value == LINK_ETHERNET;
+	AUTO(listing_free) struct listing ports = { 0 };
+	struct dir dir = rdma_dir(root, function);
 
-	/* An InfiniBand port may be active, and in use, while its IPoIB interface is down. */
-	if (!ethernet && is_false(nic->carrier))
+	if (function->nic.link_type.value != LINK_ETHERNET)
+		return false;
+	if (known(function->nic.rdma))
+		dir_list_unsorted(&dir, "ports", &ports);
+	return ports.count <= 1;
+}
+
+void rdma_infer_port(const struct dir *root, struct function *function)
+{
+	struct nic *nic = &function->nic;
+
+	if (is_false(nic->carrier) && !is_down_with_netdev(root, function))
 		nic->carrier = (struct number){ 0 };
 	nic->port_count = known(nic->rdma) && known(nic->carrier);
 	nic->ports[0] = (struct port){

@@ -6,8 +6,8 @@
 
 #define RDMA_CLASS "sys/class/infiniband"
 
-/* The port's state as far as the netdev's carrier tells it. Reads nothing. */
-void rdma_infer_port(struct nic *nic);
+/* The port's state as far as the netdev's carrier tells it. Asks no firmware. */
+void rdma_infer_port(const struct dir *root, struct function *function);
 /* On a card, each attribute and counter that these read is a firmware command. */
 void rdma_read_ports(const struct dir *root, struct function *function);
 void rdma_read_counters(const struct dir *root, struct function *function);

@@ -7,6 +7,7 @@ import pytest
 
 from bench.trace import Trace
 from machines import shapes
+from machines.devices import Port
 
 from .runner import BINARY, environment
 
@@ -70,6 +71,16 @@ def test_infiniband_port_without_ipoib_is_not_taken_for_down(railhead, machine):
     policy = f'ports = ( {{ address = "{port.address}"; role = "storage"; rate = 100; }} );'
     assert railhead.check(report, policy).finding("port.state", port)["status"] == "skip"
     assert f'"{port.address}"; role = "storage"' in railhead.text("init", machine)
+
+
+def test_first_netdev_does_not_speak_for_a_function_with_two_ports(railhead, machine):
+    port = machine.storage[1]
+    port.ports.append(Port("ethernet", 100))
+    port.files[f"net/{port.netdev}/carrier"] = 0
+    report = railhead.check(machine)
+    policy = f'ports = ( {{ address = "{port.address}"; role = "storage"; rate = 100; }} );'
+    assert f'"{port.address}"; role = "storage"' in railhead.text("init", machine)
+    assert railhead.check(report, policy).finding("port.state", port)["status"] == "skip"
 
 
 def test_entry_that_is_no_pci_address_is_refused(railhead, machine):
