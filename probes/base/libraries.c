@@ -8,12 +8,17 @@ struct sqlite_calls libsqlite;
 
 #define RESOLVE(prefix, name) &&(calls->name = dlsym(library, #prefix "_" #name))
 
+static int explain_failure(const char *name, struct error *err)
+{
+	return error_set(err, -ELIBACC, "%s cannot be loaded (%s); install it", name, dlerror());
+}
+
 int libkmod_load(struct error *err)
 {
 	void *library = dlopen("libkmod.so.2", RTLD_NOW);
 	struct kmod_calls *calls = &libkmod;
 
-	return library KMOD_CALLS(RESOLVE) ? 0 : error_set(err, -ELIBACC, "%s", dlerror());
+	return library KMOD_CALLS(RESOLVE) ? 0 : explain_failure("libkmod", err);
 }
 
 int libsqlite_load(struct error *err)
@@ -21,5 +26,5 @@ int libsqlite_load(struct error *err)
 	void *library = dlopen("libsqlite3.so.0", RTLD_NOW);
 	struct sqlite_calls *calls = &libsqlite;
 
-	return library SQLITE_CALLS(RESOLVE) ? 0 : error_set(err, -ELIBACC, "%s", dlerror());
+	return library SQLITE_CALLS(RESOLVE) ? 0 : explain_failure("SQLite", err);
 }

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "probes/base/clock.h"
+#include "probes/base/libraries.h"
 #include "probes/base/worker.h"
 #include "probes/image/readers.h"
 
@@ -136,6 +137,8 @@ int image_probe(const struct image_source *source, struct image *image, struct e
 		reading.result = check_kernels(source, image, err);
 	if (reading.result < 0 || !image->kernel_count)
 		return reading.result;
+	if (libkmod_load(err) < 0)
+		return -ELIBACC;
 
 	/* peermem goes first, so that its exporters, which are large, are unpacked only once. */
 	job.steps = image->kernel_count;

@@ -151,7 +151,6 @@ void module_file_read(const struct image_source *source, struct image_kernel *ke
 {
 	struct image_module *module = &kernel->modules[slot];
 	AUTO_CLOSE int unpacked = -1;
-	struct error ignored;
 	struct path path;
 	int r;
 
@@ -163,8 +162,6 @@ void module_file_read(const struct image_source *source, struct image_kernel *ke
 		r = MIN(unpacked, 0);
 		path = path_in("/proc/self/fd", str_format("%d", unpacked).s);
 	}
-	if (r == 0)
-		r = libkmod_load(&ignored);
 	if (r == 0)
 		r = parse(&source->root, path.s, kernel, module);
 	module->file = r == 0 ? (struct fact){ FACT_KNOWN } : fact_failure(r, FACT_UNREADABLE);

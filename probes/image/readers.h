@@ -46,4 +46,5 @@ image_reader kernels_read, boot_read, modprobe_read, index_read, packages_read, 
 
 /* Once peermem's imports are known: finds their exporters, and gives each a slot. */
 void index_find_exporters(const struct image_source *source, struct image_kernel *kernel);
+/* Needs libkmod_load(). */
 void module_file_read(const struct image_source *source, struct image_kernel *kernel, size_t slot);

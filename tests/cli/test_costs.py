@@ -8,7 +8,9 @@ import pytest
 from bench.trace import Trace
 from machines import shapes
 from machines.devices import Port
+from machines.image import Image
 
+from .images import root_of
 from .runner import BINARY, environment
 
 needs_strace = pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
@@ -101,3 +103,12 @@ def test_link_in_a_device_folder_cannot_leave_the_tree(railhead, machine, absolu
     inside.parent.mkdir(parents=True)
     inside.write_text("8\n")
     assert "x8" in railhead.check(tree).json["reason"]
+
+
+def test_only_an_image_needs_libkmod_and_is_not_blamed_for_its_lack(railhead, small):
+    folder = railhead.path("lib")
+    folder.mkdir()
+    (folder / "libkmod.so.2").touch()
+    env = {"LD_LIBRARY_PATH": str(folder)}
+    assert railhead.report("check", "--root", small, env=env).verdict == "ready"
+    assert "libkmod.so.2" in railhead.refusal("image", root_of(railhead, Image()), env=env)
