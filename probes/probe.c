@@ -13,6 +13,7 @@
 #include "probes/pci.h"
 #include "probes/pending.h"
 #include "probes/pkeys.h"
+#include "probes/queue_pairs.h"
 #include "probes/rdma.h"
 #include "probes/routes.h"
 #include "probes/services.h"
@@ -210,7 +211,7 @@ static void read_details(struct inspection *inspection, struct function *functio
 	if (details & DETAIL_TOS && function->nic.link_type.value == LINK_ETHERNET)
 		tos_read(root, function);
 	if (details & DETAIL_USERS && root->live)
-		verbs_count_queue_pairs(root, function);
+		queue_pairs_count(root, function);
 }
 
 static void inspect_function(void *context, size_t step)

@@ -2,7 +2,7 @@
 /* An RDMA device as jobs meet it. Only for the running machine. */
 #pragma once
 
-#include "probes/probe.h"
+#include "probes/node.h"
 
 /* libibverbs' list, which it makes by visiting every device. Starts zeroed. */
 struct verbs_devices {
@@ -13,5 +13,3 @@ void verbs_devices_free(struct verbs_devices *devices);
 
 /* Whether it opens through libibverbs, and its active MTU. */
 void verbs_read(struct verbs_devices *devices, struct nic *nic);
-/* Queue pairs that carry somebody's traffic, the kernel's storage clients included. */
-void verbs_count_queue_pairs(const struct dir *root, struct function *function);
