@@ -3,23 +3,15 @@
 
 #include "probes/base/clock.h"
 #include "probes/base/worker.h"
-#include "probes/dcb.h"
-#include "probes/ecn.h"
-#include "probes/ethtool.h"
+#include "probes/details.h"
 #include "probes/host.h"
 #include "probes/names.h"
 #include "probes/nccl_conf.h"
-#include "probes/netdev.h"
 #include "probes/pci.h"
 #include "probes/pending.h"
-#include "probes/pkeys.h"
-#include "probes/queue_pairs.h"
-#include "probes/rdma.h"
 #include "probes/routes.h"
 #include "probes/services.h"
 #include "probes/stuck.h"
-#include "probes/tos.h"
-#include "probes/verbs.h"
 
 #define STALL_MS 4000
 
@@ -39,8 +31,7 @@ struct inspection {
 	const struct machine *machine;
 	struct node *node;
 	const struct probe_request *requests;
-	struct verbs_devices verbs_devices;
-	struct subnets subnets;
+	struct detail_cache cache;
 };
 
 struct survey {
@@ -156,81 +147,14 @@ static void survey_function(struct survey *survey, size_t place)
 	pci_read_function(machine, &survey->results->overview, survey->node, place);
 }
 
-/* One hung driver call holds the lock of all networking, and every netdev would hang on it. */
-static bool networking_is_stuck(const struct nic *nic)
-{
-	return unreadable(nic->default_route) && nic->default_route.is.error == ETIMEDOUT;
-}
-
-static void read_health(struct inspection *inspection, struct function *function)
-{
-	const struct dir *root = &inspection->machine->root;
-	struct nic *nic = &function->nic;
-
-	rdma_read_counters(root, function);
-	if (root->live && known(nic->rdma))
-		verbs_read(&inspection->verbs_devices, nic);
-	if (nic->link_type.value != LINK_ETHERNET)
-		return;
-	rdma_read_gids(root, function);
-	ecn_read(root, function);
-	if (!known(nic->netdev))
-		return;
-	if (networking_is_stuck(nic)) {
-		set_unreadable(nic->dcbx, ETIMEDOUT);
-		return;
-	}
-	netdev_read_flaps(root, function);
-	netdev_read_arp(root, nic);
-	routes_read_subnet(root, &inspection->subnets, nic);
-	if (root->live)
-		dcb_read(nic);
-	if (root->live && is_false(nic->carrier))
-		ethtool_read_down_reason(nic);
-}
-
-static void read_details(struct inspection *inspection, struct function *function,
-			 unsigned int details)
-{
-	const struct dir *root = &inspection->machine->root;
-	bool netdev_answers = !networking_is_stuck(&function->nic);
-
-	if (details & (DETAIL_STATE | DETAIL_CARRIER) && netdev_answers)
-		netdev_read(root, function);
-	if (details & DETAIL_STATE && netdev_answers)
-		netdev_read_speed(root, function);
-	if (details & DETAIL_STATE)
-		rdma_read_ports(root, function);
-	else if (details & DETAIL_CARRIER)
-		rdma_infer_port(root, function);
-	worker_heartbeat();
-	if (details & DETAIL_HEALTH)
-		read_health(inspection, function);
-	if (details & DETAIL_DCB && root->live)
-		dcb_read(&function->nic);
-	if (details & DETAIL_TOS && function->nic.link_type.value == LINK_ETHERNET)
-		tos_read(root, function);
-	if (details & DETAIL_USERS && root->live)
-		queue_pairs_count(root, function);
-}
-
 static void inspect_function(void *context, size_t step)
 {
 	struct inspection *inspection = context;
 	const struct probe_request *request = &inspection->requests[step];
-	const struct dir *root = &inspection->machine->root;
 	struct function *function = node_find(inspection->node, request->address);
 
-	if (!function || !function_answers(function))
-		return;
-	read_details(inspection, function, request->details);
-	/* A read under an old name would look like a fault. */
-	if (root->live && names_refresh(root, function)) {
-		verbs_devices_free(&inspection->verbs_devices);
-		read_details(inspection, function, request->details);
-	}
-	if (request->pkey_count && function->nic.link_type.value == LINK_INFINIBAND)
-		pkeys_read(root, function, request->pkeys, request->pkey_count);
+	if (function && function_answers(function))
+		details_read(&inspection->machine->root, &inspection->cache, function, request);
 }
 
 static void lose_inspected(void *context, size_t step, int error, pid_t worker)
@@ -258,8 +182,10 @@ static void choose_details(const struct survey *survey)
 	results->further_steps += results->request_count;
 }
 
-/* The whole node, each function, the choice, each request: one worker, as a fork costs more than
- * most steps. */
+/*
+ * The whole node, each function, the choice, then each request. One worker takes them all, as a
+ * fork costs more than most steps.
+ */
 static void survey_step(void *context, size_t step)
 {
 	struct survey *survey = context;
