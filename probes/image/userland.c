@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* What an image has besides its kernels: libraries, limits, tools and units. */
 #include "probes/image/readers.h"
-#include "probes/services.h"
+#include "probes/units.h"
 
 static const char *const library_folders[] = {
 	"usr/local/lib64",	     "usr/local/lib", "usr/lib/x86_64-linux-gnu",
@@ -93,7 +93,7 @@ static void read_limits(const struct dir *root, struct image *image)
 	read_limits_file(root, "etc/security/limits.conf", image);
 	for_each_entry(file, files.names, files.count)
 		read_limits_file(&folder, *file, image);
-	image->slurmd_memlock = services_unit_memlock(root, UNITS_ON_DISK);
+	image->slurmd_memlock = units_slurmd_memlock(root, UNITS_ON_DISK);
 }
 
 /* systemd goes by the link's name alone, so its target need not exist. */
@@ -119,7 +119,7 @@ static enum unit_state unit_state(const struct dir *root, const char *unit)
 {
 	struct str file;
 
-	if (services_find_unit(root, UNITS_ON_DISK, unit, &file) == -ERFKILL ||
+	if (units_find(root, UNITS_ON_DISK, unit, &file) == -ERFKILL ||
 	    (file.s[0] && image_file_size(root, file.s) == 0))
 		return UNIT_MASKED;
 	return !file.s[0] ? UNIT_MISSING : is_wanted(root, unit) ? UNIT_ENABLED : UNIT_DISABLED;
@@ -130,7 +130,7 @@ static void read_agent(const struct dir *root, struct image *image)
 	struct str file;
 
 	image->agent_unit = unit_state(root, "railhead.service");
-	if (services_find_unit(root, UNITS_ON_DISK, "railhead.service", &file) < 0)
+	if (units_find(root, UNITS_ON_DISK, "railhead.service", &file) < 0)
 		return;
 	AUTO_FREE char *text = image_file(root, file.s, &image->agent_unread);
 	AUTO_FREE char *command = assigned_value(text, "ExecStart");
