@@ -115,13 +115,14 @@ static void write_planned(const struct workbench *bench)
 	size_t total = count_planned(bench->changes), next = 0;
 	AUTO_FREE size_t *starts = alloc_zeroed((total + 1) * sizeof(*starts));
 	struct batch batch = { bench, alloc_shared(total * sizeof(struct change)), 0, starts };
-	struct job job = { 0,
-			   &batch,
-			   write_card,
-			   lose_card,
-			   bench->machine->root.root_fd,
-			   bench->machine->tool_timeout_ms + PROGRAM_STOP_MS,
-			   INT64_MAX };
+	struct job job = {
+		.context = &batch,
+		.run = write_card,
+		.lost = lose_card,
+		.keep_fd = bench->machine->root.root_fd,
+		.stall_ms = bench->machine->tool_timeout_ms + PROGRAM_STOP_MS,
+		.deadline_ms = INT64_MAX,
+	};
 
 	for_each_change(change, bench->changes) {
 		if (change->result != RESULT_PLANNED)
@@ -160,8 +161,8 @@ static void note_undone(const struct node *node, struct change *change, const st
 	else
 		change_end(change, RESULT_FAILED,
 			   "it reads back as %s: the device ignored it, or something else (lldpad, "
-			   "the firmware's DCBX "
-			   "agent, a network manager) undid it; find and stop that",
+			   "the firmware's DCBX agent, a network manager) undid it; find and stop "
+			   "that",
 			   text.s);
 }
 
@@ -274,8 +275,7 @@ int apply_stage(const struct workbench *bench, enum stage stage, struct error *e
 	if (stage == STAGE_LINK_TYPE)
 		link_type_query(bench->machine, bench->node, bench->layout, bench->boot);
 	plan_stage(bench->layout, stage, bench->force, bench->changes);
-	/* With no room for the journal there is none for the new report, and the old must not
-	 * stand. */
+	/* A disk too full for the journal takes no new report, and the old must not stand. */
 	withdraw_report(bench);
 	if (count_planned(bench->changes) &&
 	    (link_type_record_intent(bench->machine, bench->node, bench->changes, &cause) < 0 ||

@@ -27,5 +27,5 @@ int revert_all(const struct workbench *bench, size_t *ret_damaged_lines, struct 
 /* Marks as failed each applied change that the node's facts no longer show. */
 void changes_confirm(const struct node *node, struct changes *changes);
 
-/* Writes the planned changes, cards in parallel, and reads them back. */
+/* Writes the planned changes and reads them back. A card that fails or stalls stops no other. */
 int changes_carry_out(const struct workbench *bench, struct error *err);

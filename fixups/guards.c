@@ -117,8 +117,7 @@ static void guard_link_type(const struct layout *layout, const struct fabric_por
 	else if (may_be_nvswitch_chip(layout, port))
 		change_end(change, RESULT_REFUSED,
 			   "the roles are in doubt: the card's VPD was not read, so it may be an "
-			   "NVSwitch management chip; "
-			   "run as root on the node, or " OWN_ENTRY);
+			   "NVSwitch management chip; run as root on the node, or " OWN_ENTRY);
 	else if (doubt)
 		change_end(change, RESULT_REFUSED,
 			   "the roles are in doubt: %s; mend that, name the roles under `ports`, "
@@ -127,8 +126,7 @@ static void guard_link_type(const struct layout *layout, const struct fabric_por
 	else if (!known(nic->next_link_type) && is_true(layout->node->host.lockdown))
 		change_end(change, RESULT_REFUSED,
 			   "kernel lockdown keeps mstconfig from the card; set the link type from "
-			   "the BMC or the UEFI "
-			   "menu, or boot once without Secure Boot");
+			   "the BMC or the UEFI menu, or boot once without Secure Boot");
 	else if (unreadable(nic->next_link_type))
 		change_end(change, RESULT_REFUSED, "%s", nic->firmware_error.value);
 }
@@ -163,8 +161,7 @@ static void guard_acs(const struct layout *layout, const struct function *bridge
 		if (function_top(device) == function_top(bridge) && isolation_in_use(device)) {
 			change_end(change, RESULT_REFUSED,
 				   "%s, under the same root port, %s, and clearing ACS would break "
-				   "its isolation; "
-				   "leave ACS on, or undo that first",
+				   "its isolation; leave ACS on, or undo that first",
 				   address_text(device->address).s, isolation_in_use(device));
 			return;
 		}

@@ -60,13 +60,10 @@ int journal_load(const struct machine *machine, const struct node *node,
 		 struct journal *ret_journal, struct error *err)
 {
 	AUTO_FREE char *text = NULL;
-	ssize_t size;
-
 	struct path path = path_in(machine->run_dir, "journal");
-
 	AUTO_CLOSE int fd = open(path.s, O_RDONLY | O_CLOEXEC);
+	ssize_t size = fd < 0 ? -errno : fd_read_all(fd, JOURNAL_LIMIT, &text);
 
-	size = fd < 0 ? -errno : fd_read_all(fd, JOURNAL_LIMIT, &text);
 	if (!text)
 		return size == -ENOENT ? 0 : error_errno(err, (int)size, "cannot read %s", path.s);
 	/* A torn file may have a hole of zeros, with good lines after it. */

@@ -104,8 +104,7 @@ int firmware_parse_query(char *output, const char *parameter, struct link_type_r
 	int r = -EBADMSG;
 
 	for_each_line(line, output) {
-		/* The mark "*" says only that the value is not the default, and "RO" that it is
-		 * fixed. */
+		/* "*" says only that the value is not the default, and "RO" that it is fixed. */
 		char *name = line + strspn(line, "* \t");
 
 		if (text_after(name, "RO"))

@@ -112,7 +112,7 @@ static void list_class(const struct dir *root, struct rdma_class *class)
 		class->entries[class->count++] = read_entry(root, *name);
 }
 
-void rdma_class_free(struct rdma_class *class)
+static void rdma_class_free(struct rdma_class *class)
 {
 	free(class->entries);
 	*class = (struct rdma_class){ 0 };

@@ -11,8 +11,6 @@ struct rdma_class {
 	size_t count;
 };
 
-void rdma_class_free(struct rdma_class *class);
-
 /* The netdev and its bond, the RDMA devices, and the link type. */
 void names_find(const struct dir *root, struct rdma_class *class, struct function *function);
 /* udev may rename a device at any moment. Returns whether a name has changed. */

@@ -26,7 +26,7 @@ struct survey_results {
 	size_t request_count;
 };
 
-/* These two are not shared: a worker fills the lists in its own copy, and keeps them to its end. */
+/* This and the survey are not shared: each worker fills the lists in its own copy. */
 struct inspection {
 	const struct machine *machine;
 	struct node *node;

@@ -63,8 +63,7 @@ void rdma_read_ports(const struct dir *root, struct function *function)
 	nic->firmware = read_text(&dir, "fw_ver", FACT_UNSEEN);
 	nic->board = read_text(&dir, "board_id", FACT_UNSEEN);
 	dir_list(&dir, "ports", &ports);
-	/* So many are a switchdev's representors, after the uplink. With none, port 1 is
-	 * unreadable. */
+	/* So many are representors, after the uplink. With none, port 1 is unreadable. */
 	nic->port_count = ports.count > MAX_PORTS || !ports.count ? 1 : ports.count;
 	for (size_t i = 0; i < nic->port_count; i++) {
 		const char *name = ports.count ? ports.names[i] : "1";

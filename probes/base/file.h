@@ -29,8 +29,7 @@ enum durability {
  */
 int file_replace(const char *path, const char *text, enum durability durability, struct error *err);
 
-/* For a folder that another user owns: a link or a pipe in the file's place is replaced, not used.
- */
+/* For another user's folder: a link or a pipe in the file's place is replaced, not used. */
 int file_replace_entry(const char *path, const char *text);
 
 /* Like file_replace(), unless it holds that text already. Returns 1 if it was written. */

@@ -23,8 +23,7 @@ struct job {
 	int keep_fd;	     /* the one inherited descriptor that the worker needs, or -1 */
 	int64_t stall_ms;    /* for one step */
 	int64_t deadline_ms; /* for all of them, on clock_now_ms() */
-	/* For job_run_in_turn(), or NULL: a count in shared memory of steps that earlier ones add.
-	 */
+	/* For job_run_in_turn(), or NULL: a shared count of the steps that earlier ones add. */
 	const size_t *further_steps;
 };
 

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* What modprobe.d and the kernel's arguments do to our modules. libkmod would add this machine's.
+/*
+ * What modprobe.d and the kernel's arguments do to our modules. They are read here, as libkmod
+ * would add this machine's.
  */
 #include <fnmatch.h>
 

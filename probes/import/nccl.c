@@ -41,8 +41,7 @@ static struct number integer(const char **attributes, const char *name, int base
 	return number_of(value);
 }
 
-/* NCCL records what a link can do, not what it does; for switches the figures are often invented.
- */
+/* NCCL records what a link can do, not what it does; a switch's figures are often invented. */
 static void read_link(const char **attributes, struct function *function)
 {
 	int64_t gen = link_gen_from_speed(attribute(attributes, "link_speed"));
