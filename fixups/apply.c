@@ -115,13 +115,14 @@ static void write_planned(const struct workbench *bench)
 	size_t total = count_planned(bench->changes), next = 0;
 	AUTO_FREE size_t *starts = alloc_zeroed((total + 1) * sizeof(*starts));
 	struct batch batch = { bench, alloc_shared(total * sizeof(struct change)), 0, starts };
-	struct job job = { 0,
-			   &batch,
-			   write_card,
-			   lose_card,
-			   bench->machine->root.root_fd,
-			   bench->machine->tool_timeout_ms + PROGRAM_STOP_MS,
-			   INT64_MAX };
+	struct job job = {
+		.context = &batch,
+		.run = write_card,
+		.lost = lose_card,
+		.keep_fd = bench->machine->root.root_fd,
+		.stall_ms = bench->machine->tool_timeout_ms + PROGRAM_STOP_MS,
+		.deadline_ms = INT64_MAX,
+	};
 
 	for_each_change(change, bench->changes) {
 		if (change->result != RESULT_PLANNED)
@@ -160,8 +161,8 @@ static void note_undone(const struct node *node, struct change *change, const st
 	else
 		change_end(change, RESULT_FAILED,
 			   "it reads back as %s: the device ignored it, or something else (lldpad, "
-			   "the firmware's DCBX "
-			   "agent, a network manager) undid it; find and stop that",
+			   "the firmware's DCBX agent, a network manager) undid it; find and stop "
+			   "that",
 			   text.s);
 }
 
@@ -209,7 +210,10 @@ static void withdraw_report(const struct workbench *bench)
 		fail_planned(bench->changes, "the old report could not be withdrawn", &cause);
 }
 
-/* Returns false unless a DCBX mode is all that was written, which changes nothing outside DCB. */
+/*
+ * Where DCBX modes are all that was written, nothing outside DCB has changed. Returns false if the
+ * node needs a full probe: after other writes, and when a card has failed or gone meanwhile.
+ */
 static bool probe_dcb_alone(const struct workbench *bench)
 {
 	struct probe_request requests[MAX_NICS];
@@ -228,6 +232,12 @@ static bool probe_dcb_alone(const struct workbench *bench)
 	}
 	machine.deadline_ms = clock_now_ms() + machine.timeout_ms;
 	probe_details(&machine, bench->node, requests, count);
+	for_each_entry(request, requests, count) {
+		const struct function *function = node_find(bench->node, request->address);
+
+		if (!function || !function_answers(function) || !known(function->nic.dcbx))
+			return false;
+	}
 	return count > 0;
 }
 
@@ -265,8 +275,7 @@ int apply_stage(const struct workbench *bench, enum stage stage, struct error *e
 	if (stage == STAGE_LINK_TYPE)
 		link_type_query(bench->machine, bench->node, bench->layout, bench->boot);
 	plan_stage(bench->layout, stage, bench->force, bench->changes);
-	/* With no room for the journal there is none for the new report, and the old must not
-	 * stand. */
+	/* A disk too full for the journal takes no new report, and the old must not stand. */
 	withdraw_report(bench);
 	if (count_planned(bench->changes) &&
 	    (link_type_record_intent(bench->machine, bench->node, bench->changes, &cause) < 0 ||

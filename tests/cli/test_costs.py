@@ -7,7 +7,10 @@ import pytest
 
 from bench.trace import Trace
 from machines import shapes
+from machines.devices import Port
+from machines.image import Image
 
+from .images import root_of
 from .runner import BINARY, environment
 
 needs_strace = pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
@@ -72,6 +75,16 @@ def test_infiniband_port_without_ipoib_is_not_taken_for_down(railhead, machine):
     assert f'"{port.address}"; role = "storage"' in railhead.text("init", machine)
 
 
+def test_first_netdev_does_not_speak_for_a_function_with_two_ports(railhead, machine):
+    port = machine.storage[1]
+    port.ports.append(Port("ethernet", 100))
+    port.files[f"net/{port.netdev}/carrier"] = 0
+    report = railhead.check(machine)
+    policy = f'ports = ( {{ address = "{port.address}"; role = "storage"; rate = 100; }} );'
+    assert f'"{port.address}"; role = "storage"' in railhead.text("init", machine)
+    assert railhead.check(report, policy).finding("port.state", port)["status"] == "skip"
+
+
 def test_entry_that_is_no_pci_address_is_refused(railhead, machine):
     machine.files["sys/bus/pci/devices/notes.txt"] = "mine"
     assert "no PCI address" in railhead.refusal("check", *railhead.options(machine))
@@ -90,3 +103,12 @@ def test_link_in_a_device_folder_cannot_leave_the_tree(railhead, machine, absolu
     inside.parent.mkdir(parents=True)
     inside.write_text("8\n")
     assert "x8" in railhead.check(tree).json["reason"]
+
+
+def test_only_an_image_needs_libkmod_and_is_not_blamed_for_its_lack(railhead, small):
+    folder = railhead.path("lib")
+    folder.mkdir()
+    (folder / "libkmod.so.2").touch()
+    env = {"LD_LIBRARY_PATH": str(folder)}
+    assert railhead.report("check", "--root", small, env=env).verdict == "ready"
+    assert "libkmod.so.2" in railhead.refusal("image", root_of(railhead, Image()), env=env)
