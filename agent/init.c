@@ -4,6 +4,7 @@
 #include "agent/outcome.h"
 #include "agent/terminal/console.h"
 #include "policy/checks/paths.h"
+#include "policy/keys.h"
 #include "policy/version.h"
 #include "probes/base/json.h"
 
@@ -186,23 +187,28 @@ static void write_infiniband(FILE *out, const struct policy *policy)
 static void write_checks(FILE *out, const char *key, word_set set)
 {
 	fprintf(out, "%s = [ ", key);
-	for (size_t i = 0; i < check_count; i++)
+	for (size_t i = 0; i < check_total(); i++)
 		if (set_holds(set, i))
-			fprintf(out, "\"%s\", ", checks[i].id);
+			fprintf(out, "\"%s\", ", check_at(i)->id);
 	fprintf(out, "]; ");
 }
 
-/* A site that only observes must not get a policy that changes or drains its nodes. */
+/* The site's own choices stay: one that only observes must not get a policy that changes nodes. */
 static void write_conduct(FILE *out, const struct policy *policy)
 {
+	static const char *const site_keys[] = { "reboot", "errors", "slurm", "prometheus", NULL };
+	AUTO_FREE struct policy *defaults = alloc_zeroed(sizeof(*defaults));
 	struct str fixups = { "" };
+
+	policy_set_defaults(defaults);
 
 	for (int fixup = 0; fixup_names[fixup]; fixup++)
 		if (set_holds(policy->fix, fixup))
 			str_join(&fixups, ", ", "\"%s\"", fixup_names[fixup]);
 	fprintf(out, "\n# What apply may change; [ ] only observes.\nfix = [ %s ];\n", fixups.s);
-	if (policy->slurm_action == SLURM_LOG)
-		fprintf(out, "slurm = { action = \"log\"; };\n");
+	for (const struct key *key = policy_keys; key->name; key++)
+		if (text_index(site_keys, key->name) >= 0)
+			keys_write_changed(out, key, policy, defaults);
 	if (!policy->checks_warn && !policy->checks_off)
 		return;
 	fprintf(out, "checks = { ");

@@ -244,3 +244,52 @@ int keys_read(const config_setting_t *group, const struct key *keys, void *owner
 	}
 	return 0;
 }
+
+static bool differs(const struct key *key, const char *owner, const char *defaults)
+{
+	if (key->type == KEY_TEXT)
+		return !text_equal(owner + key->offset, defaults + key->offset);
+	if (key->type != KEY_GROUP)
+		return memcmp(owner + key->offset, defaults + key->offset, sizeof(int)) != 0;
+	for (const struct key *member = key->members; member->name; member++)
+		if (differs(member, owner, defaults))
+			return true;
+	return false;
+}
+
+static void write_quoted(FILE *out, const char *text)
+{
+	fputc('"', out);
+	for (const unsigned char *c = (const unsigned char *)text; *c; c++)
+		if (*c < ' ' || *c > '~' || *c == '"' || *c == '\\')
+			fprintf(out, "\\x%02x", *c);
+		else
+			fputc(*c, out);
+	fputc('"', out);
+}
+
+static void write_setting(FILE *out, const struct key *key, const char *owner, const char *defaults,
+			  char end)
+{
+	const void *value = owner + key->offset;
+
+	if (!differs(key, owner, defaults))
+		return;
+	fprintf(out, "%s = ", key->name);
+	if (key->type == KEY_GROUP) {
+		fputs("{ ", out);
+		for (const struct key *member = key->members; member->name; member++)
+			write_setting(out, member, owner, defaults, ' ');
+		fputc('}', out);
+	} else if (key->type == KEY_INTEGER) {
+		fprintf(out, "%d", *(const int *)value);
+	} else {
+		write_quoted(out, key->type == KEY_WORD ? key->words[*(const int *)value] : value);
+	}
+	fprintf(out, ";%c", end);
+}
+
+void keys_write_changed(FILE *out, const struct key *key, const void *owner, const void *defaults)
+{
+	write_setting(out, key, owner, defaults, '\n');
+}

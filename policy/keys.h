@@ -39,3 +39,5 @@ extern const struct key policy_keys[], profile_keys[];
 /* Messages start with the line: "12: ...". */
 int keys_read(const config_setting_t *group, const struct key *keys, void *owner,
 	      struct error *err);
+/* Writes what differs from `defaults`, of a number, a word, a text, or a group of those. */
+void keys_write_changed(FILE *out, const struct key *key, const void *owner, const void *defaults);

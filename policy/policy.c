@@ -12,7 +12,7 @@
 #define DEFAULT_CNP_PRIORITY 6
 #define DEFAULT_PRIORITY 3
 
-static void set_defaults(struct policy *policy)
+void policy_set_defaults(struct policy *policy)
 {
 	*policy = (struct policy){
 		.gpu_count = UNSET,
@@ -216,7 +216,7 @@ int policy_parse(const char *text, const char *name, const struct host *host,
 	config_t config;
 	int r;
 
-	set_defaults(ret_policy);
+	policy_set_defaults(ret_policy);
 	config_init(&config);
 	r = read_config(&config, text, host, ret_policy, &cause);
 	config_destroy(&config);

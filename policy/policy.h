@@ -128,6 +128,8 @@ struct policy {
 int policy_parse(const char *text, const char *name, const struct host *host,
 		 struct policy *ret_policy, struct error *err);
 
+void policy_set_defaults(struct policy *policy);
+
 /* Whether `apply` may have to write a link type. */
 bool policy_sets_link_type(const struct policy *policy);
 

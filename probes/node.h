@@ -346,11 +346,16 @@ static inline struct number nic_next_boot_type(const struct nic *nic)
 	return known(nic->next_link_type) ? nic->next_link_type : nic->pending_link_type;
 }
 
+static inline bool state_is_active(struct number state)
+{
+	return state.value == STATE_ACTIVE || state.value == STATE_ACTIVE_DEFER;
+}
+
 /* The first, or NULL. */
 static inline const struct port *nic_active_port(const struct nic *nic)
 {
 	for_each_entry(port, nic->ports, nic->port_count)
-		if (port->state.value == STATE_ACTIVE)
+		if (state_is_active(port->state))
 			return port;
 	return NULL;
 }

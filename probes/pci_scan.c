@@ -151,8 +151,7 @@ int pci_scan(const struct machine *machine, struct rdma_class *rdma_class, struc
 	struct scan scan = { &root, rdma_class, node, err };
 	int r = dir_access(&root, PCI_DEVICES);
 
-	/* These files never block in sysfs, and one that does in a copy must not cost the whole
-	 * list. */
+	/* These never block in sysfs, and one that does in a copy must not cost the whole list. */
 	root.open_flags = O_NONBLOCK;
 	node->host.unidentified = number_of(0);
 	if (r == 0)
@@ -160,9 +159,8 @@ int pci_scan(const struct machine *machine, struct rdma_class *rdma_class, struc
 	if (!machine->root.live)
 		return error_set(err, r,
 				 "%s: no sys/bus/pci/devices in this tree. Give the folder that "
-				 "holds sys/ and "
-				 "proc/, or run `railhead check --json > node.json` on the node "
-				 "and use --from",
+				 "holds sys/ and proc/, or run `railhead check --json > node.json` "
+				 "on the node and use --from",
 				 machine->root_path);
 	set_unreadable(node->host.unidentified, r);
 	return 0;

@@ -72,7 +72,7 @@ void rdma_read_ports(const struct dir *root, struct function *function)
 
 		*port = (struct port){ .number = number_of(strtol(name, NULL, 10) & UINT16_MAX) };
 		port->state = read_leading(&place, "state", 1000);
-		if (port->state.value == STATE_ACTIVE)
+		if (state_is_active(port->state))
 			port->rate = read_leading(&place, "rate", 1);
 		else
 			port->physical_state = read_leading(&place, "phys_state", 1000);
@@ -181,7 +181,7 @@ void rdma_read_gids(const struct dir *root, struct function *function)
 	for_each_entry(port, nic->ports, nic->port_count) {
 		struct dir place = dir_at(&dir, "ports/%d", (int)port->number.value);
 
-		if (port->state.value == STATE_ACTIVE && !known(nic->gid_index))
+		if (state_is_active(port->state) && !known(nic->gid_index))
 			nic->gid_index = find_gid(&place, &nic->gid_is_ipv6);
 	}
 }

@@ -8,7 +8,7 @@ static void read_mtu(struct ibv_context *context, struct nic *nic)
 	for_each_entry(port, nic->ports, nic->port_count) {
 		struct ibv_port_attr attributes;
 
-		if (port->state.value == STATE_ACTIVE &&
+		if (state_is_active(port->state) &&
 		    ibv_query_port(context, port->number.value, &attributes) == 0 &&
 		    attributes.active_mtu >= IBV_MTU_256 && attributes.active_mtu <= IBV_MTU_4096) {
 			nic->rdma_mtu = number_of(128 << attributes.active_mtu);

@@ -45,11 +45,6 @@ static void add_fault(struct summary *summary, enum status status, const char *c
 	append(member->faults, member->fault_count, fault);
 }
 
-static bool affects(const struct function *subject, const struct function *device)
-{
-	return device && (device == subject || is_below(device, subject));
-}
-
 static void mark_rails(struct summary *summary, const char *subject_address, enum status status,
 		       const char *check)
 {
@@ -62,8 +57,8 @@ static void mark_rails(struct summary *summary, const char *subject_address, enu
 	for_each_pairing(pairing, summary) {
 		struct rail *rail = &summary->member->rails[pairing->rail];
 
-		if (status > rail->status &&
-		    (affects(subject, pairing->nic) || affects(subject, pairing->gpu))) {
+		if (status > rail->status && (function_leads_to(subject, pairing->nic) ||
+					      function_leads_to(subject, pairing->gpu))) {
 			rail->status = status;
 			rail->check = check;
 		}

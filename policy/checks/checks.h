@@ -78,7 +78,6 @@ const struct function *port_rdma_owner(const struct layout *layout, const struct
 /* The policy's, else that of most siblings, else UNSET. */
 int port_expected_link_type(const struct layout *layout, const struct fabric_port *port);
 enum reboot port_reboot(const struct layout *layout, const struct fabric_port *port);
-bool state_is_active(struct number state);
 size_t port_active_count(const struct fabric_port *port);
 /* Mb/s of its active ports. */
 struct number port_rate(const struct node *node, const struct fabric_port *port);

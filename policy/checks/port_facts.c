@@ -74,11 +74,6 @@ enum reboot port_reboot(const struct layout *layout, const struct fabric_port *p
 		       : MAX(nic->pending_reboot.value, REBOOT_WARM);
 }
 
-bool state_is_active(struct number state)
-{
-	return state.value == STATE_ACTIVE || state.value == STATE_ACTIVE_DEFER;
-}
-
 size_t port_active_count(const struct fabric_port *port)
 {
 	const struct nic *nic = &port->function->nic;
@@ -120,7 +115,7 @@ struct number port_rate(const struct node *node, const struct fabric_port *port)
 		return trusted && translated < nic->speed.value ? nic->ports[0].rate : nic->speed;
 	}
 	for_each_entry(each, nic->ports, nic->port_count) {
-		if (each->state.value != STATE_ACTIVE)
+		if (!state_is_active(each->state))
 			continue;
 		if (!known(each->rate))
 			return each->rate;

@@ -66,6 +66,15 @@ def test_cpu_node_is_pinned_once_it_is_declared(railhead):
     assert railhead.check(tree, init(railhead, tree, "gpus = { count = 0; };")).problems == []
 
 
+def test_policy_keeps_the_sites_own_choices(railhead, small):
+    choices = ['reboot = "once";', "errors = { link_downed = 7; };",
+               'slurm = { action = "log"; resume_after = 0; conf = "/opt/slurm.conf"; };',
+               r'prometheus = { folder = "/srv/a\x22b"; };']
+    pinned = init(railhead, small, "\n".join(choices) + 'checks = { off = [ "image.tools" ]; };')
+    assert set(choices) <= set(pinned.splitlines()) and '"image.tools"' in pinned
+    assert init(railhead, small, pinned) == pinned
+
+
 def test_node_with_failures_is_refused(railhead, faulty):
     result = railhead.run("init", "--root", faulty)
     assert result.status != 0

@@ -105,3 +105,10 @@ def test_slurmds_drop_ins_count_in_the_order_of_their_names(railhead):
     assert railhead.check(machine).problems == [fail("host.memlock")]
     machine.files[f"{etc}.d/90-vendor.conf"] = "[Service]"
     assert railhead.check(machine).statuses("host.memlock") == {"pass"}
+
+
+def test_port_that_defers_is_active_and_so_has_its_rate_judged(railhead):
+    machine = shapes.hgx_h200()
+    port = machine.rails[2].ports[0]
+    port.state, port.rate = "5: ACTIVE_DEFER", 200
+    assert railhead.check(machine).problems == [fail("port.rate", machine.rails[2])]

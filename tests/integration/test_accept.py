@@ -7,6 +7,7 @@ import pytest
 
 from cli.report import fail, unknown, warn
 from machines import shapes
+from machines.model import bond
 
 from harness import BINARY, REPOSITORY, run
 from rack import needs
@@ -140,6 +141,15 @@ def test_half_of_a_socket_direct_card_owes_half_of_the_rate(rack):
     report = loopback(rack, machine)
     assert report.finding("accept.bandwidth", rail)["wanted"] == \
         f"{rail.ports[0].rate * 0.95 / 2:g} Gb/s"
+
+
+def test_hardware_bond_is_measured_once_and_passes(rack):
+    machine = shapes.dual_port_rails()
+    first, second = machine.rails[0].card
+    bond([first, second])
+    report = loopback(rack, machine)
+    assert report.problems == []
+    assert (figures(report)[first.address], figures(report)[second.address]) == (196000, None)
 
 
 @pytest.mark.parametrize("file, problem", [
