@@ -102,9 +102,10 @@ int command_accept(const struct options *options, struct error *err)
 	int64_t deadline = clock_now_ms() + options->wait_ms;
 	int r = read_options(options, trial, err);
 
+	if (r < 0)
+		return r;
 	/* A verdict that rests on another node must not be published as this one's. */
-	if (r == 0)
-		r = session_open(&session, options, PURPOSE_LOOK, err);
+	r = session_open(&session, options, PURPOSE_LOOK, err);
 	if (r == 0)
 		r = session_observe(&session, err);
 	if (r == 0)

@@ -21,6 +21,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 				   .durable_dir = tree->folder };
 	struct node *node = blank_node();
 	struct uplinks uplinks = { 0 };
+	struct subnets subnets = { 0 };
 	struct error err;
 	struct function *nic = node_add(node, address_make(0, 0x1a, 0, 0), &err);
 
@@ -36,6 +37,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	nccl_conf_read(&machine.root, &node->host);
 	services_read(&machine.root, &node->host);
 	routes_find_uplinks(&machine.root, &uplinks);
-	routes_read_subnet(&machine.root, &nic->nic);
+	routes_read_subnet(&machine.root, &subnets, &nic->nic);
+	free(subnets.list);
 	return 0;
 }
