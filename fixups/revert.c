@@ -82,9 +82,7 @@ int revert_all(const struct workbench *bench, size_t *ret_damaged_lines, struct 
 	int r = journal_load(bench->machine, bench->node, &journal, err);
 
 	*ret_damaged_lines = journal.damaged_lines;
-	if (journal.entries.count)
-		qsort(journal.entries.list, journal.entries.count, sizeof(struct change),
-		      compare_entries);
+	sort_array(journal.entries.list, journal.entries.count, compare_entries);
 	for (int stage = STAGE_COUNT - 1; r == 0 && stage >= 0; stage--) {
 		for_each_change(entry, &journal.entries)
 			if ((int)stage_of(entry->setting) == stage)

@@ -64,7 +64,5 @@ struct str address_text(pci_address address)
 
 int address_compare(const void *a, const void *b)
 {
-	pci_address left = *(const pci_address *)a, right = *(const pci_address *)b;
-
-	return (left > right) - (left < right);
+	return ORDER(*(const pci_address *)a, *(const pci_address *)b);
 }

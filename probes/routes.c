@@ -183,12 +183,6 @@ static void set_subnet(struct nic *nic, uint32_t address, unsigned int prefix)
 		 str_format("%s/%u", inet_ntop(AF_INET, &network, text, sizeof(text)), prefix).s);
 }
 
-static void add_subnet(struct subnets *subnets, struct subnet subnet)
-{
-	subnets->list = array_grow(subnets->list, subnets->count, sizeof(*subnets->list));
-	subnets->list[subnets->count++] = subnet;
-}
-
 static struct fact list_live_subnets(struct subnets *subnets)
 {
 	AUTO(release_socket) struct nl_sock *socket = netlink_open(NETLINK_ROUTE);
@@ -206,7 +200,7 @@ static struct fact list_live_subnets(struct subnets *subnets)
 			continue;
 		memcpy(&subnet.address, nl_addr_get_binary_addr(rtnl_addr_get_local(address)),
 		       sizeof(subnet.address));
-		add_subnet(subnets, subnet);
+		append(subnets->list, subnets->count, subnet);
 	}
 	return (struct fact){ FACT_KNOWN };
 }
@@ -226,7 +220,7 @@ static struct fact list_captured_subnets(const struct dir *root, struct subnets 
 		text_copy(subnet.netdev, sizeof(subnet.netdev), row.netdev);
 		subnet.address = row.destination;
 		subnet.prefix = __builtin_popcount(row.mask);
-		add_subnet(subnets, subnet);
+		append(subnets->list, subnets->count, subnet);
 	}
 	return (struct fact){ FACT_KNOWN };
 }

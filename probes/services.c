@@ -28,9 +28,7 @@ struct pids {
 
 static int compare_pids(const void *a, const void *b)
 {
-	long left = *(const long *)a, right = *(const long *)b;
-
-	return (left > right) - (left < right);
+	return ORDER(*(const long *)a, *(const long *)b);
 }
 
 /* They are most of a server's processes, several for each CPU, and their names need not be read. */
@@ -43,12 +41,9 @@ static struct pids list_kernel_threads(const struct dir *root)
 	if (!text_equal(read_text(root, "proc/2/comm", FACT_UNSEEN).value, "kthreadd") ||
 	    dir_read_all(root, "proc/2/task/2/children", FILE_LIMIT, &children) < 0)
 		return threads;
-	for (char *next = children; (pid = strtol(next, &next, 10)) > 0;) {
-		threads.list = array_grow(threads.list, threads.count, sizeof(pid));
-		threads.list[threads.count++] = pid;
-	}
-	if (threads.count)
-		qsort(threads.list, threads.count, sizeof(pid), compare_pids);
+	for (char *next = children; (pid = strtol(next, &next, 10)) > 0;)
+		append(threads.list, threads.count, pid);
+	sort_array(threads.list, threads.count, compare_pids);
 	return threads;
 }
 

@@ -155,14 +155,6 @@ struct fleet {
 #define for_each_member(it, fleet) for_each_entry(it, (fleet)->members, (fleet)->member_count)
 #define for_each_member_rail(it, member) for_each_entry(it, (member)->rails, (member)->rail_count)
 
-/* Adds an entry to a heap array. */
-#define append(array, count, ...)                                      \
-	do {                                                           \
-		(array) = array_grow(array, count, ENTRY_SIZE(array)); \
-		(array)[count] = (__VA_ARGS__);                        \
-		(count)++;                                             \
-	} while (0)
-
 /* In printable ASCII. */
 const char *fleet_keep(struct fleet *fleet, const char *format, ...) PRINTF_LIKE(2);
 /* As it is, for a path. */

@@ -51,8 +51,7 @@ void hosts_add(struct hosts *hosts, const char *name)
 {
 	if (hosts->count && text_equal(hosts->names[hosts->count - 1], name))
 		return;
-	hosts->names = array_grow(hosts->names, hosts->count, sizeof(*hosts->names));
-	hosts->names[hosts->count++] = name;
+	append(hosts->names, hosts->count, name);
 }
 
 void hosts_free(struct hosts *hosts)

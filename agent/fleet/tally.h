@@ -4,12 +4,6 @@
 
 #include "probes/base/memory.h"
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
-#define ENTRY_SIZE(array) sizeof(__typeof__((array)[0]))
-
-#define sort_array(array, count, compare) \
-	((count) ? qsort(array, count, ENTRY_SIZE(array), compare) : (void)0)
-
 /* Visits each stretch of a sorted array whose entries `compare` finds equal. */
 #define for_each_run(first, length, array, count, compare)                                     \
 	for (size_t first = 0, length;                                                         \

@@ -235,8 +235,7 @@ int dir_list_unsorted(const struct dir *dir, const char *name, struct listing *r
 	while ((entry = readdir(stream))) {
 		if (entry->d_name[0] == '.')
 			continue;
-		list.names = array_grow(list.names, list.count, sizeof(*list.names));
-		list.names[list.count++] = must(strdup(entry->d_name));
+		append(list.names, list.count, must(strdup(entry->d_name)));
 	}
 	*ret_listing = list;
 	return 0;

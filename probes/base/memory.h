@@ -23,6 +23,7 @@
 	})
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define ENTRY_SIZE(array) sizeof(__typeof__((array)[0]))
 #define PRINTF_LIKE(n) __attribute__((format(printf, n, (n) + 1)))
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `it` is a declarator */
@@ -30,6 +31,11 @@
 	for (__typeof__((array)[0]) *it = (array); (count) && it < (array) + (count); it++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 #define for_each_row(it, table) for_each_entry(it, table, ARRAY_SIZE(table))
+
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+/* An empty array may be NULL, which qsort() does not allow. */
+#define sort_array(array, count, compare) \
+	((count) ? qsort(array, count, ENTRY_SIZE(array), compare) : (void)0)
 
 #define AUTO(release) __attribute__((cleanup(release), unused))
 #define AUTO_FREE AUTO(release_memory)
@@ -66,3 +72,11 @@ void free_shared(void *memory, size_t size);
 
 /* Makes room for element number `count` in a heap array that only this function resizes. */
 void *array_grow(void *array, size_t count, size_t element_size) __attribute__((returns_nonnull));
+
+/* Adds an entry to such an array. */
+#define append(array, count, ...)                                      \
+	do {                                                           \
+		(array) = array_grow(array, count, ENTRY_SIZE(array)); \
+		(array)[count] = (__VA_ARGS__);                        \
+		(count)++;                                             \
+	} while (0)

@@ -77,8 +77,7 @@ struct listing image_list(const struct dir *dir, const char *pattern, struct sen
 			free(*name);
 	}
 	list.count = kept;
-	if (kept)
-		qsort(list.names, kept, sizeof(*list.names), compare_bytes);
+	sort_array(list.names, kept, compare_bytes);
 	return list;
 }
 

@@ -58,8 +58,7 @@ void kernels_read(const struct image_source *source, struct image *image)
 	struct listing releases = image_list(&modules, "*", &image->kernels_unread);
 	bool default_has_file = false;
 
-	if (releases.count)
-		qsort(releases.names, releases.count, sizeof(*releases.names), compare_releases);
+	sort_array(releases.names, releases.count, compare_releases);
 	for_each_entry(release, releases.names, releases.count) {
 		struct dir folder = dir_at(root, "lib/modules/%s", *release);
 		bool has_file = dir_has(root, str_format("boot/vmlinuz-%s", *release).s) ||

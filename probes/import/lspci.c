@@ -93,8 +93,7 @@ static int begin_function(struct reader *reader, pci_address address, const char
 	reader->current = (struct function){ .address = address };
 	reader->in_function = true;
 	reader->hex[0] = '\0';
-	reader->seen = array_grow(reader->seen, reader->seen_count, sizeof(*reader->seen));
-	reader->seen[reader->seen_count++] = address;
+	append(reader->seen, reader->seen_count, address);
 	lspci_parse_heading(heading, &reader->current);
 	return r;
 }
