@@ -107,9 +107,9 @@ static bool shows_drivers(const struct dir *root)
 
 	if (root->live || dir_has(root, "sys/bus/pci/drivers"))
 		return true;
-	dir_list(root, "sys/bus/pci/devices", &devices);
+	dir_list(root, PCI_DEVICES, &devices);
 	for_each_entry(name, devices.names, devices.count) {
-		struct dir device = dir_at(root, "sys/bus/pci/devices/%s", *name);
+		struct dir device = dir_at(root, PCI_DEVICES "/%s", *name);
 		struct str driver;
 
 		if (dir_link_name(&device, "driver", &driver) == 0)

@@ -5,8 +5,6 @@
 #include "probes/models.h"
 #include "probes/probe.h"
 
-#define PCI_DEVICES "sys/bus/pci/devices"
-
 struct pci_entry {
 	pci_address address;
 	bool present;		/* false for one that was unplugged meanwhile */

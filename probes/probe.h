@@ -7,6 +7,8 @@
 
 #include "probes/node.h"
 
+#define PCI_DEVICES "sys/bus/pci/devices"
+
 struct machine {
 	struct dir root;
 	const char *root_path;	 /* "" for the running machine */
@@ -48,5 +50,5 @@ void probe_details(const struct machine *machine, struct node *node,
 
 static inline struct dir function_dir(const struct dir *root, pci_address address)
 {
-	return dir_at(root, "sys/bus/pci/devices/%s", address_text(address).s);
+	return dir_at(root, PCI_DEVICES "/%s", address_text(address).s);
 }
