@@ -113,3 +113,9 @@ struct gaps coverage_gaps(const struct layout *layout)
 		*next = "traffic over the cables";
 	return gaps;
 }
+
+struct str acceptance_route_text(const struct host *host)
+{
+	return known(host->traffic_peer) ? str_format("with %s", host->traffic_peer.value)
+					 : str_format("in loopback");
+}

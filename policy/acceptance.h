@@ -33,3 +33,6 @@ struct gaps {
 };
 
 struct gaps coverage_gaps(const struct layout *layout);
+
+/* "with gpu001", or "in loopback". */
+struct str acceptance_route_text(const struct host *host);

@@ -60,13 +60,13 @@ static void fill_row(const struct session *session, const struct fabric_port *ra
 
 static void print_steps(const struct session *session)
 {
-	const struct text *peer = &session->node->host.traffic_peer;
+	const struct host *host = &session->node->host;
 
 	for (enum step step = 0; step < STEP_COUNT; step++) {
 		terminal_print_status(step_status(&session->findings, step), LABEL_WIDTH);
 		printf("%d. %s", step + 1, step_titles[step]);
-		if (step == STEP_TRAFFIC && !unseen(*peer))
-			printf(", %s%s", known(*peer) ? "with " : "in loopback", peer->value);
+		if (step == STEP_TRAFFIC && !unseen(host->traffic_peer))
+			printf(", %s", acceptance_route_text(host).s);
 		putchar('\n');
 	}
 }

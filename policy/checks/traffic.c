@@ -7,13 +7,6 @@
 /* What is left of a PCIe link after its packets' headers, at best. */
 #define PCIE_PAYLOAD_PERCENT 90
 
-static struct str route_text(const struct judge *judge)
-{
-	const struct text *peer = &judge->node->host.traffic_peer;
-
-	return known(*peer) ? str_format("with %s", peer->value) : str_format("in loopback");
-}
-
 /* Returns whether the test gave no figure. One that could not start says nothing of the rail. */
 static bool note_if_failed(struct judge *judge, const struct fabric_port *port,
 			   struct number figure)
@@ -24,7 +17,8 @@ static bool note_if_failed(struct judge *judge, const struct fabric_port *port,
 		return false;
 	finding = note(judge, absent(figure) ? STATUS_FAIL : STATUS_UNKNOWN, port->function,
 		       "%s its test %s: %s", absent(figure) ? "failed" : "could not have",
-		       route_text(judge).s, port->function->nic.traffic_failure.value);
+		       acceptance_route_text(&judge->node->host).s,
+		       port->function->nic.traffic_failure.value);
 	contrast(finding, str_format("no figure"), str_format("traffic"));
 	if (figure.is.error == ENODEV)
 		advise(finding, "CUDA could not use the GPU. Give the job every GPU, and check the "
@@ -88,7 +82,7 @@ static struct str figures_text(const struct judge *judge, const struct nic *nic)
 		str_join(&text, "", "sent %s", rate_text(nic->traffic_sent.value).s);
 	if (known(nic->traffic_received))
 		str_join(&text, " and ", "received %s", rate_text(nic->traffic_received.value).s);
-	str_join(&text, " ", "%s, from %s memory", route_text(judge).s,
+	str_join(&text, " ", "%s, from %s memory", acceptance_route_text(&judge->node->host).s,
 		 nic->traffic_memory.value == MEMORY_GPU ? "GPU" : "host");
 	return text;
 }
@@ -165,7 +159,8 @@ void judge_accept_latency(struct judge *judge, const struct fabric_port *port)
 		return;
 	finding = note(judge, slow ? STATUS_FAIL : STATUS_PASS, port->function,
 		       "has a latency of %s %s; %s%s", latency_text(found.value).s,
-		       route_text(judge).s, known(limit) ? "the limit is " : "no limit was given",
+		       acceptance_route_text(&judge->node->host).s,
+		       known(limit) ? "the limit is " : "no limit was given",
 		       known(limit) ? latency_text(limit.value).s : "");
 	contrast(finding, latency_text(found.value),
 		 known(limit) ? latency_text(limit.value) : (struct str){ "" });
