@@ -54,11 +54,12 @@ void judge_accept_traffic(struct judge *judge)
 /* Returns whether the rail had no test, and notes why. */
 static bool note_if_untried(struct judge *judge, const struct fabric_port *port)
 {
-	const struct finding *obstacle = acceptance_obstacle(judge->layout, judge->findings, port);
 	const struct nic *nic = &port->function->nic;
+	const struct finding *obstacle;
 
 	if (!unseen(nic->traffic_sent) || !unseen(nic->traffic_received))
 		return false;
+	obstacle = acceptance_obstacle(judge->layout, judge->findings, port);
 	if (obstacle)
 		note(judge, STATUS_SKIP, port->function,
 		     "was not measured: the figure would mean nothing until %s passes",
