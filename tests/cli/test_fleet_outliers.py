@@ -120,6 +120,17 @@ def test_an_even_split_is_told_once(railhead, node):
     assert "28.40.1000 on gpu[005-008]" in note
 
 
+@pytest.mark.parametrize("many, few, odd_hosts, split_count", (
+    (6, 4, {"gpu007", "gpu008", "gpu009", "gpu010"}, 0), (7, 5, set(), 1)))
+def test_the_usual_value_leads_by_three_to_two(railhead, node, many, few, odd_hosts, split_count):
+    reports = clones(node, many + few)
+    for nic in (nic for report in reports[many:] for nic in nics(report)):
+        nic["firmware"] = "28.40.1000"
+    fleet = fleet_of(railhead, reports)
+    assert {row["host"] for row in fleet["outliers"]} == odd_hosts
+    assert len(splits(fleet)) == split_count
+
+
 def test_between_two_nodes_the_other_rails_decide(railhead, node):
     reports = clones(node, 2)
     nics(reports[1])[0]["mtu"] = 1500
