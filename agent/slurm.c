@@ -120,10 +120,11 @@ static int drain(const struct session *session, const struct record *record, str
 
 	if (r < 0)
 		return r;
-	if (state.down || (!is_ours(&state, record) && (state.drained || state.reason.s[0])))
+	/* Only the flags count: many Slurm versions keep the reason of a drain that has ended. */
+	if (state.down || (state.drained && !is_ours(&state, record)))
 		return 0;
 	/* Slurm appends to a reason, so only its start is compared. */
-	if (text_after(state.reason.s, reason.s))
+	if (state.drained && text_after(state.reason.s, reason.s))
 		return 0;
 	r = scontrol_drain(&scontrol, reason.s, err);
 	if (r == 0)

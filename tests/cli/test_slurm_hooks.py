@@ -98,6 +98,20 @@ def test_another_owners_state_is_never_touched(broken, state, reason):
     assert broken.health() == broken.health(after=1000) == []
 
 
+@pytest.mark.parametrize("command", ["slurm-health", "slurm-prolog"])
+def test_reason_that_slurm_kept_after_an_undrain_does_not_stop_the_next_drain(broken, command):
+    [update] = broken.run(command)
+    for stale in (update.partition(" Reason=")[2], "railhead: another fault", "replace the fans"):
+        for state in ("IDLE", "MIXED", "ALLOCATED+COMPLETING"):
+            broken.slurm_says(state, stale)
+            assert broken.run(command) == [update]
+
+
+def test_node_in_service_is_not_undrained_for_an_old_reason(node):
+    node.slurm_says("IDLE", "railhead: old")
+    assert node.health() == node.health(after=1000) == []
+
+
 def test_own_drain_clears_after_the_clean_period_and_later_after_a_relapse(broken):
     for period in (300, 600, 1200):
         broken.set_width(8)

@@ -113,7 +113,9 @@ class Node:
 
     @property
     def slurm(self):
-        return tuple((self.state / name).read_text().strip() for name in ("state", "reason"))
+        """A node in service may still show the reason of its last drain, which means nothing."""
+        state, reason = ((self.state / name).read_text().strip() for name in ("state", "reason"))
+        return state, "" if state == "IDLE" else reason
 
     @property
     def firmware_writes(self):
