@@ -7,9 +7,6 @@
 #include "policy/findings.h"
 #include "probes/probe.h"
 
-#define RUN_DIR "/run/railhead"
-#define DURABLE_DIR "/var/lib/railhead"
-
 enum purpose {
 	PURPOSE_LOOK,	/* leaves no state behind */
 	PURPOSE_PLAN,	/* and reads what the guards need */

@@ -2,6 +2,8 @@
 /* A fact is a value together with how it came to be known, or why it is not. */
 #pragma once
 
+#include <errno.h>
+
 #include "probes/base/dir.h"
 
 enum fact_state {
@@ -38,6 +40,12 @@ struct byte_list {
 	uint8_t value[64];
 };
 
+struct number_list {
+	struct fact is;
+	uint8_t count;
+	int32_t value[8];
+};
+
 /* An error counter, and its rise over the last `seconds` (0 without a baseline). */
 struct counter {
 	struct fact is;
@@ -49,6 +57,9 @@ struct counter {
 /* Bounds that keep sums and products of facts from overflowing. */
 #define NUMBER_MAX INT32_MAX
 #define COUNTER_MAX (INT64_C(1) << 48)
+
+/* The error of a fact that was not asked for, as a call that hangs holds the lock of networking. */
+#define NETWORK_LOCKED EDEADLK
 
 #define known(f) ((f).is.state == FACT_KNOWN)
 #define absent(f) ((f).is.state == FACT_ABSENT)

@@ -62,6 +62,16 @@ enum ecn_interface {
 	ECN_INBOX,
 	ECN_OFED
 };
+/* What it takes to be sure of a setting again, after a write of it that failed. */
+enum doubt {
+	DOUBT_NONE,
+	DOUBT_REWRITE,
+	DOUBT_RELOAD /* of the driver */
+};
+enum {
+	PAUSE_RX = 1,
+	PAUSE_TX = 2
+};
 
 extern const char *const origin_names[];
 extern const char *const kind_names[];
@@ -70,6 +80,7 @@ extern const char *const link_type_names[];
 extern const char *const reboot_names[];
 extern const char *const traffic_memory_names[];
 extern const char *const ecn_interface_names[];
+extern const char *const doubt_names[];
 
 /* InfiniBand's port states, as sysfs numbers them. */
 enum {
@@ -109,6 +120,7 @@ enum {
 	FACT(flag, guest)		/* where the source itself says so */ \
 	FACT(flag, privileged)		/* the probe ran as root */ \
 	FACT(flag, lockdown) \
+	FACT(flag, network_locked)	/* a call that hangs holds the lock of networking */ \
 	FACT(number, unidentified)	/* PCI functions whose class could not be read */ \
 	FACT(text, nvidia_version) \
 	FACT(flag, nvidia_open)		/* the open kernel module */ \
@@ -206,6 +218,15 @@ enum {
 	FACT(bytes, priority_tc) \
 	FACT(bytes, tc_algorithm) \
 	FACT(bytes, tc_share) \
+	FACT(numbers, tc_max_rate)	/* Mb/s, or 0 for no limit */ \
+	FACT(bytes, priority_buffer) \
+	FACT(numbers, buffer_sizes)	/* bytes */ \
+	FACT(number, buffer_room)	/* for all of them together */ \
+	FACT(number, cable_length)	/* metres, as the driver was told */ \
+	FACT(hex, pause)		/* global: PAUSE_RX and PAUSE_TX */ \
+	WORD(dscp_map_doubt, doubt_names) \
+	WORD(ets_doubt, doubt_names) \
+	WORD(pfc_doubt, doubt_names) \
 	WORD(ecn_interface, ecn_interface_names) \
 	FACT(hex, ecn_np)		/* masks of priorities; OFED only */ \
 	FACT(hex, ecn_rp) \
@@ -213,13 +234,16 @@ enum {
 	FACT(number, cnp_priority)	/* -1: copied from the marked packet */ \
 	FACT(number, rdma_cm_tos)	/* -1: the ports disagree */ \
 	FACT(number, traffic_class)	/* OFED's override; -1: not set */ \
-	WORD(next_link_type, link_type_names) /* absent: the type is fixed */ \
+	WORD(next_link_type, link_type_names) /* absent: the tool offers none */ \
+	FACT(flag, link_type_read_only) \
 	WORD(firmware_link_type, link_type_names) \
 	FACT(sentence, firmware_error) \
 	WORD(pending_link_type, link_type_names) /* written, and not yet seen running */ \
 	WORD(pending_reboot, reboot_names) \
 	FACT(flag, pending_since_earlier_boot) \
+	FACT(flag, link_type_unconfirmed) /* a write of it was begun, and not seen to end */ \
 	FACT(counter, carrier_losses)	/* of an Ethernet netdev */ \
+	FACT(counter, link_losses)	/* of its physical link; mlx5 only */ \
 	FACT(counter, link_downed) \
 	FACT(counter, link_error_recovery) \
 	FACT(counter, symbol_error) \
@@ -259,6 +283,7 @@ enum {
 #define MEMBER_text struct text
 #define MEMBER_sentence struct sentence
 #define MEMBER_bytes struct byte_list
+#define MEMBER_numbers struct number_list
 #define MEMBER_counter struct counter
 #define FACT_MEMBER(type, name) MEMBER_##type name;
 #define WORD_MEMBER(name, words) struct number name;
@@ -338,6 +363,12 @@ static inline bool function_answers(const struct function *function)
 static inline bool function_is_passed_through(const struct function *function)
 {
 	return strstr(function->driver.value, "vfio");
+}
+
+/* mlx5 also drops the carrier when it swaps its queues, as for a new MTU. */
+static inline bool function_carrier_shows_flaps(const struct function *function)
+{
+	return !text_equal(function->driver.value, "mlx5_core");
 }
 
 /* The firmware's own word, where it was asked, is newer than the record of a pending write. */

@@ -12,6 +12,7 @@ enum fact_type {
 	TYPE_text,
 	TYPE_sentence,
 	TYPE_bytes,
+	TYPE_numbers,
 	TYPE_counter,
 };
 
@@ -57,6 +58,15 @@ static json_t *bytes_to_json(const struct byte_list *list)
 	return array;
 }
 
+static json_t *numbers_to_json(const struct number_list *list)
+{
+	json_t *array = json_array();
+
+	for_each_entry(number, list->value, list->count)
+		json_push(array, json_integer(*number));
+	return array;
+}
+
 static json_t *counter_to_json(const struct counter *counter)
 {
 	if (!counter->seconds)
@@ -86,6 +96,8 @@ static json_t *value_to_json(const struct fact_row *row, const void *fact)
 		return json_text(((const struct sentence *)fact)->value);
 	case TYPE_bytes:
 		return bytes_to_json(fact);
+	case TYPE_numbers:
+		return numbers_to_json(fact);
 	case TYPE_counter:
 		return counter_to_json(fact);
 	}
@@ -154,6 +166,20 @@ static bool bytes_from_json(const json_t *array, struct byte_list *list)
 	return true;
 }
 
+static bool numbers_from_json(const json_t *array, struct number_list *list)
+{
+	int64_t number;
+
+	if (!json_is_array(array) || json_array_size(array) > ARRAY_SIZE(list->value))
+		return false;
+	while (list->count < json_array_size(array)) {
+		if (!integer_from_json(json_array_get(array, list->count), 0, NUMBER_MAX, &number))
+			return false;
+		list->value[list->count++] = (int32_t)number;
+	}
+	return true;
+}
+
 static bool counter_from_json(const json_t *value, struct counter *counter)
 {
 	if (!json_is_object(value))
@@ -193,6 +219,8 @@ static bool value_from_json(const struct fact_row *row, const json_t *value, voi
 		return text;
 	case TYPE_bytes:
 		return bytes_from_json(value, fact);
+	case TYPE_numbers:
+		return numbers_from_json(value, fact);
 	case TYPE_counter:
 		return counter_from_json(value, fact);
 	}

@@ -7,6 +7,8 @@
 
 #include "probes/node.h"
 
+#define RUN_DIR "/run/railhead"
+#define DURABLE_DIR "/var/lib/railhead"
 #define PCI_DEVICES "sys/bus/pci/devices"
 
 struct machine {
