@@ -58,7 +58,7 @@ void write_link_types(const struct machine *machine, struct change *changes, siz
 	}
 	r = firmware_tool_run(machine, changes->address, arguments, &result, &err);
 	if (r == 0 && result.exit_status != 0)
-		r = firmware_explain(&result, &err);
+		r = firmware_explain(machine, changes->address, &result, &err);
 	for_each_entry(change, changes, count) {
 		if (change->result != RESULT_PLANNED)
 			continue;

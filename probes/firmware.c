@@ -1,10 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probes/firmware.h"
 
+#include <fcntl.h>
+
 #include "probes/base/worker.h"
+#include "probes/host.h"
 
 #define MAX_ARGUMENTS 16
 #define MAX_COLUMNS 3
+#define LOCK_IS_HELD "another tool holds the card's lock, so try again when it has finished"
+#define LOCK_ADVICE LOCK_IS_HELD "; if none is running, one was killed: power-cycle the node"
 
 struct query {
 	const struct machine *machine;
@@ -16,14 +21,15 @@ struct query {
 static const struct {
 	const char *complaint, *way_on;
 } known_complaints[] = {
-	{ "emaphore", "another tool holds the card's lock; try again when it has finished" },
-	{ "SEMAPHORE", "another tool holds the card's lock; try again when it has finished" },
-	{ "Failed to open", "it needs root, a writable /sys and a kernel that is not in lockdown" },
+	{ "emaphore", LOCK_ADVICE },
+	{ "SEMAPHORE", LOCK_ADVICE },
+	/* The first command of every run, and so the one that meets a held lock. */
+	{ "check if NV access registers", LOCK_ADVICE },
+	{ "doesn't support", "the card may have missed a question; try again" },
 	{ "Failed to identify", "the tool is older than the card; upgrade mstflint or MFT" },
 	{ "Unsupported device", "the tool is older than the card; upgrade mstflint or MFT" },
 	{ "Livefish", "the card is in flash recovery; burn its firmware again" },
-	{ "Read only",
-	  "the link type is read-only from this host; set it from the DPU or the BMC" },
+	{ "Read only", READ_ONLY_ADVICE },
 };
 
 struct str firmware_parameter(pci_address address)
@@ -47,7 +53,8 @@ int firmware_tool_run(const struct machine *machine, pci_address card,
 	for (size_t i = 3; *arguments && i < MAX_ARGUMENTS; i++)
 		argv[i] = *arguments++;
 	worker_heartbeat();
-	if (program_run(argv, machine->tool_timeout_ms, ret_result, err) == 0)
+	/* It puts off SIGTERM while it holds the card's lock, which SIGKILL would leave held. */
+	if (program_run_gently(argv, machine->tool_timeout_ms, ret_result, err) == 0)
 		return 0;
 	text_append(err->message, sizeof(err->message),
 		    "; run `%s -d %s query` to see whether the card answers", basename(tool),
@@ -55,7 +62,21 @@ int firmware_tool_run(const struct machine *machine, pci_address card,
 	return -EIO;
 }
 
-int firmware_explain(const struct program_result *result, struct error *err)
+/* The tool says the same when it may not write to the card, and when that is locked. */
+static struct str advice_on_failed_open(const struct machine *machine, pci_address card)
+{
+	struct dir device = function_dir(&machine->root, address_card(card));
+	AUTO_CLOSE int fd = dir_open(&device, "config", O_RDWR);
+
+	if (fd < 0 || is_true(host_lockdown(&machine->root)))
+		return str_format(
+			"it needs root, a writable /sys and a kernel that is not in lockdown");
+	return str_format(LOCK_IS_HELD "; if none is running, free it with `mstmcra -c %s`",
+			  address_text(address_card(card)).s);
+}
+
+int firmware_explain(const struct machine *machine, pci_address card,
+		     const struct program_result *result, struct error *err)
 {
 	const char *line = text_behind(result->output, "-E- ");
 
@@ -65,6 +86,11 @@ int firmware_explain(const struct program_result *result, struct error *err)
 				 "hand to see why",
 				 result->exit_status);
 	error_format(err, "mstconfig: %.*s", (int)MIN(strcspn(line, "\r\n"), 160), line);
+	if (text_after(line, "Failed to open")) {
+		text_append(err->message, sizeof(err->message), " (%s)",
+			    advice_on_failed_open(machine, card).s);
+		return -EIO;
+	}
 	for_each_row(row, known_complaints) {
 		if (strstr(line, row->complaint)) {
 			text_append(err->message, sizeof(err->message), " (%s)", row->way_on);
@@ -104,10 +130,11 @@ int firmware_parse_query(char *output, const char *parameter, struct link_type_r
 	int r = -EBADMSG;
 
 	for_each_line(line, output) {
-		/* "*" says only that the value is not the default, and "RO" that it is fixed. */
+		/* "*" says only that the value is not the default; "RO" is for read-only. */
 		char *name = line + strspn(line, "* \t");
 
-		if (text_after(name, "RO"))
+		ret_row->read_only = text_after(name, "RO");
+		if (ret_row->read_only)
 			name += strspn(name, "RO \t");
 		if (text_after(line, "Configurations:"))
 			header = line;
@@ -128,28 +155,41 @@ static void set_failure(struct nic *nic, const char *message)
 	set_text(nic->firmware_error, message);
 }
 
-static int query_port(const struct machine *machine, struct function *function, struct error *err)
+static int ask(const struct machine *machine, pci_address port, struct link_type_row *ret_row,
+	       struct error *err)
 {
-	struct str parameter = firmware_parameter(function->address);
+	struct str parameter = firmware_parameter(port);
 	const char *const arguments[] = { "-e", "query", parameter.s, NULL };
-	struct nic *nic = &function->nic;
 	struct program_result result;
-	struct link_type_row row;
-	int r = firmware_tool_run(machine, function->address, arguments, &result, err);
+	int r = firmware_tool_run(machine, port, arguments, &result, err);
 
 	if (r < 0)
 		return r;
-	firmware_explain(&result, err);
-	r = firmware_parse_query(result.output, parameter.s, &row);
+	firmware_explain(machine, port, &result, err);
+	return firmware_parse_query(result.output, parameter.s, ret_row);
+}
+
+static int query_port(const struct machine *machine, struct function *function, struct error *err)
+{
+	struct nic *nic = &function->nic;
+	struct link_type_row row;
+	int r = ask(machine, function->address, &row, err);
+
+	/* The tool says the same when the firmware has failed one question. */
+	if (r == -EOPNOTSUPP)
+		r = ask(machine, function->address, &row, err);
 	if (r == -EOPNOTSUPP) {
 		set_absent(nic->next_link_type);
 		return 0;
 	}
-	if (r == 0)
-		nic->next_link_type = number_of(row.next);
-	if (r == 0 && row.current != LINK_NONE)
+	if (r < 0)
+		return r;
+	nic->next_link_type = number_of(row.next);
+	if (row.current != LINK_NONE)
 		nic->firmware_link_type = number_of(row.current);
-	return r;
+	if (row.read_only)
+		nic->link_type_read_only = number_of(true);
+	return 0;
 }
 
 static void query_card(void *context, size_t card)
@@ -185,7 +225,7 @@ void firmware_query(const struct machine *machine, struct node *node, const pci_
 	struct job job = { .context = &query,
 			   .run = query_card,
 			   .lost = lose_card,
-			   .keep_fd = -1,
+			   .keep_fd = machine->root.root_fd,
 			   .stall_ms = machine->tool_timeout_ms + PROGRAM_STOP_MS,
 			   .deadline_ms = INT64_MAX };
 

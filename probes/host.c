@@ -21,9 +21,15 @@ static struct number read_uptime(const struct dir *root)
 	return ms < 0 ? (struct number){ 0 } : number_of(MIN(ms / MS_PER_SECOND, NUMBER_MAX));
 }
 
+struct number host_lockdown(const struct dir *root)
+{
+	struct text modes = read_text(root, "sys/kernel/security/lockdown", FACT_UNSEEN);
+
+	return known(modes) ? number_of(!strstr(modes.value, "[none]")) : (struct number){ 0 };
+}
+
 void host_read(const struct dir *root, struct host *host)
 {
-	struct text lockdown = read_text(root, "sys/kernel/security/lockdown", FACT_UNSEEN);
 	struct dir all = dir_at(root, "proc/sys/net/ipv4/conf/all");
 
 	host->name = first_text(root, "proc/sys/kernel/hostname", "etc/hostname");
@@ -36,8 +42,7 @@ void host_read(const struct dir *root, struct host *host)
 				   "sys/devices/virtual/dmi/id/product_name");
 	if (root->live)
 		host->privileged = number_of(geteuid() == 0);
-	if (known(lockdown))
-		host->lockdown = number_of(!strstr(lockdown.value, "[none]"));
+	host->lockdown = host_lockdown(root);
 	host->all_arp_ignore = read_number(&all, "arp_ignore", FACT_UNSEEN);
 	host->all_arp_announce = read_number(&all, "arp_announce", FACT_UNSEEN);
 	host->all_rp_filter = read_number(&all, "rp_filter", FACT_UNSEEN);

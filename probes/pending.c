@@ -76,9 +76,13 @@ void pending_read_facts(const struct machine *machine, struct node *node)
 		if (function->kind.value != KIND_NIC)
 			continue;
 		nic->pending_link_type = nic->pending_reboot = nic->pending_since_earlier_boot =
-			(struct number){ 0 };
-		if (!entry || entry->reboot == REBOOT_NONE || entry->type == nic->link_type.value)
+			nic->link_type_unconfirmed = (struct number){ 0 };
+		if (!entry || entry->type == nic->link_type.value)
 			continue;
+		if (entry->reboot == REBOOT_NONE) {
+			nic->link_type_unconfirmed = number_of(true);
+			continue;
+		}
 		nic->pending_link_type = number_of(entry->type);
 		nic->pending_reboot = number_of(entry->reboot);
 		nic->pending_since_earlier_boot =

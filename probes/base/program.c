@@ -143,17 +143,35 @@ void program_stop(struct program *program)
 		let_go(program, 128 + SIGKILL);
 }
 
-int program_run(const char *const argv[], int64_t timeout_ms, struct program_result *ret_result,
-		struct error *err)
+static void ask_to_stop(struct program *program)
+{
+	if (!ends_on_signal(program, SIGTERM))
+		let_go(program, 128 + SIGTERM);
+}
+
+static int run(const char *const argv[], int64_t timeout_ms, void (*stop)(struct program *program),
+	       struct program_result *ret_result, struct error *err)
 {
 	struct program program = { 0 };
 	int r = program_start(argv, &program, err);
 
 	if (r == 0 && !program_wait(&program, timeout_ms)) {
-		program_stop(&program);
-		r = error_set(err, -ETIMEDOUT, "%s did not finish within %d s and was stopped",
+		stop(&program);
+		r = error_set(err, -ETIMEDOUT, "%s did not finish within %d s and was told to stop",
 			      basename(argv[0]), (int)(timeout_ms / MS_PER_SECOND));
 	}
 	*ret_result = program.result;
 	return r;
+}
+
+int program_run(const char *const argv[], int64_t timeout_ms, struct program_result *ret_result,
+		struct error *err)
+{
+	return run(argv, timeout_ms, program_stop, ret_result, err);
+}
+
+int program_run_gently(const char *const argv[], int64_t timeout_ms,
+		       struct program_result *ret_result, struct error *err)
+{
+	return run(argv, timeout_ms, ask_to_stop, ret_result, err);
 }

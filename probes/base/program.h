@@ -21,6 +21,10 @@ bool program_find(const char *name, char *ret_path, size_t size);
 int program_run(const char *const argv[], int64_t timeout_ms, struct program_result *ret_result,
 		struct error *err);
 
+/* For a program that holds a lock in hardware: one that is too slow is never killed. */
+int program_run_gently(const char *const argv[], int64_t timeout_ms,
+		       struct program_result *ret_result, struct error *err);
+
 /* One that runs beside the caller. Zeroed, it counts as ended. */
 struct program {
 	pid_t pid; /* 0 once it has ended */

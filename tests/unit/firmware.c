@@ -34,6 +34,7 @@ static void every_column_layout_is_read(void **state)
 		assert_int_equal(parse(output, &row), 0);
 		assert_int_equal(row.current, LINK_INFINIBAND);
 		assert_int_equal(row.next, LINK_ETHERNET);
+		assert_int_equal(row.read_only, strstr(version->prefix, "RO") != NULL);
 	}
 }
 
