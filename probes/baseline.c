@@ -9,6 +9,9 @@
 #define MAX_SAMPLES 32
 #define LOCK_WAIT_MS 200
 
+static const char *const flap_counters[] = { "link_downed", "link_losses", "carrier_losses",
+					     "link_error_recovery" };
+
 /* The file: { "boot_id", "samples": [ { "uptime", "counters": { "ADDRESS NAME": value } } ] } */
 struct comparison {
 	const json_t *samples; /* the oldest first */
@@ -149,11 +152,8 @@ void baseline_forget_flaps(const struct machine *machine, pci_address address)
 		return;
 	samples = json_object_get(record, "samples");
 	for (size_t i = 0; i < json_array_size(samples); i++) {
-		json_object_del(sample_counters(samples, i), counter_key(address, "link_downed").s);
-		json_object_del(sample_counters(samples, i),
-				counter_key(address, "carrier_losses").s);
-		json_object_del(sample_counters(samples, i),
-				counter_key(address, "link_error_recovery").s);
+		for_each_row(name, flap_counters)
+			json_object_del(sample_counters(samples, i), counter_key(address, *name).s);
 	}
 	save(path.s, record);
 }

@@ -53,6 +53,10 @@ static void parse_answer(struct nlmsghdr *answer, void *context)
 		return;
 	state->has_ets = copy_payload(ieee[DCB_ATTR_IEEE_ETS], &state->ets, sizeof(state->ets));
 	state->has_pfc = copy_payload(ieee[DCB_ATTR_IEEE_PFC], &state->pfc, sizeof(state->pfc));
+	state->has_max_rate = copy_payload(ieee[DCB_ATTR_IEEE_MAXRATE], &state->max_rate,
+					   sizeof(state->max_rate));
+	state->has_buffers =
+		copy_payload(ieee[DCB_ATTR_DCB_BUFFER], &state->buffers, sizeof(state->buffers));
 	if (ieee[DCB_ATTR_IEEE_APP_TABLE])
 		parse_app_table(ieee[DCB_ATTR_IEEE_APP_TABLE], state);
 }
@@ -77,20 +81,62 @@ static struct byte_list bytes_of(struct fact is, const uint8_t *bytes, uint8_t c
 	return list;
 }
 
-void dcb_read(struct nic *nic)
+/* One register holds ETS and the limits, so a card that shows the one can show the other. */
+static void take_rates(const struct dcb_state *state, struct nic *nic)
 {
-	struct dcb_state state;
-	int r = dcb_get(nic->netdev_key.s, &state);
+	nic->tc_max_rate = (struct number_list){ 0 };
+	if (state->has_ets && !state->has_max_rate)
+		set_unreadable(nic->tc_max_rate, EIO);
+	if (!state->has_max_rate)
+		return;
+	nic->tc_max_rate = (struct number_list){ .is.state = FACT_KNOWN, .count = PRIORITIES };
+	for (int class = 0; class < PRIORITIES; class ++)
+		nic->tc_max_rate.value[class] =
+			(int32_t)MIN(state->max_rate.tc_maxrate[class] / 1000, NUMBER_MAX);
+}
+
+/* Older cards have no buffers to show. */
+static void take_buffers(const struct dcb_state *state, struct nic *nic)
+{
+	const struct fact is = { state->has_buffers ? FACT_KNOWN : FACT_UNSEEN };
+
+	nic->priority_buffer = bytes_of(is, state->buffers.prio2buffer, PRIORITIES);
+	nic->buffer_room = (struct number){ is, MIN(state->buffers.total_size, NUMBER_MAX) };
+	nic->cable_length = (struct number){ is, state->has_buffers ? state->pfc.delay : 0 };
+	nic->buffer_sizes = (struct number_list){ .is = is, .count = PRIORITIES };
+	for (int buffer = 0; buffer < PRIORITIES; buffer++)
+		nic->buffer_sizes.value[buffer] =
+			(int32_t)MIN(state->buffers.buffer_size[buffer], NUMBER_MAX);
+}
+
+/* `r` is what asking gave. */
+static void take_state(int r, const struct dcb_state *state, struct nic *nic)
+{
 	const struct fact there = { FACT_KNOWN };
 	const struct fact missing = r == -EOPNOTSUPP
 					    ? (struct fact){ FACT_ABSENT }
 					    : (struct fact){ FACT_UNREADABLE, r < 0 ? -r : EIO };
-	const struct fact ets = state.has_ets ? there : missing;
+	const struct fact ets = state->has_ets ? there : missing;
 
-	nic->dcbx = (struct number){ state.has_dcbx ? there : missing, state.dcbx };
-	nic->pfc = (struct number){ state.has_pfc ? there : missing, state.pfc.pfc_en };
-	nic->dscp_map = bytes_of(r == 0 ? there : missing, state.dscp_map, DSCP_VALUES);
-	nic->priority_tc = bytes_of(ets, state.ets.prio_tc, PRIORITIES);
-	nic->tc_algorithm = bytes_of(ets, state.ets.tc_tsa, PRIORITIES);
-	nic->tc_share = bytes_of(ets, state.ets.tc_tx_bw, PRIORITIES);
+	nic->dcbx = (struct number){ state->has_dcbx ? there : missing, state->dcbx };
+	nic->pfc = (struct number){ state->has_pfc ? there : missing, state->pfc.pfc_en };
+	nic->dscp_map = bytes_of(r == 0 ? there : missing, state->dscp_map, DSCP_VALUES);
+	nic->priority_tc = bytes_of(ets, state->ets.prio_tc, PRIORITIES);
+	nic->tc_algorithm = bytes_of(ets, state->ets.tc_tsa, PRIORITIES);
+	nic->tc_share = bytes_of(ets, state->ets.tc_tx_bw, PRIORITIES);
+	take_rates(state, nic);
+	take_buffers(state, nic);
+}
+
+void dcb_read(struct nic *nic)
+{
+	struct dcb_state state;
+	int r = dcb_get(nic->netdev_key.s, &state);
+
+	take_state(r, &state, nic);
+}
+
+void dcb_set_unreadable(struct nic *nic, int error)
+{
+	take_state(-error, &(struct dcb_state){ 0 }, nic);
 }

@@ -3,6 +3,7 @@
 
 #include "probes/base/worker.h"
 #include "probes/dcb.h"
+#include "probes/doubts.h"
 #include "probes/ecn.h"
 #include "probes/ethtool.h"
 #include "probes/names.h"
@@ -12,13 +13,40 @@
 #include "probes/rdma.h"
 #include "probes/tos.h"
 
-/* One hung driver call holds the lock of all networking, and every netdev would hang on it. */
-static bool networking_is_stuck(const struct nic *nic)
+static void read_qos(struct function *function)
 {
-	return unreadable(nic->default_route) && nic->default_route.is.error == ETIMEDOUT;
+	dcb_read(&function->nic);
+	ethtool_read_pause(&function->nic);
+	doubts_read(function);
 }
 
-static void read_health(const struct dir *root, struct detail_cache *cache,
+/* All of these take the lock of networking. */
+static void read_ethernet(const struct dir *root, struct detail_cache *cache,
+			  struct function *function)
+{
+	struct nic *nic = &function->nic;
+
+	routes_read_subnet(root, &cache->subnets, nic);
+	if (!root->live)
+		return;
+	read_qos(function);
+	worker_heartbeat();
+	nic->link_losses = ethtool_link_losses(function);
+	if (is_false(nic->carrier))
+		ethtool_read_down_reason(nic);
+}
+
+static void leave_ethernet_unread(struct function *function)
+{
+	struct nic *nic = &function->nic;
+
+	set_unreadable(nic->subnet, NETWORK_LOCKED);
+	dcb_set_unreadable(nic, NETWORK_LOCKED);
+	if (!function_carrier_shows_flaps(function))
+		set_unreadable(nic->link_losses, NETWORK_LOCKED);
+}
+
+static void read_health(const struct dir *root, bool network_locked, struct detail_cache *cache,
 			struct function *function)
 {
 	struct nic *nic = &function->nic;
@@ -32,51 +60,60 @@ static void read_health(const struct dir *root, struct detail_cache *cache,
 	ecn_read(root, function);
 	if (!known(nic->netdev))
 		return;
-	if (networking_is_stuck(nic)) {
-		set_unreadable(nic->dcbx, ETIMEDOUT);
-		return;
-	}
 	netdev_read_flaps(root, function);
 	netdev_read_arp(root, nic);
-	routes_read_subnet(root, &cache->subnets, nic);
-	if (root->live)
-		dcb_read(nic);
-	if (root->live && is_false(nic->carrier))
-		ethtool_read_down_reason(nic);
+	worker_heartbeat();
+	if (network_locked)
+		leave_ethernet_unread(function);
+	else
+		read_ethernet(root, cache, function);
 }
 
-static void read_details(const struct dir *root, struct detail_cache *cache,
+static void read_link(const struct dir *root, bool network_locked, struct function *function,
+		      bool in_full)
+{
+	netdev_read(root, function);
+	if (network_locked)
+		set_unreadable(function->nic.carrier, NETWORK_LOCKED);
+	else
+		netdev_read_carrier(root, function);
+	if (!in_full) {
+		rdma_infer_port(root, function);
+		return;
+	}
+	if (!network_locked)
+		netdev_read_speed(root, function);
+	rdma_read_ports(root, function);
+}
+
+static void read_details(const struct dir *root, bool network_locked, struct detail_cache *cache,
 			 struct function *function, unsigned int details)
 {
-	bool netdev_answers = !networking_is_stuck(&function->nic);
-
-	if (details & (DETAIL_STATE | DETAIL_CARRIER) && netdev_answers)
-		netdev_read(root, function);
-	if (details & DETAIL_STATE && netdev_answers)
-		netdev_read_speed(root, function);
-	if (details & DETAIL_STATE)
-		rdma_read_ports(root, function);
-	else if (details & DETAIL_CARRIER)
-		rdma_infer_port(root, function);
+	if (details & (DETAIL_STATE | DETAIL_CARRIER))
+		read_link(root, network_locked, function, details & DETAIL_STATE);
 	worker_heartbeat();
 	if (details & DETAIL_HEALTH)
-		read_health(root, cache, function);
-	if (details & DETAIL_DCB && root->live)
-		dcb_read(&function->nic);
+		read_health(root, network_locked, cache, function);
+	if (details & DETAIL_DCB && network_locked)
+		leave_ethernet_unread(function);
+	else if (details & DETAIL_DCB && root->live)
+		read_qos(function);
 	if (details & DETAIL_TOS && function->nic.link_type.value == LINK_ETHERNET)
 		tos_read(root, function);
 	if (details & DETAIL_USERS && root->live)
 		queue_pairs_count(root, function);
 }
 
-void details_read(const struct dir *root, struct detail_cache *cache, struct function *function,
-		  const struct probe_request *request)
+void details_read(const struct dir *root, const struct host *host, struct detail_cache *cache,
+		  struct function *function, const struct probe_request *request)
 {
-	read_details(root, cache, function, request->details);
+	bool network_locked = is_true(host->network_locked);
+
+	read_details(root, network_locked, cache, function, request->details);
 	/* A read under an old name would look like a fault. */
 	if (root->live && names_refresh(root, function)) {
 		verbs_devices_free(&cache->verbs_devices);
-		read_details(root, cache, function, request->details);
+		read_details(root, network_locked, cache, function, request->details);
 	}
 	if (request->pkey_count && function->nic.link_type.value == LINK_INFINIBAND)
 		pkeys_read(root, function, request->pkeys, request->pkey_count);

@@ -13,5 +13,5 @@ struct detail_cache {
 };
 
 /* Reads the device itself, which may hang. */
-void details_read(const struct dir *root, struct detail_cache *cache, struct function *function,
-		  const struct probe_request *request);
+void details_read(const struct dir *root, const struct host *host, struct detail_cache *cache,
+		  struct function *function, const struct probe_request *request);

@@ -27,12 +27,13 @@ void ecn_read(const struct dir *root, struct function *function)
 		nic->ecn_rp = read_enable_mask(&ofed, "roce_rp");
 		nic->cnp_dscp = read_number(&ofed, "roce_np/cnp_dscp", FACT_UNSEEN);
 		nic->cnp_priority = read_number(&ofed, "roce_np/cnp_802p_prio", FACT_UNSEEN);
-		return;
+	} else {
+		nic->cnp_dscp = read_number(&inbox, "np_cnp_dscp", FACT_UNSEEN);
+		nic->cnp_priority = read_number(&inbox, "np_cnp_prio", FACT_UNSEEN);
+		if (!unseen(nic->cnp_dscp))
+			nic->ecn_interface = number_of(ECN_INBOX);
 	}
-	nic->cnp_dscp = read_number(&inbox, "np_cnp_dscp", FACT_UNSEEN);
-	nic->cnp_priority = read_number(&inbox, "np_cnp_prio", FACT_UNSEEN);
-	if (!unseen(nic->cnp_dscp))
-		nic->ecn_interface = number_of(ECN_INBOX);
+	/* OFED's own files do not show that the priority is unused. */
 	if (read_number(&inbox, "np_cnp_prio_mode", FACT_UNSEEN).value == 1)
 		nic->cnp_priority = number_of(-1);
 }

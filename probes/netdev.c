@@ -17,6 +17,15 @@ void netdev_read(const struct dir *root, struct function *function)
 	if (known(flags))
 		nic->admin_up = number_of(!!(flags.value & IFF_UP));
 	nic->mtu = read_number(&dir, "mtu", root->live ? FACT_UNREADABLE : FACT_UNSEEN);
+}
+
+void netdev_read_carrier(const struct dir *root, struct function *function)
+{
+	struct dir dir = netdev_dir(root, function);
+	struct nic *nic = &function->nic;
+
+	if (!known(nic->netdev))
+		return;
 	/* The kernel refuses to show carrier and speed of an interface that is down. */
 	nic->carrier = is_false(nic->admin_up) ? number_of(false)
 					       : read_number(&dir, "carrier", FACT_UNSEEN);

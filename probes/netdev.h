@@ -5,7 +5,8 @@
 #include "probes/probe.h"
 
 void netdev_read(const struct dir *root, struct function *function);
-/* On a card this is a firmware command. Needs netdev_read(). */
+/* These two may take the lock of networking, and on a card the second is a firmware command. */
+void netdev_read_carrier(const struct dir *root, struct function *function);
 void netdev_read_speed(const struct dir *root, struct function *function);
 void netdev_read_flaps(const struct dir *root, struct function *function);
 void netdev_read_arp(const struct dir *root, struct nic *nic);

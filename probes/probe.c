@@ -4,6 +4,7 @@
 #include "probes/base/clock.h"
 #include "probes/base/worker.h"
 #include "probes/details.h"
+#include "probes/ethtool.h"
 #include "probes/host.h"
 #include "probes/names.h"
 #include "probes/nccl_conf.h"
@@ -14,6 +15,8 @@
 #include "probes/stuck.h"
 
 #define STALL_MS 4000
+/* After a card has stalled, for telling whether it holds the lock of networking. */
+#define LOCK_TEST_MS 1000
 
 /* Shared with the workers. */
 struct survey_results {
@@ -50,12 +53,13 @@ enum {
 	STEP_MODULES,
 	STEP_NCCL,
 	STEP_SERVICES,
+	STEP_NETWORK_LOCK,
 	STEP_ROUTES,
 	NODE_STEPS
 };
 
-static const char *const step_names[NODE_STEPS] = { "scan", "host",	"modules",
-						    "nccl", "services", "routes" };
+static const char *const step_names[NODE_STEPS] = { "scan",	"host",	   "modules", "nccl",
+						    "services", "network", "routes" };
 
 static void run_steps(const struct machine *machine, struct job job)
 {
@@ -65,12 +69,17 @@ static void run_steps(const struct machine *machine, struct job job)
 	job_run_in_turn(&job);
 }
 
+static void remember_stuck(const struct machine *machine, const char *subject, pid_t worker)
+{
+	if (worker && machine->keeps_state)
+		stuck_record(machine->run_dir, subject, worker);
+}
+
 static void lose_node_step(const struct survey *survey, size_t step, int error, pid_t worker)
 {
 	struct node *node = survey->node;
 
-	if (worker && survey->machine->keeps_state)
-		stuck_record(survey->machine->run_dir, step_names[step], worker);
+	remember_stuck(survey->machine, step_names[step], worker);
 	if (step == STEP_SCAN) {
 		node->count = 0;
 		survey->results->further_steps = 0;
@@ -84,6 +93,8 @@ static void lose_node_step(const struct survey *survey, size_t step, int error, 
 		set_unreadable(node->host.fabric_manager, error);
 		set_unreadable(node->host.slurmd_memlock, error);
 		set_unreadable(node->host.slurmd_running, error);
+	} else if (step == STEP_NETWORK_LOCK && survey->machine->root.live) {
+		node->host.network_locked = number_of(true);
 	} else if (step == STEP_ROUTES) {
 		survey->results->uplinks.is = (struct fact){ FACT_UNREADABLE, error };
 	}
@@ -99,6 +110,39 @@ static void scan(struct survey *survey)
 		return;
 	results->further_steps = survey->node->count + 1;
 	pci_take_overview(&survey->machine->root, survey->node, &results->overview);
+}
+
+static void await_network_lock(void *context, size_t step)
+{
+	const struct inspection *inspection = context;
+
+	if (inspection->machine->root.live)
+		ethtool_await_lock();
+}
+
+static void lose_network_lock(void *context, size_t step, int error, pid_t worker)
+{
+	const struct inspection *inspection = context;
+
+	inspection->node->host.network_locked = number_of(true);
+	remember_stuck(inspection->machine, step_names[STEP_NETWORK_LOCK], worker);
+}
+
+/* A card that sleeps holding that lock would make every other netdev's read stall too. */
+static void test_network_lock(struct inspection *inspection)
+{
+	const struct machine *machine = inspection->machine;
+
+	if (!machine->root.live || is_true(inspection->node->host.network_locked) ||
+	    clock_now_ms() + LOCK_TEST_MS >= machine->deadline_ms)
+		return;
+	job_run_in_turn(&(struct job){ .steps = 1,
+				       .context = inspection,
+				       .run = await_network_lock,
+				       .lost = lose_network_lock,
+				       .keep_fd = -1,
+				       .stall_ms = LOCK_TEST_MS,
+				       .deadline_ms = machine->deadline_ms });
 }
 
 static void survey_node(struct survey *survey, size_t step)
@@ -118,6 +162,10 @@ static void survey_node(struct survey *survey, size_t step)
 		nccl_conf_read(root, &node->host);
 	else if (step == STEP_SERVICES)
 		services_read(root, &node->host);
+	else if (step == STEP_NETWORK_LOCK)
+		await_network_lock(&survey->inspection, 0);
+	else if (is_true(node->host.network_locked))
+		lose_node_step(survey, step, NETWORK_LOCKED, 0);
 	else
 		routes_find_uplinks(root, &survey->results->uplinks);
 }
@@ -126,8 +174,7 @@ static void lose_function(const struct machine *machine, struct function *functi
 			  pid_t worker)
 {
 	set_unreadable(function->responds, error);
-	if (worker && machine->keeps_state)
-		stuck_record(machine->run_dir, address_text(function->address).s, worker);
+	remember_stuck(machine, address_text(function->address).s, worker);
 }
 
 static void survey_function(struct survey *survey, size_t place)
@@ -154,16 +201,18 @@ static void inspect_function(void *context, size_t step)
 	struct function *function = node_find(inspection->node, request->address);
 
 	if (function && function_answers(function))
-		details_read(&inspection->machine->root, &inspection->cache, function, request);
+		details_read(&inspection->machine->root, &inspection->node->host,
+			     &inspection->cache, function, request);
 }
 
 static void lose_inspected(void *context, size_t step, int error, pid_t worker)
 {
-	const struct inspection *inspection = context;
+	struct inspection *inspection = context;
 	struct function *function = node_find(inspection->node, inspection->requests[step].address);
 
 	if (function && function_answers(function))
 		lose_function(inspection->machine, function, error, worker);
+	test_network_lock(inspection);
 }
 
 void probe_details(const struct machine *machine, struct node *node,

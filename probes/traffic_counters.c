@@ -5,6 +5,7 @@
 
 #include "probes/base/clock.h"
 #include "probes/base/worker.h"
+#include "probes/ethtool.h"
 #include "probes/netdev.h"
 #include "probes/pci.h"
 #include "probes/rdma.h"
@@ -28,8 +29,6 @@ static const struct counter_file port_files[] = {
 	{ "hw_counters/out_of_sequence", true },
 	{ "hw_counters/local_ack_timeout_err", true },
 };
-static const struct counter_file netdev_files[] = { { "statistics/rx_crc_errors" },
-						    { "carrier_down_count" } };
 static const struct counter_file aer_files[] = { { "aer_dev_fatal" },
 						 { "aer_dev_nonfatal" },
 						 { "aer_dev_correctable", true } };
@@ -74,6 +73,20 @@ static void read_path(const struct dir *root, const struct function *device,
 	}
 }
 
+static void read_netdev(const struct dir *root, struct traffic_counters *counters)
+{
+	struct dir dir = netdev_dir(root, counters->rail);
+	struct counter losses = { 0 };
+
+	keep(counters, "rx_crc_errors", false, rdma_read_counter(&dir, "statistics/rx_crc_errors"));
+	if (root->live)
+		losses = ethtool_link_losses(counters->rail);
+	keep(counters, "link_down_events_phy", false, losses);
+	if (unseen(losses))
+		keep(counters, "carrier_down_count", !function_carrier_shows_flaps(counters->rail),
+		     rdma_read_counter(&dir, "carrier_down_count"));
+}
+
 static void read_rail(void *context, size_t step)
 {
 	const struct reading *reading = context;
@@ -86,11 +99,8 @@ static void read_rail(void *context, size_t step)
 	for_each_row(file, port_files)
 		keep(counters, basename(file->path), file->mended,
 		     rdma_read_counter(&dir, file->path));
-	dir = netdev_dir(reading->root, counters->rail);
-	for_each_row(file, netdev_files)
-		if (known(nic->netdev) && nic->link_type.value == LINK_ETHERNET)
-			keep(counters, basename(file->path), file->mended,
-			     rdma_read_counter(&dir, file->path));
+	if (known(nic->netdev) && nic->link_type.value == LINK_ETHERNET)
+		read_netdev(reading->root, counters);
 	read_path(reading->root, counters->rail, counters);
 	read_path(reading->root, counters->gpu, counters);
 }

@@ -85,10 +85,27 @@ void judge_pcie_errors(struct judge *judge)
 		note(judge, STATUS_SKIP, NULL, "this source shows no AER counters");
 }
 
+static void note_carrier_losses(struct judge *judge, const struct function *function)
+{
+	const struct counter *losses = &function->nic.carrier_losses;
+	struct finding *finding =
+		note(judge, STATUS_WARN, function, "has lost its carrier %" PRId64 " times in %s",
+		     losses->rise, span_text(losses->seconds).s);
+
+	contrast(finding, str_format("carrier losses +%" PRId64, losses->rise),
+		 str_format("carrier losses under +%d", judge->policy->errors.link_downed));
+	advise(finding, "On this driver a change of MTU, rings or channels does that too, and the "
+			"link's own count cannot be read here. If nobody tuned the interface, "
+			"check the cable.");
+}
+
 void judge_port_errors(struct judge *judge, const struct fabric_port *port)
 {
 	const struct nic *nic = &port->function->nic;
 	const struct error_limits *most = &judge->policy->errors;
+	const struct counter *flaps = function_carrier_shows_flaps(port->function)
+					      ? &nic->carrier_losses
+					      : &nic->link_losses;
 	const struct {
 		const char *name;
 		const struct counter *counter;
@@ -96,7 +113,8 @@ void judge_port_errors(struct judge *judge, const struct fabric_port *port)
 	} watched[] = {
 		{ "link_downed", &nic->link_downed, most->link_downed },
 		/* Whether the InfiniBand counters count on an Ethernet port is not documented. */
-		{ "carrier losses", &nic->carrier_losses, most->link_downed },
+		{ flaps == &nic->link_losses ? "link losses" : "carrier losses", flaps,
+		  most->link_downed },
 		{ "link_error_recovery", &nic->link_error_recovery, most->link_error_recovery },
 		{ "symbol_error", &nic->symbol_error, most->symbol_error },
 		{ "port_rcv_errors", &nic->port_rcv_errors, most->port_rcv_errors },
@@ -128,6 +146,8 @@ void judge_port_errors(struct judge *judge, const struct fabric_port *port)
 		contrast(finding, rises, limits);
 		advise(finding, "Clean and reseat the cable at both ends, then replace it. The "
 				"finding clears after ten quiet minutes.");
+	} else if (unseen(*flaps) && is_rising(&nic->carrier_losses, most->link_downed)) {
+		note_carrier_losses(judge, port->function);
 	} else if (known(nic->saturated)) {
 		finding = note(judge, STATUS_WARN, port->function,
 			       "has saturated counters, which can show no further errors: %s",

@@ -45,6 +45,21 @@ void contrast(struct finding *finding, struct str found, struct str wanted)
 	finding->wanted = wanted;
 }
 
+/* Once a check, and of the node: the ports that could not be asked are not at fault. */
+static void note_network_lock(struct judge *judge, const char *what)
+{
+	for_each_finding(finding, judge->findings)
+		if (finding->check == judge->check && !finding->subject &&
+		    finding->status == STATUS_UNKNOWN)
+			return;
+	advise(note(judge, STATUS_UNKNOWN, NULL,
+		    "no Ethernet port can be asked for %s: a call that hangs holds the kernel's "
+		    "lock of all networking",
+		    what),
+	       "Look for the hung card or program in the kernel log; if it stays so, reboot the "
+	       "node.");
+}
+
 bool note_if_unread(struct judge *judge, const struct function *subject, struct fact is,
 		    const char *what)
 {
@@ -58,6 +73,10 @@ bool note_if_unread(struct judge *judge, const struct function *subject, struct 
 	}
 	if (is.state != FACT_UNREADABLE)
 		return false;
+	if (is.error == NETWORK_LOCKED) {
+		note_network_lock(judge, what);
+		return true;
+	}
 	finding = note(judge, STATUS_UNKNOWN, subject, "%scannot read %s: %s", lead, what,
 		       strerror(is.error));
 	if ((is.error == EACCES || is.error == EPERM) && !is_true(judge->node->host.privileged))

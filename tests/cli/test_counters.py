@@ -2,7 +2,9 @@
 """Error counters are judged by their rise, against baselines that --state-dir keeps."""
 import pytest
 
-from .report import warn
+from machines import shapes
+
+from .report import unknown, warn
 from .watched_node import WatchedNode
 
 
@@ -24,6 +26,37 @@ def test_rising_counter_fails_and_is_named(node, counter, rise):
     report = node.after(300, **{counter: rise})
     assert report.problems == node.failure
     assert counter in report.words("port.errors", node.rail)
+
+
+def lose_carrier(railhead, machine):
+    node = WatchedNode(railhead)
+    node.machine, node.rail = machine, machine.rails[1]
+    assert node.after(0).problems == []
+    node.rail.files[f"net/{node.rail.netdev}/carrier_changes"] = "20"
+    return node, node.after(120)
+
+
+def test_carrier_losses_alone_only_warn_on_mlx5(railhead):
+    node, report = lose_carrier(railhead, shapes.hgx_h100())
+    assert report.problems == [warn("port.errors", node.rail)]
+
+
+def test_other_makers_cards_are_judged_by_their_carrier(railhead):
+    machine = shapes.mi300x()
+    assert machine.rails[1].driver != "mlx5_core"
+    node, report = lose_carrier(railhead, machine)
+    assert report.problems == node.failure
+
+
+def test_mlx5_is_judged_by_its_physical_link_where_that_was_read(railhead):
+    node, report = lose_carrier(railhead, shapes.hgx_h100())
+    nic = report.nic(node.rail.address)
+    nic["link_losses"] = {"value": 40, "rise": 2, "seconds": 120}
+    assert railhead.check(report).problems == []
+    nic["link_losses"]["rise"] = 3
+    assert railhead.check(report).problems == node.failure
+    nic["link_losses"] = {"unreadable": "Input/output error", "errno": 5}
+    assert railhead.check(report).problems == [unknown("port.errors", node.rail)]
 
 
 def test_one_flap_does_not_fail(node):

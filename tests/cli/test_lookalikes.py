@@ -134,15 +134,6 @@ def test_port_of_which_the_policy_asks_a_rate_must_be_there(railhead, small):
     assert "same address" in railhead.refusal("check", *railhead.options(small, twice))
 
 
-def test_ethernet_flaps_count_without_the_infiniband_counter(railhead):
-    node = WatchedNode(railhead)
-    node.machine = shapes.hgx_h100()
-    node.rail = node.machine.rails[1]
-    assert node.after(0).problems == []
-    node.rail.files[f"net/{node.rail.netdev}/carrier_changes"] = "20"
-    assert node.after(120).problems == node.failure
-
-
 def test_terse_lspci_is_refused(railhead, small):
     assert "-vvv" in railhead.refusal("check", *railhead.options(tools.lspci(small, "-v")))
 
