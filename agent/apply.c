@@ -10,7 +10,6 @@
 #include "agent/publish.h"
 #include "agent/service.h"
 #include "agent/terminal/console.h"
-#include "fixups/guards.h"
 #include "fixups/link_type.h"
 #include "policy/checks/checks.h"
 #include "policy/gpudirect.h"
@@ -125,7 +124,7 @@ static int await_links(struct session *session, int64_t start_ms, struct error *
 	if (has_option(session->options, EARLY))
 		return 0;
 	for_each_change(change, &session->changes)
-		bounced |= change->written && setting_interrupts_traffic(change->setting);
+		bounced |= change_may_have_dropped_link(change);
 	if (bounced) {
 		clock_sleep_ms(BOUNCE_MS);
 		r = session_observe(session, err);
@@ -161,9 +160,16 @@ static int converge(struct session *session, const struct workbench *bench, stru
 /* Why the load failed is a fact, so that the report gives the same findings anywhere. */
 static void note_peermem_failure(struct session *session)
 {
-	for_each_change(change, &session->changes)
-		if (change->setting == SETTING_NVIDIA_PEERMEM && change->result == RESULT_FAILED)
-			set_text(session->node->host.peermem_failure, change->detail);
+	for_each_change(change, &session->changes) {
+		if (change->setting != SETTING_NVIDIA_PEERMEM || change->result != RESULT_FAILED)
+			continue;
+		set_text(session->node->host.peermem_failure, change->detail);
+		/* Trying it may have loaded the GPU driver, and so shown that DMA-BUF will do. */
+		if (!gpudirect_needs_peermem(session->layout))
+			change_end(
+				change, RESULT_REFUSED,
+				"it did not load, and is not needed: the GPU driver has DMA-BUF");
+	}
 	session_judge(session);
 }
 
@@ -197,15 +203,23 @@ static void reboot_if_allowed(struct session *session, const struct workbench *b
 		console_complain("not rebooting: %s", cause.message);
 }
 
-/* With the links still down there is no verdict, only what became of the changes. */
-static int early_exit_status(const struct session *session)
+static bool has_failed_change(const struct session *session)
 {
-	/* Trying peermem may have loaded the driver, and so shown that DMA-BUF will do. */
 	for_each_change(change, &session->changes)
-		if (change->result == RESULT_FAILED && (change->setting != SETTING_NVIDIA_PEERMEM ||
-							gpudirect_needs_peermem(session->layout)))
+		if (change->result == RESULT_FAILED)
+			return true;
+	return false;
+}
+
+static int apply_exit_status(const struct session *session, int of_verdict)
+{
+	/* With the links still down there is no verdict, only what became of the changes. */
+	if (has_option(session->options, EARLY)) {
+		if (has_failed_change(session))
 			return EXIT_NOT_READY;
-	return session->findings.reboot == REBOOT_NONE ? EXIT_READY : EXIT_REBOOT_REQUIRED;
+		return session->findings.reboot == REBOOT_NONE ? EXIT_READY : EXIT_REBOOT_REQUIRED;
+	}
+	return of_verdict == EXIT_READY && has_failed_change(session) ? EXIT_NOT_READY : of_verdict;
 }
 
 int command_apply(const struct options *options, struct error *err)
@@ -227,7 +241,7 @@ int command_apply(const struct options *options, struct error *err)
 	note_peermem_failure(&session);
 	reboot_if_allowed(&session, &bench);
 	r = outcome_conclude(&session, err);
-	return r >= 0 && has_option(options, EARLY) ? early_exit_status(&session) : r;
+	return r < 0 ? r : apply_exit_status(&session, r);
 }
 
 int command_revert(const struct options *options, struct error *err)

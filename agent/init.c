@@ -148,6 +148,17 @@ static void write_ports(FILE *out, const struct layout *layout)
 		fprintf(out, ");\n");
 }
 
+/* As the members of a list in a policy. */
+static struct str words_text(const char *const *words, word_set set)
+{
+	struct str text = { "" };
+
+	for (int word = 0; words[word]; word++)
+		if (set_holds(set, word))
+			str_join(&text, ", ", "\"%s\"", words[word]);
+	return text;
+}
+
 static void write_roce(FILE *out, const struct layout *layout)
 {
 	const struct roce *roce = &layout->policy->roce;
@@ -161,9 +172,12 @@ static void write_roce(FILE *out, const struct layout *layout)
 	}
 	fprintf(out,
 		"\nroce = {\n\tmode = \"%s\";\n\tcnp_dscp = %d;\n\tcnp_priority = %d;\n\tets = "
-		"%s;\n\tclasses = (\n",
+		"%s;\n",
 		roce_mode_names[roce->mode], roce->cnp_dscp, roce->cnp_priority,
 		roce->ets ? "true" : "false");
+	if (roce->keep)
+		fprintf(out, "\tkeep = [ %s ];\n", words_text(roce_kept_names, roce->keep).s);
+	fprintf(out, "\tclasses = (\n");
 	for_each_entry(class, roce->classes, roce->class_count)
 		fprintf(out, "\t\t{ dscp = %d; priority = %d; lossless = %s; %suse = [ %s%s]; },\n",
 			class->dscp, class->priority, class->lossless ? "true" : "false",
@@ -198,14 +212,11 @@ static void write_conduct(FILE *out, const struct policy *policy)
 {
 	static const char *const site_keys[] = { "reboot", "errors", "slurm", "prometheus", NULL };
 	AUTO_FREE struct policy *defaults = alloc_zeroed(sizeof(*defaults));
-	struct str fixups = { "" };
 
 	policy_set_defaults(defaults);
 
-	for (int fixup = 0; fixup_names[fixup]; fixup++)
-		if (set_holds(policy->fix, fixup))
-			str_join(&fixups, ", ", "\"%s\"", fixup_names[fixup]);
-	fprintf(out, "\n# What apply may change; [ ] only observes.\nfix = [ %s ];\n", fixups.s);
+	fprintf(out, "\n# What apply may change; [ ] only observes.\nfix = [ %s ];\n",
+		words_text(fixup_names, policy->fix).s);
 	for (const struct key *key = policy_keys; key->name; key++)
 		if (text_index(site_keys, key->name) >= 0)
 			keys_write_changed(out, key, policy, defaults);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "fixups/apply.h"
 
-#include "fixups/guards.h"
+#include <linux/dcbnl.h>
+
 #include "fixups/journal.h"
 #include "fixups/link_type.h"
 #include "fixups/writers.h"
@@ -27,6 +28,9 @@ static writer *const writers[SETTING_COUNT] = {
 	[SETTING_DCBX] = write_dcbx,
 	[SETTING_DSCP_MAP] = write_dscp_map,
 	[SETTING_ETS] = write_ets,
+	[SETTING_MAX_RATE] = write_max_rate,
+	[SETTING_BUFFERS] = write_buffers,
+	[SETTING_PAUSE] = write_pause,
 	[SETTING_PFC] = write_pfc,
 	[SETTING_ECN] = write_ecn,
 	[SETTING_CNP_DSCP] = write_cnp_dscp,
@@ -138,9 +142,13 @@ static void write_planned(const struct workbench *bench)
 		job_run_together(&job);
 	else
 		job_run_quick_steps(&job);
-	for_each_change(change, bench->changes)
-		if (change->result == RESULT_PLANNED)
-			*change = batch.changes[next++];
+	for_each_change(change, bench->changes) {
+		if (change->result != RESULT_PLANNED)
+			continue;
+		*change = batch.changes[next++];
+		if (change_may_have_dropped_link(change))
+			baseline_forget_flaps(bench->machine, change->address);
+	}
 	free_shared(batch.changes, total * sizeof(struct change));
 }
 
@@ -166,6 +174,13 @@ static void note_undone(const struct node *node, struct change *change, const st
 			   text.s);
 }
 
+/* With DCBX back in the firmware's hands, the port shows what the switch asks for, as before. */
+static bool is_the_switchs_again(const struct function *function, const struct change *change)
+{
+	return change->puts_back && setting_has(change->setting, NEGOTIATED) && function &&
+	       known(function->nic.dcbx) && !(function->nic.dcbx.value & DCB_CAP_DCBX_HOST);
+}
+
 static void read_back(const struct node *node, struct change *change)
 {
 	const struct function *function = change_function(change, node);
@@ -177,7 +192,8 @@ static void read_back(const struct node *node, struct change *change)
 		change_end(change, RESULT_FAILED, "it was written and cannot be read back%s%s",
 			   function && known(function->nic.firmware_error) ? ": " : "",
 			   function ? function->nic.firmware_error.value : "");
-	else if (!setting_equal(change->setting, &found, &change->to))
+	else if (!setting_equal(change->setting, &found, &change->to) &&
+		 !is_the_switchs_again(function, change))
 		note_undone(node, change, &found);
 	else if (change->setting == SETTING_LINK_TYPE && function &&
 		 function->nic.link_type.value != change->to.number)
@@ -250,13 +266,9 @@ int changes_carry_out(const struct workbench *bench, struct error *err)
 	if (!count_planned(bench->changes))
 		return 0;
 	write_planned(bench);
-	for_each_change(change, bench->changes) {
-		if (change->result != RESULT_PLANNED)
-			continue;
-		firmware |= change->setting == SETTING_LINK_TYPE;
-		if (setting_interrupts_traffic(change->setting))
-			baseline_forget_flaps(bench->machine, change->address);
-	}
+	for_each_change(change, bench->changes)
+		firmware |=
+			change->result == RESULT_PLANNED && change->setting == SETTING_LINK_TYPE;
 	if (firmware)
 		link_type_query_changed(bench->machine, bench->node, bench->changes);
 	else if (!probe_dcb_alone(bench))

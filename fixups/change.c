@@ -37,6 +37,12 @@ void change_end(struct change *change, enum result result, const char *format, .
 	text_clean(change->detail);
 }
 
+bool change_may_have_dropped_link(const struct change *change)
+{
+	return setting_has(change->setting, DROPS_LINK) &&
+	       (change->written || change->result == RESULT_FAILED);
+}
+
 const struct function *change_function(const struct change *change, const struct node *node)
 {
 	return change->address == UNSET ? NULL : node_find(node, change->address);

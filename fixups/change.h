@@ -14,12 +14,19 @@ enum result {
 
 extern const char *const result_names[];
 
+/* Takes the device's address. */
+#define RELOAD_ADVICE                                                                             \
+	"the driver has lost track of its DSCP entries, so reboot the node, or run `devlink dev " \
+	"reload pci/%s` and bring the interface up again"
+
 struct change {
 	enum setting_id setting;
 	pci_address address; /* UNSET for the whole node */
 	struct value from, to;
 	enum result result;
 	bool written;	    /* by this run */
+	bool held_up;	    /* refused only because another change was */
+	bool puts_back;	    /* an old value */
 	enum reboot reboot; /* what the firmware asked for */
 	char detail[512];   /* the cause, and the way on */
 };
@@ -36,6 +43,9 @@ struct change *changes_add(struct changes *changes, enum setting_id setting, pci
 			   const struct value *from, const struct value *to);
 void changes_free(struct changes *changes);
 void change_end(struct change *change, enum result result, const char *format, ...) PRINTF_LIKE(3);
+
+/* Also after a failure, which may have come when the link was down already. */
+bool change_may_have_dropped_link(const struct change *change);
 
 /* NULL for a setting of the whole node, and for a device that is not there. */
 const struct function *change_function(const struct change *change, const struct node *node);

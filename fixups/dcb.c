@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* DCBX mode, DSCP map, ETS and PFC. One object a message: the kernel does not say which failed. */
+/* The DCB settings. One object a message: the kernel does not say which failed. */
 #include "probes/dcb.h"
 
 #include <linux/rtnetlink.h>
 
 #include "fixups/writers.h"
+#include "probes/doubts.h"
 
 struct reply {
 	int attribute;
@@ -103,71 +104,149 @@ static int send_apps(const char *netdev, uint8_t command, uint64_t dscps, const 
 	return send_set(request, DCB_ATTR_IEEE, err);
 }
 
-/*
- * When firmware rejects an entry, mlx5 falls back to trusting PCP, keeps listing the others, and
- * trusts DSCP again only at an add to an empty table. Emptying it keeps the table honest.
- */
-static void empty_table(const char *netdev)
+/* The policy's own DSCPs go last, so that a map cut short never looks right. */
+static int add_entries(const char *netdev, const struct value *map, struct error *err)
 {
-	static const uint8_t none[DSCP_VALUES];
+	uint64_t named = map->number;
 	struct dcb_state state;
-	struct error ignored;
+	int r = get(netdev, &state, err);
 
-	if (dcb_get(netdev, &state) == 0)
-		send_apps(netdev, DCB_CMD_IEEE_DEL, UINT64_MAX, state.dscp_map, none, &ignored);
+	if (r == 0)
+		r = send_apps(netdev, DCB_CMD_IEEE_SET, ~named, map->bytes, state.dscp_map, err);
+	if (r == 0)
+		r = send_apps(netdev, DCB_CMD_IEEE_SET, named, map->bytes, state.dscp_map, err);
+	return r;
+}
+
+/* After a delete that the firmware refused, mlx5 miscounts its entries until it is reloaded. */
+static int delete_other_entries(const struct function *function, const struct value *map,
+				struct error *err)
+{
+	const char *netdev = function->nic.netdev_key.s;
+	struct dcb_state state;
+	int r = get(netdev, &state, err);
+
+	if (r < 0 || memcmp(state.dscp_map, map->bytes, DSCP_VALUES) == 0)
+		return r;
+	r = doubt_record(function, DOUBTED_DSCP_MAP, DOUBT_RELOAD, err);
+	if (r < 0)
+		return r;
+	r = send_apps(netdev, DCB_CMD_IEEE_DEL, UINT64_MAX, state.dscp_map, map->bytes, err);
+	if (r < 0)
+		text_append(err->message, sizeof(err->message), "; " RELOAD_ADVICE,
+			    address_text(function->address).s);
+	return r < 0 ? r : doubt_record(function, DOUBTED_DSCP_MAP, DOUBT_REWRITE, err);
 }
 
 /*
  * Adds come first: on mlx5 an add replaces, a delete leaves priority 0, and an empty table turns
- * trust off. Other drivers keep both entries, so what is left over is deleted afterwards. The
- * policy's own DSCPs go last, so that a map cut short never looks right.
+ * trust off. After a refused add the card trusts PCP, with the other entries still listed, and
+ * trusts DSCP again only at an add to an empty table. That table is emptied only once the
+ * firmware has taken the adds, since a refused delete is worse.
  */
 int write_dscp_map(const struct machine *machine, const struct function *function,
 		   const struct change *change, struct error *err)
 {
+	static const struct value empty;
 	const char *netdev = function->nic.netdev_key.s;
-	const uint8_t *wanted = change->to.bytes;
-	uint64_t named = change->to.number;
-	struct dcb_state state;
-	int r = get(netdev, &state, err);
+	bool starts_anew = doubt_of(function, DOUBTED_DSCP_MAP) != DOUBT_NONE &&
+			   !setting_equal(SETTING_DSCP_MAP, &change->from, &empty);
+	int r = doubt_record(function, DOUBTED_DSCP_MAP, DOUBT_REWRITE, err);
 
-	if (r < 0)
-		return r;
-	r = send_apps(netdev, DCB_CMD_IEEE_SET, ~named, wanted, state.dscp_map, err);
 	if (r == 0)
-		r = send_apps(netdev, DCB_CMD_IEEE_SET, named, wanted, state.dscp_map, err);
-	if (r < 0)
-		empty_table(netdev);
-	else
-		r = get(netdev, &state, err);
-	return r < 0 ? r
-		     : send_apps(netdev, DCB_CMD_IEEE_DEL, UINT64_MAX, state.dscp_map, wanted, err);
+		r = add_entries(netdev, &change->to, err);
+	if (r == 0)
+		r = delete_other_entries(function, starts_anew ? &empty : &change->to, err);
+	if (r == 0 && starts_anew)
+		r = add_entries(netdev, &change->to, err);
+	if (r == 0)
+		doubt_clear(function, DOUBTED_DSCP_MAP);
+	return r;
 }
 
+/* mlx5 writes it in ten steps, undoes none, and remembers the algorithms only after the last. */
 int write_ets(const struct machine *machine, const struct function *function,
 	      const struct change *change, struct error *err)
 {
+	const char *netdev = function->nic.netdev_key.s;
 	struct dcb_state state;
-	int r = get(function->nic.netdev_key.s, &state, err);
+	int r = get(netdev, &state, err);
 
+	if (r == 0)
+		r = doubt_record(function, DOUBTED_ETS, DOUBT_REWRITE, err);
 	if (r < 0)
 		return r;
 	memcpy(state.ets.prio_tc, change->to.bytes + ETS_PRIORITY_TC, PRIORITIES);
 	memcpy(state.ets.tc_tsa, change->to.bytes + ETS_ALGORITHM, PRIORITIES);
 	memcpy(state.ets.tc_tx_bw, change->to.bytes + ETS_SHARE, PRIORITIES);
-	return set_object(function->nic.netdev_key.s, DCB_ATTR_IEEE_ETS, &state.ets,
-			  sizeof(state.ets), err);
+	r = set_object(netdev, DCB_ATTR_IEEE_ETS, &state.ets, sizeof(state.ets), err);
+	if (r == 0)
+		doubt_clear(function, DOUBTED_ETS);
+	return r;
 }
 
-int write_pfc(const struct machine *machine, const struct function *function,
-	      const struct change *change, struct error *err)
+int write_max_rate(const struct machine *machine, const struct function *function,
+		   const struct change *change, struct error *err)
 {
+	struct ieee_maxrate rates;
+
+	for (int class = 0; class < PRIORITIES; class ++)
+		rates.tc_maxrate[class] = change->to.numbers[class] * UINT64_C(1000);
+	return set_object(function->nic.netdev_key.s, DCB_ATTR_IEEE_MAXRATE, &rates, sizeof(rates),
+			  err);
+}
+
+/* A buffer that has grown stays lossy until PFC is turned on anew. */
+int write_buffers(const struct machine *machine, const struct function *function,
+		  const struct change *change, struct error *err)
+{
+	const char *netdev = function->nic.netdev_key.s;
 	struct dcb_state state;
-	int r = get(function->nic.netdev_key.s, &state, err);
+	bool grows = false;
+	int r = get(netdev, &state, err);
 
 	if (r < 0)
 		return r;
-	state.pfc.pfc_en = change->to.number;
-	return set_object(function->nic.netdev_key.s, DCB_ATTR_IEEE_PFC, &state.pfc,
-			  sizeof(state.pfc), err);
+	if (!state.has_buffers)
+		return error_set(err, -EIO, "the driver did not show the present buffers");
+	for (int buffer = 0; buffer < PRIORITIES; buffer++) {
+		grows |= change->to.numbers[buffer] > change->from.numbers[buffer];
+		state.buffers.buffer_size[buffer] = change->to.numbers[buffer];
+	}
+	if (grows)
+		r = doubt_record(function, DOUBTED_PFC, DOUBT_REWRITE, err);
+	if (r < 0)
+		return r;
+	return set_object(netdev, DCB_ATTR_DCB_BUFFER, &state.buffers, sizeof(state.buffers), err);
+}
+
+/* A delay of 0 leaves the cable's length as it is. */
+static int set_pfc(const char *netdev, uint8_t priorities, struct error *err)
+{
+	struct ieee_pfc pfc = { .pfc_en = priorities };
+	int r = set_object(netdev, DCB_ATTR_IEEE_PFC, &pfc, sizeof(pfc), err);
+
+	if (r == -ENOMEM)
+		return error_set(
+			err, r,
+			"the receive buffer of a priority is too small to be lossless; the "
+			"next `railhead apply` enlarges it, or says why it cannot");
+	return r;
+}
+
+/* mlx5 sets PFC and then its buffers, and looks at those again only when the mask changes. */
+int write_pfc(const struct machine *machine, const struct function *function,
+	      const struct change *change, struct error *err)
+{
+	const char *netdev = function->nic.netdev_key.s;
+	bool starts_anew = change->to.number && change->to.number == change->from.number;
+	int r = doubt_record(function, DOUBTED_PFC, DOUBT_REWRITE, err);
+
+	if (r == 0 && starts_anew)
+		r = set_pfc(netdev, 0, err);
+	if (r == 0)
+		r = set_pfc(netdev, change->to.number, err);
+	if (r == 0)
+		doubt_clear(function, DOUBTED_PFC);
+	return r;
 }

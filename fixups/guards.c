@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "fixups/guards.h"
 
+#include <inttypes.h>
+
+#include "fixups/busy_port.h"
 #include "policy/acs.h"
+#include "probes/firmware.h"
 #include "probes/models.h"
 
 #define OWN_ENTRY "give this port its own entry under `ports`, with its address and a link_type"
@@ -32,8 +36,8 @@ static struct str keeps_node_reachable(const struct function *function)
 				: (struct str){ "" };
 }
 
-/* Why the port must be left alone, or nothing. Both ports of a card share its firmware. */
-static struct str protection_of(const struct layout *layout, const struct fabric_port *port)
+/* Both ports of a card share its firmware. */
+struct str guard_protection(const struct layout *layout, const struct fabric_port *port)
 {
 	if (has_own_entry(port) && is_named(port))
 		return (struct str){ "" };
@@ -110,7 +114,16 @@ static void guard_link_type(const struct layout *layout, const struct fabric_por
 	if (layout->guest)
 		change_end(change, RESULT_REFUSED,
 			   "in a guest the firmware is the host's; set the link type there");
-	else if (port->function->vendor.value != VENDOR_MELLANOX || absent(nic->next_link_type))
+	else if (absent(nic->next_link_type))
+		change_end(
+			change, RESULT_REFUSED,
+			"mstconfig offers no link type for this card. If the link type is fixed, "
+			"fit a card of the right kind, or correct the policy. If it is only "
+			"read-only from this host, as on a BlueField, set it from the DPU or the "
+			"BMC");
+	else if (is_true(nic->link_type_read_only))
+		change_end(change, RESULT_REFUSED, READ_ONLY_ADVICE);
+	else if (port->function->vendor.value != VENDOR_MELLANOX)
 		change_end(change, RESULT_REFUSED,
 			   "this card's link type is fixed; fit a card of the right kind, or "
 			   "correct the policy");
@@ -168,47 +181,26 @@ static void guard_acs(const struct layout *layout, const struct function *bridge
 	}
 }
 
-bool setting_interrupts_traffic(enum setting_id setting)
+static void guard_buffers(const struct nic *nic, struct change *change)
 {
-	return setting == SETTING_PFC || setting == SETTING_MTU;
+	int64_t total = 0;
+
+	for_each_row(size, change->to.numbers)
+		total += *size;
+	if (total > nic->buffer_room.value)
+		change_end(
+			change, RESULT_REFUSED,
+			"the port has room for %d bytes of buffers, and these would take %" PRId64
+			"; make another buffer smaller with `dcb buffer set dev %s buffer-size`",
+			(int)nic->buffer_room.value, total, nic->netdev.value);
 }
 
-/* A hardware bond's queue pairs are all on its first member. */
-static struct number users_of(const struct node *node, const struct function *function)
+void guard_doubt(const struct node *node, struct change *change)
 {
-	struct number users = function->nic.queue_pairs;
-
-	for_each_function(member, node)
-		if (known(function->nic.bond) &&
-		    text_equal(member->nic.bond.value, function->nic.bond.value) &&
-		    member->nic.queue_pairs.value > users.value)
-			users = member->nic.queue_pairs;
-	return users;
-}
-
-void guard_traffic(const struct layout *layout, bool force, struct change *change)
-{
-	const struct fabric_port *port = layout_port(layout, change_function(change, layout->node));
-	struct number users;
-
-	if (force || !port || change->result != RESULT_PLANNED ||
-	    !setting_interrupts_traffic(change->setting))
-		return;
-	users = users_of(layout->node, port->function);
-	if (protection_of(layout, port).s[0])
+	if (setting_doubt(change->setting, change_function(change, node)) == DOUBT_RELOAD)
 		change_end(change, RESULT_REFUSED,
-			   "this interrupts traffic, and %s; use --force from the console",
-			   protection_of(layout, port).s);
-	else if (unreadable(users))
-		change_end(change, RESULT_REFUSED,
-			   "this interrupts traffic, and its queue pairs cannot be counted (%s); "
-			   "drain the node and use --force",
-			   strerror(users.is.error));
-	else if (users.value)
-		change_end(change, RESULT_REFUSED,
-			   "this interrupts traffic, and the port has %d queue pair%s in use; "
-			   "drain the node first, or use --force",
-			   (int)users.value, plural(users.value));
+			   "after an earlier write that failed, " RELOAD_ADVICE,
+			   change_subject(change).s);
 }
 
 void guard_change(const struct layout *layout, bool force, struct change *change)
@@ -226,11 +218,15 @@ void guard_change(const struct layout *layout, bool force, struct change *change
 		change_end(change, RESULT_REFUSED,
 			   "this is an NVSwitch management chip, which is never touched; take it "
 			   "out of `ports`");
-	else if (port && protection_of(layout, port).s[0])
+	else if (port && guard_protection(layout, port).s[0])
 		change_end(change, RESULT_REFUSED,
 			   "the card is protected: %s; to change it all the same, " OWN_ENTRY,
-			   protection_of(layout, port).s);
+			   guard_protection(layout, port).s);
 	else if (port && change->setting == SETTING_LINK_TYPE)
 		guard_link_type(layout, port, change);
+	else if (port && change->setting == SETTING_BUFFERS)
+		guard_buffers(&function->nic, change);
+	else
+		guard_doubt(layout->node, change);
 	guard_traffic(layout, force, change);
 }

@@ -10,11 +10,6 @@
 #define JOURNAL_FORMAT 1
 #define JOURNAL_LIMIT (8 << 20)
 
-static bool has_bytes(enum setting_id setting)
-{
-	return setting == SETTING_DSCP_MAP || setting == SETTING_ETS;
-}
-
 static bool holds(const struct journal *journal, enum setting_id setting, pci_address address)
 {
 	for_each_change(entry, &journal->entries)
@@ -23,15 +18,44 @@ static bool holds(const struct journal *journal, enum setting_id setting, pci_ad
 	return false;
 }
 
+static bool is_number(const json_t *value, int64_t least)
+{
+	return json_is_integer(value) && json_integer_value(value) >= least &&
+	       json_integer_value(value) <= NUMBER_MAX;
+}
+
 static bool value_from_json(enum setting_id setting, const json_t *old, struct value *ret_value)
 {
 	*ret_value = (struct value){ json_integer_value(old) };
-	if (!has_bytes(setting))
-		return json_is_integer(old) && ret_value->number >= UNSET &&
-		       ret_value->number <= NUMBER_MAX;
-	for (size_t i = 0; i < sizeof(ret_value->bytes); i++)
-		ret_value->bytes[i] = json_integer_value(json_array_get(old, i));
-	return json_array_size(old) == sizeof(ret_value->bytes);
+	if (setting_has(setting, IS_BYTES)) {
+		for (size_t i = 0; i < sizeof(ret_value->bytes); i++)
+			ret_value->bytes[i] = json_integer_value(json_array_get(old, i));
+		return json_array_size(old) == sizeof(ret_value->bytes);
+	}
+	if (!setting_has(setting, IS_NUMBERS))
+		return is_number(old, UNSET);
+	for (size_t i = 0; i < ARRAY_SIZE(ret_value->numbers); i++) {
+		if (!is_number(json_array_get(old, i), 0))
+			return false;
+		ret_value->numbers[i] = (int32_t)json_integer_value(json_array_get(old, i));
+	}
+	return true;
+}
+
+static json_t *value_to_json(enum setting_id setting, const struct value *value)
+{
+	json_t *list;
+
+	if (!setting_has(setting, IS_BYTES) && !setting_has(setting, IS_NUMBERS))
+		return json_integer(value->number);
+	list = json_array();
+	if (setting_has(setting, IS_BYTES))
+		for_each_row(byte, value->bytes)
+			json_push(list, json_integer(*byte));
+	else
+		for_each_row(number, value->numbers)
+			json_push(list, json_integer(*number));
+	return list;
 }
 
 static bool read_line(const char *line, const char *boot_id, struct journal *journal)
@@ -78,14 +102,11 @@ int journal_load(const struct machine *machine, const struct node *node,
 
 static void write_line(const struct change *entry, const char *boot_id, FILE *stream)
 {
-	json_t *old = has_bytes(entry->setting) ? json_array() : json_integer(entry->from.number);
-	AUTO_JSON json_t *object = must(json_pack(
-		"{sisssssssO}", "format", JOURNAL_FORMAT, "boot_id", boot_id, "subject",
-		change_subject(entry).s, "setting", settings[entry->setting].name, "old", old));
+	AUTO_JSON json_t *object = must(
+		json_pack("{sissssssso}", "format", JOURNAL_FORMAT, "boot_id", boot_id, "subject",
+			  change_subject(entry).s, "setting", settings[entry->setting].name, "old",
+			  value_to_json(entry->setting, &entry->from)));
 
-	for (size_t i = 0; has_bytes(entry->setting) && i < sizeof(entry->from.bytes); i++)
-		json_push(old, json_integer(entry->from.bytes[i]));
-	json_decref(old);
 	json_dumpf(object, stream, JSON_COMPACT);
 	fputc('\n', stream);
 }

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The opt-in fixups of a rail's interface: MTU and ARP. */
+/* A rail's interface: its MTU, global pause and ARP settings. */
 #include "probes/netdev.h"
 
+#include <linux/ethtool.h>
 #include <linux/rtnetlink.h>
 
 #include "fixups/attribute.h"
 #include "fixups/writers.h"
 #include "probes/base/netlink.h"
+#include "probes/ethtool.h"
 
 int write_mtu(const struct machine *machine, const struct function *function,
 	      const struct change *change, struct error *err)
@@ -20,6 +22,17 @@ int write_mtu(const struct machine *machine, const struct function *function,
 	nla_put_string(request, IFLA_IFNAME, netdev_addressed(&function->nic));
 	nla_put_u32(request, IFLA_MTU, change->to.number);
 	r = netlink_request(NETLINK_ROUTE, request, NULL, NULL);
+	return r < 0 ? error_errno(err, r, "the driver refused it") : 0;
+}
+
+int write_pause(const struct machine *machine, const struct function *function,
+		const struct change *change, struct error *err)
+{
+	struct ethtool_pauseparam pause = { .cmd = ETHTOOL_SPAUSEPARAM,
+					    .rx_pause = !!(change->to.number & PAUSE_RX),
+					    .tx_pause = !!(change->to.number & PAUSE_TX) };
+	int r = ethtool_call(function->nic.netdev_key.s, &pause);
+
 	return r < 0 ? error_errno(err, r, "the driver refused it") : 0;
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "fixups/plan.h"
 
+#include "fixups/busy_port.h"
 #include "fixups/guards.h"
 #include "policy/checks/checks.h"
 
@@ -32,6 +33,9 @@ static void plan_link_type(const struct layout *layout, const struct fabric_port
 		return;
 	if (known(nic_next_boot_type(nic)))
 		next.number = nic_next_boot_type(nic).value;
+	/* A tool that was stopped may have stored it, and not told the card to load it. */
+	if (is_true(nic->link_type_unconfirmed) && next.number == wanted.number)
+		next = running;
 	if (next.number != wanted.number) {
 		guard_change(layout, force,
 			     changes_add(changes, SETTING_LINK_TYPE, port->function->address, &next,
@@ -72,7 +76,10 @@ static void plan_subject(const struct layout *layout, const struct function *fun
 			continue;
 		}
 		comparison = setting_compare(setting, layout, function);
-		if (comparison.differs)
+		/* A larger buffer becomes lossless only when PFC is turned on anew. */
+		if (comparison.differs || comparison.doubt ||
+		    (setting == SETTING_PFC && known(comparison) &&
+		     was_tried(changes, SETTING_BUFFERS, address)))
 			guard_change(layout, force,
 				     changes_add(changes, setting, address, &comparison.found,
 						 &comparison.wanted));
@@ -85,4 +92,5 @@ void plan_stage(const struct layout *layout, enum stage stage, bool force, struc
 		if (function_answers(function))
 			plan_subject(layout, function, stage, force, changes);
 	plan_subject(layout, NULL, stage, force, changes);
+	guard_whole_qos(changes);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Putting back what the journal and the record of pending link types hold. */
 #include "fixups/apply.h"
+#include "fixups/busy_port.h"
 #include "fixups/guards.h"
 #include "fixups/journal.h"
 #include "fixups/link_type.h"
@@ -9,8 +10,8 @@
 static bool has_qos_left(const struct changes *changes, pci_address address)
 {
 	for_each_change(change, changes)
-		if (change->address == address && change->setting >= SETTING_DSCP_MAP &&
-		    change->setting <= SETTING_PFC && change->result != RESULT_APPLIED)
+		if (change->address == address && setting_has(change->setting, NEGOTIATED) &&
+		    change->result != RESULT_APPLIED)
 			return true;
 	return false;
 }
@@ -25,10 +26,14 @@ static void plan_entry(const struct workbench *bench, const struct change *entry
 		setting_read(entry->setting, bench->node, function, &found).state == FACT_KNOWN;
 	struct change *change;
 
-	if (readable && setting_equal(entry->setting, &found, &entry->from))
+	if (entry->setting == SETTING_NCCL_TC && is_true(bench->node->host.nccl_tc_foreign))
+		return;
+	if (readable && setting_equal(entry->setting, &found, &entry->from) &&
+	    !setting_doubt(entry->setting, function))
 		return;
 	change = changes_add(bench->changes, entry->setting, entry->address,
 			     readable ? &found : &entry->from, &entry->from);
+	change->puts_back = true;
 	if (!readable)
 		change_end(change, RESULT_FAILED,
 			   "%s, so it cannot be restored now; a reboot restores it",
@@ -46,10 +51,9 @@ static void plan_entry(const struct workbench *bench, const struct change *entry
 		change_end(change, RESULT_REFUSED,
 			   "the host keeps DCBX until this port's other settings are back; see to "
 			   "those, and revert again");
-	else if (entry->setting == SETTING_NCCL_TC && is_true(bench->node->host.nccl_tc_foreign))
-		bench->changes->count--;
 	else
-		guard_traffic(bench->layout, bench->force, change);
+		guard_doubt(bench->node, change);
+	guard_traffic(bench->layout, bench->force, change);
 }
 
 /* What could not be put back stays in the journal for the next try. */
@@ -87,18 +91,13 @@ int revert_all(const struct workbench *bench, size_t *ret_damaged_lines, struct 
 		for_each_change(entry, &journal.entries)
 			if ((int)stage_of(entry->setting) == stage)
 				plan_entry(bench, entry);
+		guard_whole_qos(bench->changes);
 		if (stage == STAGE_LINK_TYPE)
 			link_type_plan_revert(bench->machine, bench->node, bench->changes);
 		r = changes_carry_out(bench, err);
 	}
 	if (r < 0)
 		return r;
-	for_each_change(change, bench->changes)
-		if (change->setting == SETTING_PFC && change->result == RESULT_APPLIED &&
-		    !change->to.number)
-			change_end(change, RESULT_APPLIED,
-				   "global pause, which PFC turns off on mlx5, is not restored; if "
-				   "the port had it, run `ethtool -A NAME rx on tx on`");
 	/* An entry that stays behind is harmless: the next run finds its value already back. */
 	link_type_record_outcome(bench->machine, bench->node, bench->changes, false, &ignored);
 	keep_unrestored(&journal, bench->changes);

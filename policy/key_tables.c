@@ -8,6 +8,7 @@ const char *const role_names[] = { "rail",   "storage", "management",
 				   NULL };
 const char *const gpudirect_names[] = { "any", "peermem", "dmabuf", NULL };
 const char *const roce_mode_names[] = { "lossless", "lossy", "spectrum-x", NULL };
+const char *const roce_kept_names[] = { "max_rate", "pause", NULL };
 const char *const fixup_names[] = { "modules", "link-type", "roce", "mtu", "arp", "acs", NULL };
 static const char *const assignable_roles[] = { "rail", "storage", "management", "unused", NULL };
 static const char *const user_names[] = { "nccl", "rdma_cm", NULL };
@@ -157,6 +158,7 @@ static const struct key roce_keys[] = {
 	INTEGER("cnp_dscp", roce.cnp_dscp, 0, DSCP_VALUES - 1),
 	INTEGER("cnp_priority", roce.cnp_priority, 0, PRIORITIES - 1),
 	BOOLEAN("ets", roce.ets),
+	WORD_SET("keep", roce.keep, roce_kept_names),
 	LIST("classes", roce.classes, roce.class_count, class_keys, blank_class, class_fault),
 	{ 0 },
 };

@@ -41,6 +41,10 @@ enum roce_user {
 	USER_NCCL,
 	USER_RDMA_CM
 };
+enum roce_kept {
+	KEEP_MAX_RATE,
+	KEEP_PAUSE
+};
 enum fixup {
 	FIX_MODULES,
 	FIX_LINK_TYPE,
@@ -62,6 +66,7 @@ extern const char *const distance_names[];
 extern const char *const role_names[];
 extern const char *const gpudirect_names[];
 extern const char *const roce_mode_names[];
+extern const char *const roce_kept_names[];
 extern const char *const fixup_names[];
 
 /* A set of enum values. */
@@ -84,6 +89,7 @@ struct roce_class {
 struct roce {
 	bool present;
 	int mode, dscp, priority, share, cnp_dscp, cnp_priority, ets;
+	word_set keep;
 	size_t class_count; /* at least 1 once the policy is read */
 	struct roce_class classes[MAX_CLASSES];
 };

@@ -3,6 +3,7 @@
 
 #include <linux/dcbnl.h>
 
+#include "policy/qos_limits.h"
 #include "probes/models.h"
 
 #define ECN_CAPABLE 2
@@ -151,6 +152,16 @@ bool qos_want(enum setting_id id, const struct layout *layout, const struct func
 	case SETTING_ETS:
 		want_ets(roce, value);
 		return roce->ets;
+	case SETTING_MAX_RATE:
+		limits_want_rates(layout, function, value);
+		return !set_holds(roce->keep, KEEP_MAX_RATE);
+	case SETTING_BUFFERS:
+		limits_want_buffers(layout, function, value);
+		return true;
+	case SETTING_PAUSE:
+		value->number = 0;
+		/* It cannot be kept beside PFC. */
+		return !set_holds(roce->keep, KEEP_PAUSE) || class_priorities(roce, true);
 	case SETTING_PFC:
 		value->number = class_priorities(roce, true);
 		return true;
@@ -185,7 +196,13 @@ struct str qos_priorities_text(const struct value *value)
 
 struct str qos_ecn_text(const struct value *value)
 {
-	return priorities_text(value->number & value->number >> ECN_REACTION_SHIFT);
+	int64_t notifying = value->number & UINT8_MAX,
+		reacting = value->number >> ECN_REACTION_SHIFT;
+
+	if (notifying == reacting)
+		return priorities_text(notifying);
+	return str_format("%s for receiving, %s for sending", priorities_text(notifying).s,
+			  priorities_text(reacting).s);
 }
 
 /* Shows the policy's own entries and those that are not the firmware's default. */
@@ -212,28 +229,55 @@ struct str qos_dscp_map_text(const struct value *value)
 	return listed ? text : str_format("trust pcp");
 }
 
-/* "3:50% 6:strict rest:50%", by priority. */
+/* As mlx5 starts: the card's own scheduling, with priorities 0 and 1 in each other's class. */
+static bool is_driver_default(const struct value *value)
+{
+	for (int priority = 0; priority < PRIORITIES; priority++) {
+		int class = priority < 2 ? !priority : priority;
+
+		if (value->bytes[ETS_PRIORITY_TC + priority] != class ||
+		    value->bytes[ETS_ALGORITHM + class] != IEEE_8021QAZ_TSA_VENDOR)
+			return false;
+	}
+	return true;
+}
+
+static struct str service_text(const struct value *value, int class)
+{
+	switch (value->bytes[ETS_ALGORITHM + class]) {
+	case IEEE_8021QAZ_TSA_ETS:
+		return str_format("%d%%", value->bytes[ETS_SHARE + class]);
+	case IEEE_8021QAZ_TSA_VENDOR:
+		return str_format("vendor");
+	default:
+		return str_format("strict");
+	}
+}
+
+/* "3:50% 6:strict rest:50%", by priority. A class is named unless it is that priority's own. */
 struct str qos_ets_text(const struct value *value)
 {
 	struct str text = { "" }, rest = { "" };
 
+	if (is_driver_default(value))
+		return str_format("driver default");
 	for (int class = 0; class < PRIORITIES; class ++) {
-		uint8_t algorithm = value->bytes[ETS_ALGORITHM + class];
-		struct str service = str_format("%d%%", value->bytes[ETS_SHARE + class]);
 		int64_t members = 0;
 
 		for (int priority = 0; priority < PRIORITIES; priority++)
 			members |= (value->bytes[ETS_PRIORITY_TC + priority] == class) << priority;
-		if (!members || algorithm == IEEE_8021QAZ_TSA_VENDOR)
+		if (!members)
 			continue;
-		if (algorithm != IEEE_8021QAZ_TSA_ETS)
-			service = str_format("strict");
-		if (class == 0)
-			rest = service;
-		else
-			str_join(&text, " ", "%s:%s", priorities_text(members).s, service.s);
+		if (class == 0) {
+			rest = service_text(value, class);
+			continue;
+		}
+		str_join(&text, " ", "%s:%s", priorities_text(members).s,
+			 service_text(value, class).s);
+		if (members != 1 << class)
+			str_join(&text, " ", "(class %d)", class);
 	}
 	if (rest.s[0])
 		str_join(&text, " ", "%s:%s", text.s[0] ? "rest" : "all", rest.s);
-	return text.s[0] ? text : str_format("driver default");
+	return text;
 }

@@ -7,6 +7,7 @@
 #include "policy/acs.h"
 #include "policy/gpudirect.h"
 #include "policy/qos.h"
+#include "policy/qos_limits.h"
 #include "probes/models.h"
 
 #define ARP_ANSWER_OWN 1
@@ -52,6 +53,13 @@ static struct str tos_text(const struct value *value)
 	return value->number < 0 ? str_format("mixed") : number_text(value);
 }
 
+static struct str pause_text(const struct value *value)
+{
+	static const char *const texts[] = { "off", "on for receiving", "on for sending", "on" };
+
+	return str_format("%s", texts[value->number & (PAUSE_RX | PAUSE_TX)]);
+}
+
 const struct setting settings[SETTING_COUNT] = {
 	[SETTING_MLX5_IB] = { "mlx5_ib", "module", FIX_MODULES, loaded_text },
 	[SETTING_IB_UVERBS] = { "ib_uverbs", "module", FIX_MODULES, loaded_text },
@@ -59,21 +67,31 @@ const struct setting settings[SETTING_COUNT] = {
 	[SETTING_RDMA_UCM] = { "rdma_ucm", "module", FIX_MODULES, loaded_text },
 	[SETTING_NVIDIA_PEERMEM] = { "nvidia_peermem", "module", FIX_MODULES, loaded_text },
 	[SETTING_LINK_TYPE] = { "link_type", "link type", FIX_LINK_TYPE, link_type_text },
-	[SETTING_MTU] = { "mtu", "MTU", FIX_MTU, number_text },
+	[SETTING_MTU] = { "mtu", "MTU", FIX_MTU, number_text, DROPS_LINK },
 	[SETTING_ARP_IGNORE] = { "arp_ignore", "arp_ignore", FIX_ARP, number_text },
 	[SETTING_ARP_ANNOUNCE] = { "arp_announce", "arp_announce", FIX_ARP, number_text },
 	[SETTING_RP_FILTER] = { "rp_filter", "rp_filter", FIX_ARP, number_text },
 	[SETTING_ACS] = { "acs", "ACS", FIX_ACS, acs_text },
-	[SETTING_DCBX] = { "dcbx", "DCBX owner", FIX_ROCE, dcbx_text },
-	[SETTING_DSCP_MAP] = { "dscp_map", "trust and DSCP map", FIX_ROCE, qos_dscp_map_text },
-	[SETTING_ETS] = { "ets", "ETS", FIX_ROCE, qos_ets_text },
-	[SETTING_PFC] = { "pfc", "PFC", FIX_ROCE, qos_priorities_text },
+	[SETTING_DCBX] = { "dcbx", "DCBX owner", FIX_ROCE, dcbx_text,
+			   MAY_DROP_PACKETS | PART_OF_QOS | HOLDS_UP_QOS },
+	[SETTING_DSCP_MAP] = { "dscp_map", "trust and DSCP map", FIX_ROCE, qos_dscp_map_text,
+			       IS_BYTES | PART_OF_QOS | HOLDS_UP_QOS | NEGOTIATED },
+	[SETTING_ETS] = { "ets", "ETS", FIX_ROCE, qos_ets_text,
+			  IS_BYTES | PART_OF_QOS | NEGOTIATED },
+	[SETTING_MAX_RATE] = { "max_rate", "rate limit", FIX_ROCE, limits_rates_text, IS_NUMBERS },
+	[SETTING_BUFFERS] = { "buffers", "receive buffer sizes", FIX_ROCE, limits_buffers_text,
+			      IS_NUMBERS | MAY_DROP_PACKETS | PART_OF_QOS | HOLDS_UP_QOS },
+	[SETTING_PAUSE] = { "pause", "global pause", FIX_ROCE, pause_text,
+			    MAY_DROP_PACKETS | PART_OF_QOS },
+	[SETTING_PFC] = { "pfc", "PFC", FIX_ROCE, qos_priorities_text,
+			  DROPS_LINK | PART_OF_QOS | HOLDS_UP_QOS | NEGOTIATED },
 	[SETTING_ECN] = { "ecn", "ECN", FIX_ROCE, qos_ecn_text },
 	[SETTING_CNP_DSCP] = { "cnp_dscp", "CNP DSCP", FIX_ROCE, number_text },
 	[SETTING_CNP_PRIORITY] = { "cnp_priority", "CNP priority", FIX_ROCE, cnp_priority_text },
-	[SETTING_RDMA_CM_TOS] = { "rdma_cm_tos", "rdma_cm ToS", FIX_ROCE, tos_text },
-	[SETTING_TRAFFIC_CLASS] = { "traffic_class", "OFED traffic class", FIX_ROCE, number_text },
-	[SETTING_NCCL_TC] = { "nccl_tc", "NCCL_IB_TC", FIX_ROCE, number_text },
+	[SETTING_RDMA_CM_TOS] = { "rdma_cm_tos", "rdma_cm ToS", FIX_ROCE, tos_text, PART_OF_QOS },
+	[SETTING_TRAFFIC_CLASS] = { "traffic_class", "OFED traffic class", FIX_ROCE, number_text,
+				    PART_OF_QOS },
+	[SETTING_NCCL_TC] = { "nccl_tc", "NCCL_IB_TC", FIX_ROCE, number_text, PART_OF_QOS },
 };
 
 static struct number node_number(enum setting_id id, const struct node *node)
@@ -119,6 +137,12 @@ static struct number function_number(enum setting_id id, const struct function *
 		return (struct number){ nic->dscp_map.is };
 	case SETTING_ETS:
 		return (struct number){ nic->priority_tc.is };
+	case SETTING_MAX_RATE:
+		return (struct number){ nic->tc_max_rate.is };
+	case SETTING_BUFFERS:
+		return (struct number){ nic->buffer_sizes.is };
+	case SETTING_PAUSE:
+		return nic->pause;
 	case SETTING_PFC:
 		return nic->pfc;
 	case SETTING_ECN:
@@ -153,7 +177,24 @@ struct fact setting_read(enum setting_id id, const struct node *node,
 		       PRIORITIES);
 		memcpy(ret_value->bytes + ETS_SHARE, function->nic.tc_share.value, PRIORITIES);
 	}
+	if (function && id == SETTING_MAX_RATE)
+		memcpy(ret_value->numbers, function->nic.tc_max_rate.value,
+		       sizeof(ret_value->numbers));
+	if (function && id == SETTING_BUFFERS)
+		memcpy(ret_value->numbers, function->nic.buffer_sizes.value,
+		       sizeof(ret_value->numbers));
 	return number.is;
+}
+
+enum doubt setting_doubt(enum setting_id id, const struct function *function)
+{
+	if (function && id == SETTING_DSCP_MAP)
+		return function->nic.dscp_map_doubt.value;
+	if (function && id == SETTING_ETS)
+		return function->nic.ets_doubt.value;
+	if (function && id == SETTING_PFC)
+		return function->nic.pfc_doubt.value;
+	return DOUBT_NONE;
 }
 
 bool setting_equal(enum setting_id id, const struct value *found, const struct value *wanted)
@@ -162,6 +203,8 @@ bool setting_equal(enum setting_id id, const struct value *found, const struct v
 		return memcmp(found->bytes, wanted->bytes, DSCP_VALUES) == 0;
 	if (id == SETTING_ETS)
 		return qos_ets_equal(found, wanted);
+	if (setting_has(id, IS_NUMBERS))
+		return memcmp(found->numbers, wanted->numbers, sizeof(found->numbers)) == 0;
 	if (id == SETTING_DCBX)
 		return !((found->number ^ wanted->number) & DCB_CAP_DCBX_HOST);
 	return found->number == wanted->number;
@@ -246,5 +289,8 @@ struct comparison setting_compare(enum setting_id id, const struct layout *layou
 	comparison.asked = want(id, layout, function, &comparison.wanted);
 	comparison.differs = comparison.asked && known(comparison) &&
 			     !setting_equal(id, &comparison.found, &comparison.wanted);
+	comparison.doubt = DOUBT_NONE;
+	if (comparison.asked && known(comparison))
+		comparison.doubt = setting_doubt(id, function);
 	return comparison;
 }

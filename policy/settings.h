@@ -22,6 +22,9 @@ enum setting_id {
 	SETTING_DCBX,
 	SETTING_DSCP_MAP,
 	SETTING_ETS,
+	SETTING_MAX_RATE,
+	SETTING_BUFFERS,
+	SETTING_PAUSE, /* before PFC, which turns it off unseen */
 	SETTING_PFC,
 	SETTING_ECN,
 	SETTING_CNP_DSCP,
@@ -35,10 +38,12 @@ enum setting_id {
 /*
  * Most settings are a number. The DSCP map is a mask of priorities for each DSCP in `bytes`, with
  * the policy's own DSCPs marked in `number`. ETS is three arrays of eight. ECN is two masks.
+ * Rate limits and buffer sizes are `numbers`.
  */
 struct value {
 	int64_t number;
 	uint8_t bytes[DSCP_VALUES];
+	int32_t numbers[PRIORITIES];
 };
 
 enum {
@@ -48,26 +53,45 @@ enum {
 };
 #define ECN_REACTION_SHIFT 8
 
+enum setting_trait {
+	IS_BYTES = 1 << 0,
+	IS_NUMBERS = 1 << 1,
+	DROPS_LINK = 1 << 2,	   /* a write takes the link down and up */
+	MAY_DROP_PACKETS = 1 << 3, /* a write may take flow control from running traffic */
+	PART_OF_QOS = 1 << 4,	   /* traffic is lossless only if all of these agree */
+	HOLDS_UP_QOS = 1 << 5,	   /* while it cannot be changed, none of those is */
+	NEGOTIATED = 1 << 6,	   /* the switch has a say while the firmware owns DCBX */
+};
+
 struct setting {
 	const char *name; /* in reports and journals */
 	const char *title;
 	enum fixup fixup;
 	struct str (*text)(const struct value *value);
+	unsigned int traits;
 };
 
 extern const struct setting settings[SETTING_COUNT];
+
+static inline bool setting_has(enum setting_id id, enum setting_trait trait)
+{
+	return settings[id].traits & trait;
+}
 
 /* Where one setting stands. `wanted` is `found` where the policy is content with it. */
 struct comparison {
 	struct fact is; /* of `found` */
 	bool asked;	/* the policy has a view on this setting here */
 	bool differs;
+	enum doubt doubt; /* of `found`, where the policy has a view */
 	struct value found, wanted;
 };
 
 /* `function` is NULL for a setting of the whole node. */
 struct fact setting_read(enum setting_id id, const struct node *node,
 			 const struct function *function, struct value *ret_value);
+/* Whether what was read of it may be untrue, since a write failed. */
+enum doubt setting_doubt(enum setting_id id, const struct function *function);
 bool setting_equal(enum setting_id id, const struct value *found, const struct value *wanted);
 struct comparison setting_compare(enum setting_id id, const struct layout *layout,
 				  const struct function *function);

@@ -21,8 +21,13 @@ static void advise_on_link_type(const struct judge *judge, const struct fabric_p
 		advise(finding, "The firmware is set. %s the node to activate it.",
 		       reboot == REBOOT_WARM ? "Reboot" : "Power-cycle");
 	else if (absent(nic->next_link_type))
-		advise(finding, "This card's link type is fixed. Fit a card of the right kind, or "
-				"correct the policy.");
+		advise(finding,
+		       "This card's link type is fixed, or read-only from this host. Set it "
+		       "from the DPU or the BMC, fit a card of the right kind, or correct "
+		       "the policy.");
+	else if (is_true(nic->link_type_read_only))
+		advise(finding, "The link type is read-only from this host. Set it from the DPU or "
+				"the BMC.");
 	else if (port_wanted_link_type(judge->layout, port) == UNSET)
 		advise(finding,
 		       "Set `rails.link_type` in the policy, run `railhead apply` and reboot.");
@@ -110,6 +115,12 @@ static struct finding *note_ethernet_down(struct judge *judge, const struct func
 	finding->found = str_format("down");
 	advise(finding, "Check the cable and its modules, and that the switch port is enabled with "
 			"the same speed and FEC.");
+	/* A change of PFC turns the port off and on, and the driver does not see if that fails. */
+	if (!known(nic->down_reason) && known(nic->netdev) && known(nic->pfc))
+		advise(finding,
+		       "If it went down with a change of PFC, the card may have left the port off: "
+		       "run `ip link set %s down` and `ip link set %s up`, and restore its routes.",
+		       nic->netdev.value, nic->netdev.value);
 	return finding;
 }
 

@@ -218,7 +218,11 @@ const struct check checks[] = {
 		.finds = "Fails while flaps or error counters rise past their limits under "
 			 "`errors`. Warns of a saturated counter.",
 		.reads = "The port's `counters`, against samples of the last ten minutes that "
-			 "earlier runs kept. The first run of a boot is skipped.",
+			 "earlier runs kept. The first run of a boot is skipped. On Ethernet, "
+			 "mlx5's "
+			 "flaps are ethtool's `link_down_events_phy`, and its carrier only warns "
+			 "where "
+			 "that cannot be read; other drivers' flaps are their carrier losses.",
 		.matters = "A bad cable retries and flaps while its port stays active.",
 		.mend = "Clean, reseat and then replace the cable.",
 	},
@@ -279,8 +283,14 @@ const struct check checks[] = {
 		.scope = SCOPE_ETHERNET_RAIL,
 		.can_fail = true,
 		.finds = "Fails when the DCBX owner, trust, DSCP map, ETS or PFC differs from the "
-			 "`roce` section. Without one, warns when rails disagree.",
-		.reads = "DCB netlink, so only on a running machine.",
+			 "`roce` section, when the RoCE class has a rate limit or a buffer too "
+			 "small "
+			 "to be lossless, and after a write that the card refused. Warns of global "
+			 "pause, and of a buffer that is small for the link's speed. Without a "
+			 "`roce` section, warns when rails disagree.",
+		.reads = "DCB netlink, ethtool, and railhead's record of failed writes, so only on "
+			 "a "
+			 "running machine.",
 		.matters = "Traffic outside the lossless priority is dropped under load, and "
 			   "retried until the job hangs.",
 		.mend = "Run `railhead apply`. None of it is kept in flash, so run it at every "
@@ -419,7 +429,7 @@ const struct check checks[] = {
 			 "rose during the traffic. Warns of retransmissions and of correctable "
 			 "PCIe errors.",
 		.reads = "The port's `counters` and `hw_counters`, the interface's CRC errors and "
-			 "carrier losses, and the AER counters above the card and its GPU, before "
+			 "link losses, and the AER counters above the card and its GPU, before "
 			 "and after.",
 		.matters = "A marginal cable is silent on an idle link.",
 		.mend = "Clean, reseat and then replace the cable.",

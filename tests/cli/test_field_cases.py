@@ -97,7 +97,8 @@ def test_gid_is_found_by_type_and_address_not_by_index(railhead, machine):
 
 def test_site_with_its_own_dscp_and_priority(railhead, small):
     node = with_qos(railhead.check(small), TUNED, nccl_tc=236, traffic_class=236, rdma_cm_tos=236,
-                    pfc=mask(5), dscp_map=dscp_map({59: 5}), **ets({0: 50, 5: 50}))
+                    pfc=mask(5), dscp_map=dscp_map({59: 5}), **ets({0: 50, 5: 50}),
+                    priority_buffer=[0, 0, 0, 0, 0, 1, 0, 0])
     assert railhead.check(node, "").problems == []
     assert railhead.check(node, "roce = { dscp = 59; priority = 5; };").problems == []
 

@@ -4,7 +4,7 @@ import pytest
 
 from machines import shapes
 
-from .qos import FACTORY, LOSSLESS, TUNED, dscp_map, ets, mask, with_qos
+from .qos import FACTORY, LOSSLESS, TUNED, dscp_map, ets, limits, mask, planned, with_qos
 from .report import fail, unknown, warn
 
 TWO_CLASSES = """
@@ -24,11 +24,6 @@ def rail(machine):
     return machine.rails[2].address
 
 
-def planned(report, subject):
-    return {change["setting"]: change for change in report.json["changes"]
-            if change["subject"] == subject}
-
-
 def test_tuned_node_passes_and_needs_no_change(railhead, node):
     report = railhead.plan(node, LOSSLESS)
     assert report.changes == []
@@ -42,6 +37,7 @@ def test_tuned_node_passes_and_needs_no_change(railhead, node):
     ("dscp_map", [0] * 64, "roce.qos", "dscp_map"),
     ("dscp_map", dscp_map({26: 0}), "roce.qos", "dscp_map"),
     ("tc_share", [90, 0, 0, 10, 0, 0, 0, 0], "roce.qos", "ets"),
+    ("tc_max_rate", limits({3: 1000}), "roce.qos", "max_rate"),
     ("pfc", mask(), "roce.qos", "pfc"),
     ("pfc", mask(3, 4), "roce.qos", "pfc"),
     ("ecn_rp", mask(0, 1, 2), "roce.ecn", "ecn"),
@@ -61,7 +57,7 @@ def test_one_wrong_setting_gives_one_finding_and_one_change(railhead, node, rail
 def test_factory_node_is_planned_in_the_order_of_the_stages(railhead, node, rail):
     report = railhead.plan(with_qos(node, FACTORY, nccl_tc=None), LOSSLESS)
     changes = planned(report, rail)
-    assert list(changes)[:5] == ["dcbx", "dscp_map", "ets", "pfc", "ecn"]
+    assert list(changes)[:6] == ["dcbx", "dscp_map", "ets", "pause", "pfc", "ecn"]
     assert (changes["pfc"]["from"], changes["pfc"]["to"]) == ("none", "3")
     assert {setting: changes[setting]["to"] for setting in (
         "cnp_dscp", "cnp_priority", "rdma_cm_tos", "traffic_class")} == {
@@ -124,7 +120,8 @@ def test_two_lossless_classes(railhead, node, rail):
     assert "traffic_class" not in planned(report, rail)
 
     with_qos(node, TUNED, nccl_tc=42, pfc=mask(0, 5), dscp_map=dscp_map({10: 0, 26: 5, 46: 6}),
-             cnp_dscp=46, traffic_class=-1, **ets({0: 50, 5: 50}))
+             cnp_dscp=46, traffic_class=-1, priority_buffer=[1, 0, 0, 0, 0, 1, 0, 0],
+             **ets({0: 50, 5: 50}))
     report = railhead.plan(node, TWO_CLASSES)
     assert (report.problems, report.changes) == ([], [])
 
@@ -141,11 +138,3 @@ def test_spectrum_x_leaves_congestion_control_alone(railhead):
 def test_infiniband_rails_get_no_qos(railhead):
     report = railhead.plan(shapes.gh200(), LOSSLESS)
     assert (report.problems, report.changes) == ([], [])
-
-
-def test_pfc_is_refused_on_a_port_in_use(railhead, node, rail):
-    node.nic(rail).update(pfc=mask(), cnp_dscp=0, queue_pairs=12)
-    changes = planned(railhead.plan(node, LOSSLESS), rail)
-    assert changes["pfc"]["result"] == "refused"
-    assert "--force" in changes["pfc"]["detail"]
-    assert changes["cnp_dscp"]["result"] == "planned"

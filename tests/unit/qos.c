@@ -59,6 +59,23 @@ static void ets_reads_back_differently_and_is_equal(void **state)
 	assert_false(qos_ets_equal(&found, &want));
 }
 
+/* Half a write leaves the new classes with the old algorithms. */
+static void an_ets_that_differs_reads_differently(void **state)
+{
+	struct value want = wanted(SETTING_ETS, "roce = { };", (struct value){ 0 }), found = want;
+	const uint8_t driver_default[PRIORITIES] = { 1, 0, 2, 3, 4, 5, 6, 7 };
+
+	found.bytes[ETS_PRIORITY_TC + 3] = 2;
+	found.bytes[ETS_ALGORITHM + 2] = IEEE_8021QAZ_TSA_ETS;
+	found.bytes[ETS_SHARE + 2] = 50;
+	assert_string_equal(qos_ets_text(&found).s, "3:50% (class 2) 6:strict rest:50%");
+	found = want;
+	memset(found.bytes + ETS_ALGORITHM, IEEE_8021QAZ_TSA_VENDOR, PRIORITIES);
+	assert_string_equal(qos_ets_text(&found).s, "3:vendor 6:vendor rest:vendor");
+	memcpy(found.bytes + ETS_PRIORITY_TC, driver_default, PRIORITIES);
+	assert_string_equal(qos_ets_text(&found).s, "driver default");
+}
+
 static void a_short_dscp_map_stands_only_if_it_is_right(void **state)
 {
 	struct value found = { .bytes = { [26] = 1 << 3, [48] = 1 << 6 } }, want;
@@ -87,6 +104,7 @@ int qos_tests(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(ets_shares_add_up),
 		cmocka_unit_test(ets_reads_back_differently_and_is_equal),
+		cmocka_unit_test(an_ets_that_differs_reads_differently),
 		cmocka_unit_test(a_short_dscp_map_stands_only_if_it_is_right),
 		cmocka_unit_test(only_the_dscp_of_a_tos_counts),
 	};
