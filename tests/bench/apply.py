@@ -10,7 +10,7 @@ from lab.kernel import LabError, run
 
 from .figures import RAILHEAD, Figures
 
-CASES = ["speed", "boot"]
+CASES = [scenario.Case("bench/apply", name) for name in ("speed", "boot")]
 
 
 def why_not():
@@ -27,10 +27,10 @@ def why_not():
 def measure():
     """{name: the least of its figures}. Emulation and a busy host only ever add time."""
     out, found = rig.FOLDER / "bench", collections.defaultdict(list)
-    for case, result in scenario.run(rig.prepare(), out, "bench/apply", CASES, RAILHEAD).items():
+    for case, result in scenario.run(rig.prepare(), out, CASES, RAILHEAD).items():
         if not result.passed:
             sys.exit(result.log)
-        for line in (out / case / "figures").read_text().splitlines():
+        for line in (out / case.folder / "figures").read_text().splitlines():
             name, number = line.split()
             found[name].append(int(number))
     return {name: min(numbers) for name, numbers in found.items()}

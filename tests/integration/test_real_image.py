@@ -89,9 +89,9 @@ def test_peermem_built_against_the_inbox_stack_is_the_stub(nvidia, root, rig, tm
 
 
 def test_the_labs_kernel_refuses_that_module(nvidia, rig, tmp_path):
-    case = "nvidias_stub_does_not_load"
+    case = scenario.Case("real/peermem", "nvidias_stub_does_not_load")
     shutil.copy(nvidia[1], rig.folder / "real-peermem.ko")
-    result = scenario.run(rig, tmp_path / "out", "real/peermem", [case], BINARY)[case]
+    result = scenario.run(rig, tmp_path / "out", [case], BINARY)[case]
     assert result.passed, result.log
 
 

@@ -4,11 +4,14 @@
 import lzma
 import re
 import shutil
+import struct
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
 XZ_MAGIC = b"\xfd7zXZ\0"
+# In the boot header of a vmlinuz: its count of setup sectors, and its payload's place and size.
+SETUP_SECTORS_AT, PAYLOAD_AT = 0x1f1, 0x248
 
 
 class LabError(Exception):
@@ -59,11 +62,12 @@ def dependencies(package, prefix):
     return re.findall(rf"Depends: ({prefix}\S+)", run("apt-cache", "depends", package))
 
 
-def download(folder):
+def download(folder: Path, series: str) -> str:
     """Unpacks the packages into the folder and returns the kernel's release."""
-    images = dependencies("linux-image-amd64", "linux-image-")
+    newest = f"linux-image-{series}-amd64" if series else "linux-image-amd64"
+    images = dependencies(newest, "linux-image-")
     if not images:
-        raise LabError("apt knows no linux-image-amd64: the lab needs Debian on x86-64, "
+        raise LabError(f"apt knows no {newest}: the lab needs Debian on x86-64, "
                        "after apt-get update")
     release = images[0].removeprefix("linux-image-")
     headers = f"linux-headers-{release}"
@@ -76,24 +80,42 @@ def download(folder):
     return release
 
 
-def finish(kernel):
-    run("depmod", "-b", kernel.root, kernel.release)
-    # QEMU boots the bare image seconds faster than it emulates the decompressor.
+def unpack_image(kernel: Kernel) -> None:
+    """QEMU boots the bare image seconds faster than it emulates the decompressor."""
     packed = (kernel.root / f"boot/vmlinuz-{kernel.release}").read_bytes()
-    kernel.image.write_bytes(lzma.LZMADecompressor().decompress(packed[packed.index(XZ_MAGIC):]))
+    offset, size = struct.unpack_from("<II", packed, PAYLOAD_AT)
+    start = (packed[SETUP_SECTORS_AT] + 1) * 512 + offset
+    # The last four bytes are the unpacked size.
+    payload = packed[start:start + size - 4]
+    if payload.startswith(XZ_MAGIC):
+        kernel.image.write_bytes(lzma.decompress(payload))
+    else:
+        kernel.image.with_suffix(".zst").write_bytes(payload)
+        run("zstd", "--decompress", "--rm", kernel.image.with_suffix(".zst"))
 
 
-def fetch(root):
-    """The kernel under `root`, fetched on first use."""
+def copy_module(module: Path, folder: Path, prefix: str = "") -> None:
+    """Unpacked, as that too is slow under emulation."""
+    content = module.read_bytes()
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / f"{prefix}{module.name.removesuffix('.xz')}").write_bytes(
+        lzma.decompress(content) if module.suffix == ".xz" else content)
+
+
+def fetch(root: Path, series: str) -> Kernel:
+    """The kernel under `root`, fetched on first use. With no series it is Debian's default."""
     stamp = root / "release"
     if not stamp.exists():
         shutil.rmtree(root, ignore_errors=True)
         root.mkdir(parents=True)
-        release = download(root)
-        finish(Kernel(root, release))
+        release = download(root, series)
+        run("depmod", "-b", root, release)
+        unpack_image(Kernel(root, release))
         stamp.write_text(release)
     kernel = Kernel(root, stamp.read_text())
     # As shipped, this includes the place where the headers would be installed.
     common = next(root.glob("usr/src/linux-headers-*-common"))
-    (kernel.headers / "Makefile").write_text(f"include {common}/Makefile\n")
+    makefile = kernel.headers / "Makefile"
+    makefile.write_text(re.sub(r"^include .*-common/Makefile$", f"include {common}/Makefile",
+                               makefile.read_text(), flags=re.M))
     return kernel

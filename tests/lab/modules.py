@@ -1,20 +1,22 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""The stand-in modules, and a /lib/modules tree for each kind of nvidia_peermem."""
+"""The firmware's model, the stand-ins, and a /lib/modules tree for each kind of nvidia_peermem."""
 
 import os
 import shutil
+from pathlib import Path
 
-from lab.kernel import run
+from lab.kernel import Kernel, copy_module, run
 
-REAL = ["ib_uverbs", "ib_umad", "rdma_ucm", "rdma_rxe", "crc32_generic", "bonding"]
-STAND_INS = ["lab_pci", "mlx5_core", "mlx5_ib", "vfio-pci"]
+REAL = ["mlx5_core", "mlx5_ib", "ib_uverbs", "ib_umad", "rdma_ucm", "configfs", "bonding",
+        "rdma_rxe", "crc32_generic", "sch_ingress", "cls_matchall", "act_mirred"]
+STAND_INS = ["ofed_files", "vfio-pci"]
 
 
-def compile_modules(kernel, sources, folder, *settings):
-    folder.mkdir()
-    for source in sources.iterdir():
-        (folder / source.name).symlink_to(source)
-    run("make", f"-j{os.cpu_count()}", "-C", kernel.headers, f"M={folder}", *settings, "modules")
+def compile_modules(kernel: Kernel, sources: Path, folder: Path, *settings: str) -> Path:
+    shutil.copytree(sources, folder)
+    # BTF would need pahole, and nothing here reads it.
+    run("make", f"-j{os.cpu_count()}", "-C", kernel.headers, f"M={folder}",
+        "CONFIG_DEBUG_INFO_BTF_MODULES=", *settings, "modules")
     for module in folder.glob("*.ko"):
         run("strip", "--strip-debug", module)
     return folder
@@ -46,31 +48,40 @@ def peermem_kinds(built, stub, release):
     }
 
 
-def install(root, kernel, files):
-    """`files` maps names under updates/ to contents."""
+def write_common_tree(root: Path, kernel: Kernel, built: list[Path]) -> None:
     tree = root / "lib/modules" / kernel.release
-    (tree / "updates").mkdir(parents=True)
     for module in kernel.module_files(REAL):
-        copy = tree / module.relative_to(kernel.modules)
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        os.link(module, copy)
+        copy_module(module, tree / module.parent.relative_to(kernel.modules))
+    # This drops their signatures, which take seconds to verify under emulation.
+    run("strip", "--strip-debug", *tree.rglob("*.ko"))
+    for module in built:
+        copy_module(module, tree / "updates")
     for index in ("modules.order", "modules.builtin", "modules.builtin.modinfo"):
         shutil.copy(kernel.modules / index, tree)
+
+
+def install(root: Path, common: Path, kernel: Kernel, files: dict[str, bytes]) -> None:
+    """`files` maps names under updates/ to contents."""
+    shutil.copytree(common, root, copy_function=os.link)
     for name, content in files.items():
-        (tree / "updates" / name).write_bytes(content)
+        (root / "lib/modules" / kernel.release / "updates" / name).write_bytes(content)
     run("depmod", "-b", root, kernel.release)
 
 
-def build(kernel, sources, folder):
+def build(kernel: Kernel, sources: Path, folder: Path) -> None:
     """Makes folder/modules/KIND-NAMING/lib/modules."""
-    built = compile_modules(kernel, sources, folder / "kmod")
-    stub = compile_modules(kernel, sources, folder / "kmod-stub", "STUB=1")
+    built = compile_modules(kernel, sources / "kmod", folder / "kmod")
+    stub = compile_modules(kernel, sources / "kmod", folder / "kmod-stub", "STUB=1")
+    firmware = compile_modules(kernel, sources / "firmware", folder / "firmware")
+    common = folder / "modules/common"
+    write_common_tree(common, kernel, [firmware / "lab_firmware.ko",
+                                       *(built / f"{name}.ko" for name in STAND_INS)])
     for kind, (peermem, exported) in peermem_kinds(built, stub, kernel.release).items():
         # Debian renames NVIDIA's files, and loads them through install rules.
         for naming, prefix in (("upstream", "nvidia"), ("debian", "nvidia-current")):
-            names = STAND_INS + ["ib_peer_mem"] * exported
-            files = {f"{name}.ko": (built / f"{name}.ko").read_bytes() for name in names}
-            files[f"{prefix}.ko"] = (built / "nvidia.ko").read_bytes()
+            files = {f"{prefix}.ko": (built / "nvidia.ko").read_bytes()}
+            if exported:
+                files["ib_peer_mem.ko"] = (built / "ib_peer_mem.ko").read_bytes()
             if peermem:
                 files[f"{prefix}-peermem.ko"] = peermem
-            install(folder / "modules" / f"{kind}-{naming}", kernel, files)
+            install(folder / "modules" / f"{kind}-{naming}", common, kernel, files)

@@ -3,6 +3,7 @@
 
 import fcntl
 import hashlib
+import os
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,8 +13,9 @@ from lab.kernel import run
 
 SOURCES = Path(__file__).resolve().parent
 REPOSITORY = SOURCES.parents[1]
-FOLDER = REPOSITORY / "build/lab"
-INPUTS = ["kmod/*", "standins/*.c", "guest/init", "kernel.py", "modules.py", "rig.py"]
+SERIES = os.environ.get("LAB_KERNEL", "")
+FOLDER = REPOSITORY / (f"build/lab-{SERIES}" if SERIES else "build/lab")
+INPUTS = ["firmware/*", "kmod/*", "standins/*.c", "guest/init", "kernel.py", "modules.py", "rig.py"]
 BOOT_MODULES = ["virtio_pci", "9pnet_virtio", "9p", "overlay"]
 
 
@@ -29,12 +31,11 @@ class Rig:
 
 def build_initramfs(rig):
     root = rig.folder / "initramfs"
-    for name in ("bin", "modules"):
-        (root / name).mkdir(parents=True)
+    (root / "bin").mkdir(parents=True)
     shutil.copy("/bin/busybox", root / "bin")
     shutil.copy(SOURCES / "guest/init", root)
     for number, module in enumerate(rig.kernel.module_files(BOOT_MODULES)):
-        shutil.copy(module, root / "modules" / f"{number:02}-{module.name}")
+        kernel.copy_module(module, root / "modules", f"{number:02}-")
     names = "".join(f"{path.relative_to(root)}\n" for path in sorted(root.rglob("*")))
     run("cpio", "--quiet", "-o", "-H", "newc", "-O", rig.initramfs, input=names, cwd=root)
 
@@ -43,7 +44,7 @@ def build_programs(rig):
     (rig.folder / "bin").mkdir()
     for source in SOURCES.glob("standins/*.c"):
         run("gcc", "-O1", "-Wall", "-Wextra", "-Werror", "-o", rig.folder / "bin" / source.stem,
-            source, "-Wl,--as-needed", "-lsystemd")
+            source, "-Wl,--as-needed", "-lsystemd", "-libverbs", "-lmlx5")
 
 
 def fingerprint(release):
@@ -58,12 +59,12 @@ def prepare():
     FOLDER.mkdir(parents=True, exist_ok=True)
     with open(FOLDER / "lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        rig = Rig(kernel.fetch(FOLDER / "kernel"), FOLDER / "rig")
+        rig = Rig(kernel.fetch(FOLDER / "kernel", SERIES), FOLDER / "rig")
         stamp, wanted = rig.folder / "fingerprint", fingerprint(rig.kernel.release)
         if not stamp.exists() or stamp.read_text() != wanted:
             shutil.rmtree(rig.folder, ignore_errors=True)
             rig.folder.mkdir()
-            modules.build(rig.kernel, SOURCES / "kmod", rig.folder)
+            modules.build(rig.kernel, SOURCES, rig.folder)
             build_initramfs(rig)
             build_programs(rig)
             stamp.write_text(wanted)

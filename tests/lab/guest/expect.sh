@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # Running commands and asserting on them. The first assertion that fails ends the case.
 
 RUNS=0
 OUT= # the file with the last command's output; its errors are in $OUT.err
+STATUS= # its exit status
 AS=() # what `run` puts in front of a command
 
 note() {
@@ -32,6 +33,7 @@ show_output() {
 
 expect_status() { # WANTED_REGEX FOUND
 	local errors
+	STATUS=$2
 	errors=$(<"$OUT.err")
 	[[ ! $errors ]] || echo "$errors" >&2
 	[[ ! $errors =~ Sanitizer|runtime\ error: ]] || fail "a sanitizer complained"
@@ -67,11 +69,14 @@ traced() { # STRACE_OPTION... -- run|rh ...
 	"${@:2}"
 }
 
-# In a process group of its own, which a signal knob can hit. Sets JOB and JOB_OUT.
+# In a process group of its own, which the cards' knob signal_at hits. Sets JOB and JOB_OUT.
 rh_in_background() { # COMMAND [OPTION]...
 	next_output
 	note "railhead $* --json > ${OUT##*/} &"
-	setsid railhead "$@" --json >"$OUT" 2>"$OUT.err" &
+	(
+		for knob in "$CARDS"/*/signal_group; do echo $BASHPID >"$knob"; done
+		exec setsid railhead "$@" --json >"$OUT" 2>"$OUT.err"
+	) &
 	JOB=$! JOB_OUT=$OUT
 }
 
@@ -83,7 +88,7 @@ finish_job() { # STATUS
 }
 
 # The signal takes effect as the write returns, so no lock of the kernel stays held.
-pause_apply_at() { # ADDRESS SETTING
+pause_apply_at() { # ADDRESS COMMAND
 	knob "$1" signal "$(kill -l STOP)"
 	knob "$1" signal_at "$2"
 	rh_in_background apply --wait 2
@@ -103,6 +108,26 @@ expect() { # FILTER...
 		printf '%s\0' "${BASH_SOURCE[1]##*/}:${BASH_LINENO[0]}" "${OUT##*/}" "${RAILS[*]}" \
 			"$filter"
 	done >>"$CASE_DIR/expectations"
+}
+
+# Runs those commands of the last report's advice that start like this, as an operator would.
+follow_advice() { # REGEX
+	local command commands
+	commands=$(grep -oE "\`($1)[^\`]+\`" "$OUT" | busybox awk -F '`' '!seen[$2]++ { print $2 }') ||
+		fail "the advice has no such command"
+	while read -r command; do
+		note "following the advice: $command"
+		bash -ec "$command"
+	done <<<"$commands"
+}
+
+# plan shows it beforehand.
+expect_refusal() { # SETTING ADDRESS CAUSE
+	local filter="changes(\"$1\") | at(\"$2\") | each(.result == \"refused\" and says(\"$3\"))"
+	rh 0 plan
+	expect "$filter"
+	rh 1 apply
+	expect "$filter"
 }
 
 same() { # WHAT FOUND WANTED

@@ -1,13 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=bash disable=SC2034
-# The machine: its PCI tree, drivers and addresses. docs/lab.md lists the options and knobs.
+# The machine: its PCI tree, drivers and addresses. docs/lab.md lists the options.
 
-readonly BUS=/sys/module/lab_pci/parameters
+readonly BUS=/sys/module/lab_firmware/parameters
 
 # power_on fills these, by rail. With `dual`, the second ports follow the first ones.
 RAILS=() GPUS=() NETDEVS=() NIC_PORTS=()
 
-readonly FRONTEND=0000:91:00.0 FRONTEND_NETDEV=enp145s0f0
+readonly FRONTEND=0000:91:00.0
 readonly NVSWITCH=0000:a1:00.0
 readonly SPARE=0000:15:00.0
 
@@ -15,17 +15,6 @@ declare -A NODE
 
 add_function() {
 	echo "$*" >$BUS/add
-}
-
-# A card takes its stored link type now, unless it waits for a power cycle.
-add_port() { # ADDRESS DEVICE_ID FACTORY_TYPE [VPD_TEXT]
-	local file=/run/card/$1 current=$3 next=$3 class=0200 mode=
-	[[ ! -e $file ]] || read -r _ current next mode <"$file"
-	[[ $mode != forget ]] || next=$current
-	[[ $mode == power-cycle ]] || current=$next
-	echo "$3 $current $next" >"$file"
-	[[ $current == ethernet ]] || class=0207
-	add_function "${1#0000:}" "15b3:$2" end $class "LAB${1:5:2}" "${4:-MLX:MN=MLNX}"
 }
 
 # Rail N: a root port on bus (N+1)0, a switch, the GPU on bus (N+1)3, and the NIC in slot 31+N.
@@ -83,14 +72,16 @@ load_modules() {
 	case ${NODE[modules]} in
 	all) wanted=(ib_uverbs ib_umad rdma_ucm mlx5_ib nvidia_peermem) ;;
 	rdma) wanted=(ib_uverbs ib_umad rdma_ucm mlx5_ib) ;;
+	soft) wanted=(ib_uverbs ib_umad rdma_ucm crc32_generic rdma_rxe nvidia_peermem) ;;
 	none) unload mlx5_ib rdma_ucm ib_umad ib_uverbs rdma_cm ;;
 	*) fail "power_on: modules=${NODE[modules]}" ;;
 	esac
-	[[ ${NODE[modules]} == all ]] || unload nvidia_peermem ib_peer_mem
+	[[ ${wanted[*]} == *mlx5_ib* ]] || unload mlx5_ib
+	[[ ${wanted[*]} == *nvidia_peermem* ]] || unload nvidia_peermem ib_peer_mem
+	[[ ! ${NODE[ofed]} ]] || wanted+=(ofed_files)
 	for module in "${wanted[@]}"; do
 		[[ -d /sys/module/$module ]] || modprobe "$module"
 	done
-	[[ ! -d /sys/module/mlx5_ib ]] || echo "${NODE[roce]}" >/sys/module/mlx5_ib/parameters/roce
 }
 
 # Each rail gets a subnet of its own, or with `one_subnet` a shared one.
@@ -102,16 +93,24 @@ bring_up_netdevs() {
 			address=198.18.$n.1
 			[[ ! ${NODE[one_subnet]} ]] || address=198.18.0.$((n + 1))
 			commands+="link set ${NETDEVS[n]} mtu ${NODE[mtu]} up"$'\n'
-			commands+="address add $address/24 dev ${NETDEVS[n]}"$'\n'
+			commands+="address replace $address/24 dev ${NETDEVS[n]}"$'\n'
 		done
 	done
 	[[ ! $commands ]] || ip -batch - <<<"$commands"
+	for n in "${!NETDEVS[@]}"; do wait_until 10 has_carrier "${NETDEVS[n]}"; done
+}
+
+# The netdev is a new one afterwards, and gets its address again.
+reload_driver() { # ADDRESS
+	note "reload_driver $1"
+	devlink dev reload "pci/$1"
+	bring_up_netdevs
 }
 
 power_on() { # [OPTION[=VALUE]]...
 	local option n address
 	NODE=([rails]=8 [link]=ethernet [model]=1021 [mtu]=9000 [modules]=all [peermem]=good
-		[naming]=debian [iommu]=none [roce]=1 [ofed]='' [open]='' [dual]='' [spare]=''
+		[naming]=debian [iommu]=none [knobs]='' [ofed]='' [open]='' [dual]='' [spare]=''
 		[frontend]='' [nvswitch]='' [one_subnet]='' [diskless]='')
 	for option; do
 		[[ -v NODE[${option%%=*}] ]] || fail "power_on: no option $option"
@@ -120,14 +119,14 @@ power_on() { # [OPTION[=VALUE]]...
 	done
 	note "power_on $*"
 
+	store_flash
 	echo 0 >$BUS/power
-	unload bonding
+	unload bonding ofed_files
 	for option in /proc/sys/net/ipv4/conf/{all,default}/{arp_ignore,arp_announce,rp_filter}; do
 		echo 0 >"$option"
 	done
 	install_drivers "${NODE[peermem]}" "${NODE[naming]}"
 	load_modules
-	echo "${NODE[ofed]:-0}" >/sys/module/mlx5_core/parameters/ofed
 	echo "${NODE[open]:-0}" >/sys/module/nvidia/parameters/open
 	echo "${NODE[iommu]}" >$BUS/iommu
 
@@ -138,8 +137,8 @@ power_on() { # [OPTION[=VALUE]]...
 	echo 1 >$BUS/power
 	bring_up_netdevs
 	forget_writes
+	for address in "${PORTS[@]}"; do echo 0 >"$CARDS/$address/link_down_events"; done
 
-	busybox cp /lab/sources/standins/mstconfig /usr/local/bin
 	[[ ! ${NODE[nvswitch]} ]] || start_daemon nv-fabricmanager
 	[[ ! ${NODE[diskless]} ]] || busybox mount -t tmpfs tmpfs /var/lib/railhead
 }
@@ -151,16 +150,6 @@ policy() { # LINE...
 	((NODE[rails] == 8)) || text+="gpus = { count = ${NODE[rails]}; };"$'\n'
 	printf '%s' "$text" >/etc/railhead/policy.conf
 	note "policy: $*"
-}
-
-knob() { # ADDRESS NAME VALUE
-	note "knob $*"
-	echo "$3" >"/sys/kernel/lab/$1/$2"
-}
-
-mstconfig_mode() { # MODE [ADDRESS]
-	note "mstconfig_mode $*"
-	echo "$1" >"/run/card/mode${2:+.$2}"
 }
 
 # Writes registers that are read-only on hardware.
@@ -189,4 +178,17 @@ turn_on_acs() {
 # Lasts until the guest reboots, and keeps unsigned modules out.
 lock_down() {
 	echo integrity >/sys/kernel/security/lockdown
+}
+
+# Priority 3 gets buffer 1. With global pause on, the driver would want every buffer lossless.
+set_buffers_by_hand() { # RAIL_NUMBER BYTES_OF_BUFFER_0 BYTES_OF_BUFFER_1
+	ethtool -A "${NETDEVS[$1]}" rx off tx off || true
+	dcb buffer set dev "${NETDEVS[$1]}" buffer-size "0:$2" "1:$3"
+	dcb buffer set dev "${NETDEVS[$1]}" prio-buffer all:0 3:1
+	expect_registers "${RAILS[$1]}" buffers=host lossless=0,0,0,0,0,0,0,0
+}
+
+# dcb 6.1 hands the kernel bytes a second where it expects kbit/s, so 8 Mbit/s become 1 Gb/s.
+limit_rate() { # RAIL_NUMBER TRAFFIC_CLASS GIGABITS
+	dcb maxrate set dev "${NETDEVS[$1]}" tc-maxrate "$2:$((8 * $3))Mbit"
 }

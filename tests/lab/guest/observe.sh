@@ -2,10 +2,32 @@
 # shellcheck shell=bash
 # What the machine holds, as the kernel and other people's tools tell it. None of it asks railhead.
 
+# Now and then dcb 6.1 takes one request's acknowledgement for the next one's answer, and fails.
+dcb() {
+	command dcb "$@" || command dcb "$@" || command dcb "$@"
+}
+
 rdma_of() { # ADDRESS
 	local paths=(/sys/bus/pci/devices/"$1"/infiniband/*)
 	((${#paths[@]} == 1)) || fail "$1 has ${#paths[@]} RDMA devices"
 	echo "${paths[0]##*/}"
+}
+
+netdev_of() { # ADDRESS
+	local paths=(/sys/bus/pci/devices/"$1"/net/*)
+	((${#paths[@]} == 1)) || fail "$1 has ${#paths[@]} netdevs"
+	echo "${paths[0]##*/}"
+}
+
+has_carrier() { # NETDEV
+	local carrier
+	read -r carrier <"/sys/class/net/$1/carrier"
+	((carrier))
+}
+
+has_no_carrier() { # NETDEV...
+	local netdev
+	for netdev; do ! has_carrier "$netdev" || return 1; done
 }
 
 # DCBX mode, PFC, ETS and the DSCP map of a netdev.
@@ -28,13 +50,10 @@ expect_pfc() { # NETDEV PRIORITY...
 	matches "PFC of $1" "$(dcb pfc show dev "$1" prio-pfc)" "^$wanted"
 }
 
-# What `roce = { };` asks of DCB.
+# What `roce = { };` asks of the port, by the driver's word and by the firmware's.
 expect_default_qos() { # RAIL_NUMBER...
-	local n dscp state line map='' hardware=''
-	for dscp in {0..63}; do
-		map+=" $dscp:$((dscp >> 3))"
-		hardware+=$((dscp >> 3))
-	done
+	local n dscp state line map=''
+	for dscp in {0..63}; do map+=" $dscp:$((dscp >> 3))"; done
 	for n; do
 		state=$(dcb_state "${NETDEVS[n]}")
 		for line in '^host' "dscp-prio$map" \
@@ -44,15 +63,12 @@ expect_default_qos() { # RAIL_NUMBER...
 			'tc-bw 0:50 [^ ]+ [^ ]+ 3:50 '; do
 			matches "DCB of ${NETDEVS[n]}" "$state" "$line"
 		done
-		file_is "/sys/kernel/lab/${RAILS[n]}/hardware_dscp_map" "$hardware"
+		expect_registers "${RAILS[n]}" "${DEFAULT_QOS[@]}"
 	done
 }
 
 expect_cnp() { # ADDRESS DSCP PRIORITY
-	local dir=/sys/kernel/debug/mlx5/$1/cc_params
-	file_is "$dir/np_cnp_dscp" "$2"
-	file_is "$dir/np_cnp_prio" "$3"
-	file_is "$dir/np_cnp_prio_mode" 0
+	expect_registers "$1" "cnp_dscp=$2" "cnp_priority=$3" cnp_priority_mode=0
 }
 
 rdma_cm_tos() { # RDMA_DEVICE
@@ -68,10 +84,10 @@ settings() {
 	local n file value
 	for n in "${!NETDEVS[@]}"; do
 		dcb_state "${NETDEVS[n]}"
+		restorable_registers "${RAILS[n]}"
 		echo "rdma_cm $(rdma_cm_tos "$(rdma_of "${RAILS[n]}")")"
-		for file in /sys/kernel/debug/mlx5/"${RAILS[n]}"/cc_params/* \
-			/sys/bus/pci/devices/"${RAILS[n]}"/infiniband/*/tc/1/traffic_clas[s] \
-			/sys/class/net/"${NETDEVS[n]}"/{ecn/*/enable/*,mtu} \
+		for file in /sys/bus/pci/devices/"${RAILS[n]}"/infiniband/*/tc/1/traffic_clas[s] \
+			/sys/class/net/"${NETDEVS[n]}"/mtu \
 			/proc/sys/net/ipv4/conf/{all,"${NETDEVS[n]}"}/{arp_*,rp_filter}; do
 			read -r value <"$file" || true
 			echo "$file $value"
@@ -84,40 +100,6 @@ expect_settings() { # AN_EARLIER_OUTPUT_OF_settings
 	local now
 	now=$(settings)
 	[[ $now == "$1" ]] || fail "the settings differ:"$'\n'"$(diff <(echo "$1") <(echo "$now"))"
-}
-
-forget_writes() {
-	local file
-	for file in /sys/kernel/lab/*/writes; do echo 0 >"$file"; done
-}
-
-# Since power-on or forget_writes, the driver was asked to change nothing on these, or on any.
-expect_no_writes() { # [ADDRESS]...
-	local dir dirs=("${@/#//sys/kernel/lab/}")
-	(($#)) || dirs=(/sys/kernel/lab/*)
-	for dir in "${dirs[@]}"; do file_is "$dir/writes" 0; done
-}
-
-# In all boots of this case, mstconfig was asked to set exactly these cards, once for each mention.
-expect_firmware_writes() { # [ADDRESS]...
-	local line found=()
-	while read -r line; do
-		[[ $line != overlap* ]] || fail "two mstconfig commands ran at once: $line"
-		[[ ! $line =~ -d\ ([^ ]+).*\ set\  ]] || found+=("${BASH_REMATCH[1]}")
-	done </run/card/calls
-	same "the cards written by mstconfig" "$(sorted "${found[@]}")" "$(sorted "$@")"
-}
-
-sorted() {
-	(($# == 0)) || printf '%s\n' "$@" | busybox sort
-}
-
-expect_stored_link_type() { # TYPE ADDRESS...
-	local address next
-	for address in "${@:2}"; do
-		read -r _ _ next _ <"/run/card/$address"
-		same "the next link type of $address" "$next" "$1"
-	done
 }
 
 expect_loaded() { # MODULE...

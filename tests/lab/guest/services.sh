@@ -14,8 +14,16 @@ is_named() { # PID NAME
 }
 
 start_job_on() { # ADDRESS
-	local paths=(/sys/bus/pci/devices/"$1"/infiniband_verbs/*)
-	hold-queue-pair "/dev/infiniband/${paths[0]##*/}"
+	hold-queue-pair "$(rdma_of "$1")" verbs >/dev/null
+}
+
+# Another version of mstconfig, on a card of its own that is not the model's.
+use_mstconfig_of_version() { # VERSION ADDRESS...
+	local address
+	busybox cp /lab/sources/standins/mstconfig /usr/local/bin
+	busybox mkdir -p /run/card
+	echo "$1" >/run/card/version
+	for address in "${@:2}"; do echo infiniband infiniband infiniband >"/run/card/$address"; done
 }
 
 # A real system bus with a stand-in for systemd on it.

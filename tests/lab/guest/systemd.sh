@@ -39,9 +39,8 @@ install_node() {
 	(cd /lab/sources/standins/units && systemctl --quiet enable -- *)
 
 	for name in railhead.service railhead-.service; do
-		# The cards' flash is a folder here, and LeakSanitizer would need ptrace.
-		drop_in $name '[Service]' "ReadWritePaths=$CASE_DIR/card" \
-			"Environment=ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0"
+		# LeakSanitizer would need ptrace.
+		drop_in $name '[Service]' "Environment=ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0"
 		# What lasts over a reboot belongs to whoever runs QEMU, and cannot be given to root.
 		[[ -O $CASE_DIR ]] || drop_in $name StateDirectory= ReadWritePaths=/var/lib/railhead \
 			'CapabilityBoundingSet=CAP_DAC_OVERRIDE CAP_CHOWN CAP_FOWNER'

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The peer memory interface, which OFED's RDMA core exports and Debian's does not. */
 #include <linux/kobject.h>
-#include <linux/mm.h>
 #include <linux/module.h>
 
 #include "peer_memory.h"
@@ -19,9 +18,12 @@ static const struct attribute_group client = { .name = "nv_mem", .attrs = client
 
 int ib_register_peer_memory_client(void)
 {
+	/* Newer kernels do not export mm_kobj. */
+	struct kernfs_node *mm = sysfs_get_dirent(kernel_kobj->sd, "mm");
 	int err;
 
-	peers = kobject_create_and_add("memory_peers", mm_kobj);
+	peers = kobject_create_and_add("memory_peers", mm->priv);
+	sysfs_put(mm);
 	err = peers ? sysfs_create_group(peers, &client) : -ENOMEM;
 	if (err)
 		kobject_put(peers);

@@ -18,7 +18,8 @@ case_healthy_node() {
 }
 
 case_slow_link() {
-	power_on
+	power_on rails=4
+	policy
 	fault "${RAILS[3]}" CAP_EXP+12.w=0085
 	fault "${NIC_PORTS[3]}" CAP_EXP+12.w=0085
 	rh 1 check
@@ -27,35 +28,57 @@ case_slow_link() {
 }
 
 case_gpu_off_the_bus() {
-	power_on
-	fault "${GPUS[5]}" 0.w=ffff
+	power_on rails=3
+	policy
+	fault "${GPUS[1]}" 0.w=ffff
 	rh 1 check
-	expect "troubles | map([.check, .subject]) == [[\"gpu.alive\", \"${GPUS[5]}\"]]"
+	expect "troubles | map([.check, .subject]) == [[\"gpu.alive\", \"${GPUS[1]}\"]]"
 }
 
 case_pulled_cable() {
-	power_on
-	ip link set "${NETDEVS[2]}" carrier off
+	power_on rails=3
+	policy
+	lose_link "${RAILS[2]}"
 	rh 1 check
 	expect 'troubles | map([.check, .subject]) == [["port.state", $rails[2]]]' \
-		'troubles | each(says("cable"))'
+		'troubles | each(says("no cable"))'
+}
+
+case_the_driver_says_why_a_link_is_down() {
+	power_on rails=2
+	policy
+	lose_link "${RAILS[0]}" $BAD_SIGNAL
+	lose_link "${RAILS[1]}" $TOO_HOT
+	rh 1 check
+	expect 'troubles | at($rails[0]) | each(says("bad signal"))' \
+		'troubles | at($rails[1]) | each(says("overheated"))'
 }
 
 case_infiniband_port_faults() {
 	power_on link=infiniband
-	knob "${RAILS[1]}" state 2
-	knob "${RAILS[4]}" speed 64
+	knob "${RAILS[1]}" sm_lid 0
+	knob "${RAILS[4]}" speed 200
 	rh 1 check
 	expect 'failures | map([.check, .subject]) | sort ==
 			[["port.rate", $rails[4]], ["port.state", $rails[1]]]' \
 		'failures | at($rails[1]) | each(says("subnet manager"))'
 }
 
+case_infiniband_subnet() {
+	power_on rails=2 link=infiniband
+	policy 'infiniband = { pkeys = [ 0xffff ]; };'
+	rh 0 check
+	expect 'troubles == []' 'findings("ib.sm") + findings("ib.pkey") | each(.status == "pass")'
+	policy 'infiniband = { pkeys = [ 0x8012 ]; sharp = true; };'
+	rh 1 check
+	expect 'failures | map(.check) | unique == ["ib.pkey", "ib.sharp"]'
+}
+
 case_wait_lets_a_link_come_up() {
 	power_on rails=2
 	policy
-	ip link set "${NETDEVS[0]}" carrier off
-	(sleep 2 && ip link set "${NETDEVS[0]}" carrier on) &
+	lose_link "${RAILS[0]}"
+	(sleep 2 && regain_link "${RAILS[0]}") &
 	rh 0 check --wait 30
 	((SECONDS < 20)) || fail "check went on waiting after the link came up"
 }
@@ -67,7 +90,7 @@ case_machine_without_a_gpu() {
 }
 
 case_ordinary_user() {
-	power_on
+	power_on rails=2
 	policy 'roce = { };'
 	as_user rh 1 check
 	expect '[.rails[].nic] == $rails' 'findings("pcie.link") | each(.status == "pass")' \
@@ -79,21 +102,22 @@ case_ordinary_user() {
 }
 
 case_status_follows_the_last_full_run() {
-	power_on
+	power_on rails=2
+	policy
 	run 1 railhead status
 	rh 0 check
 	rh 0 status
 	expect '.verdict == "ready"'
 	as_user run 0 railhead status
 
-	ip link set "${NETDEVS[0]}" carrier off
+	lose_link "${RAILS[0]}"
 	rh 1 check --only port.state
 	run 0 railhead status
 	rh 1 check
 	rh 1 status
 	expect '.verdict == "not-ready" and (.reason | test("port.state"))'
 
-	ip link set "${NETDEVS[0]}" carrier on
+	regain_link "${RAILS[0]}"
 	rh 0 check
 	run 0 railhead status
 	run '0|1' railhead status --last-failure
@@ -101,7 +125,8 @@ case_status_follows_the_last_full_run() {
 }
 
 case_status_rejects_the_report_of_another_boot() {
-	power_on
+	power_on rails=1
+	policy
 	rh 0 check
 	cp /run/railhead/report.json "$CASE_DIR/ready.json"
 	reboot_into report_of_another_boot
@@ -114,7 +139,7 @@ report_of_another_boot() {
 }
 
 case_bad_input_changes_nothing() {
-	power_on link=infiniband modules=rdma
+	power_on rails=2 link=infiniband modules=rdma
 	policy 'rails = { link_type = "ethernet"; };' 'roce = { priorty = 3; };'
 	run 2 railhead apply
 	matches "the message" "$(<"$OUT.err")" 'policy.conf:2.*priorty.*priority'
@@ -133,7 +158,10 @@ case_only_rails_get_firmware_commands_and_each_once() {
 	local reads
 	power_on rails=2 frontend
 	policy
+	forget_writes
 	traced -f --seccomp-bpf -y -e trace=read,execve -- rh 0 check
+	expect_no_writes
+	lacks "the front end's commands" "$(<"$CARDS/$FRONTEND/commands")" 'PTYS|QETCR|UCTX'
 	reads=$(grep -oE '</sys/[^>]*/(fw_ver|state|phys_state|rate|speed|counters/\w+)>' /tmp/trace)
 	matches "the firmware's reads" "$reads" "${RAILS[1]}/infiniband/[^/]+/ports/1/state"
 	lacks "the firmware's reads" "$reads" "${FRONTEND%.0}"

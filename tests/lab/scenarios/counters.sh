@@ -74,8 +74,37 @@ case_our_own_pfc_bounces_are_no_flaps() {
 		policy "roce = { priority = $priority; };"
 		rh 0 apply
 	done
-	file_is "/sys/kernel/lab/${RAILS[0]}/link_downed" 5
+	expect_link_losses "${RAILS[0]}" 5
 	rh 0 check
+	expect 'troubles == []'
+}
+
+# Each of these drops the carrier while the driver swaps its queues, and leaves the link alone.
+case_tuning_an_interface_is_no_flap() {
+	local mtu before
+	power_on rails=2
+	policy
+	rh 0 check
+	before=$(<"/sys/class/net/${NETDEVS[1]}/carrier_down_count")
+	for mtu in 4200 8000 9000; do ip link set "${NETDEVS[0]}" mtu $mtu; done
+	ethtool -G "${NETDEVS[1]}" rx 2048
+	ethtool -G "${NETDEVS[1]}" tx 2048
+	ethtool -C "${NETDEVS[1]}" adaptive-rx off
+	file_is "/sys/class/net/${NETDEVS[1]}/carrier_down_count" $((before + 3))
+	rh 0 check
+	expect 'troubles == []' 'findings("port.errors") | each(.status == "pass")'
+}
+
+case_an_ethernet_link_that_flaps() {
+	power_on rails=2
+	policy
+	rh 0 check
+	for _ in 1 2 3; do
+		lose_link "${RAILS[0]}" $BAD_SIGNAL
+		regain_link "${RAILS[0]}"
+	done
+	expect_errors_on_the_first_rail
+	expect 'failures | each(says("link losses \\+3"))'
 }
 
 case_a_new_boot_starts_afresh() {

@@ -5,16 +5,8 @@
 readonly TO_INFINIBAND='rails = { link_type = "infiniband"; };'
 readonly TO_ETHERNET='rails = { link_type = "ethernet"; };'
 
-expect_refusal() { # SETTING ADDRESS CAUSE
-	local filter="changes(\"$1\") | at(\"$2\") | each(.result == \"refused\" and says(\"$3\"))"
-	rh 0 plan
-	expect "$filter"
-	rh 1 apply
-	expect "$filter"
-}
-
 case_other_cards_are_not_touched() {
-	power_on frontend nvswitch
+	power_on rails=3 frontend nvswitch
 	policy "$TO_ETHERNET" 'roce = { };'
 	rh 0 apply
 	expect '.changes | subjects - ["node"] == $rails'
@@ -29,7 +21,7 @@ case_nvswitch_chip_is_not_touched_even_when_named() {
 	policy "ports = ( { address = \"$NVSWITCH\";" 'role = "rail"; link_type = "eth"; } );'
 	rh '0|1' apply --force
 	expect ".changes | at(\"$NVSWITCH\") | all(.result == \"refused\")" '.reboot == "none"'
-	lacks "the calls of mstconfig" "$(</run/card/calls)" "${NVSWITCH%.0}"
+	expect_no_mstconfig "$NVSWITCH" "${NVSWITCH%0}1"
 }
 
 case_storage_card_changes_only_through_its_own_entry() {
@@ -84,7 +76,7 @@ case_card_in_a_bond() {
 }
 
 case_a_spare_card_puts_the_roles_in_doubt() {
-	power_on spare link=infiniband
+	power_on rails=3 spare link=infiniband
 	policy "$TO_ETHERNET"
 	expect_refusal link_type "${RAILS[0]}" ports
 	expect_firmware_writes
@@ -95,8 +87,8 @@ case_a_spare_card_puts_the_roles_in_doubt() {
 }
 
 case_a_missing_rail_puts_the_roles_in_doubt() {
-	power_on frontend
-	unplug "${RAILS[6]}"
+	power_on rails=4 frontend
+	unplug "${RAILS[2]}"
 	policy "$TO_INFINIBAND"
 	expect_refusal link_type "${RAILS[0]}" "missing|expected"
 	expect_firmware_writes
@@ -107,40 +99,62 @@ case_port_with_queue_pairs_in_use() {
 	start_job_on "${RAILS[0]}"
 	policy 'roce = { };'
 	expect_refusal pfc "${RAILS[0]}" "queue pair.*--force"
-	file_is "/sys/kernel/lab/${RAILS[0]}/link_downed" 0
+	expect_link_losses "${RAILS[0]}" 0
 	expect_default_qos 1
 	rh 0 apply --force
 	expect_default_qos 0
 
 	rh 1 revert
 	expect 'changes("pfc") | at($rails[0]) | each(.result == "refused")'
-	expect_pfc "${NETDEVS[0]}" 3
+	expect_default_qos 0
+	same "the ToS" "$(rdma_cm_tos "$(rdma_of "${RAILS[0]}")")" 106
+	matches nccl.conf "$(</etc/nccl.conf)" NCCL_IB_TC=106
+}
+
+# The policy moves on while a job runs, which must keep all that makes its traffic lossless.
+expect_job_to_keep_its_qos() { # OLD_ROCE NEW_ROCE
+	local before file
+	power_on rails=1 ofed
+	policy "roce = { $1 };"
+	rh 0 apply
+	# Turning ECN on for one more priority harms no job, and would not be refused.
+	for file in "/sys/class/net/${NETDEVS[0]}"/ecn/*/enable/3; do echo 1 >"$file"; done
+	start_job_on "${RAILS[0]}"
+	before=$(settings)
+	policy "roce = { $2 };"
+	rh 1 apply
+	expect '.changes | each(.result == "refused" and says("--force"))'
+	expect_settings "$before"
+	rh 0 apply --force
+}
+
+case_a_job_keeps_its_qos_when_pfc_would_move() {
+	expect_job_to_keep_its_qos 'priority = 4;' 'dscp = 24; priority = 3;'
+}
+
+case_a_job_keeps_its_qos_when_only_its_dscp_would_turn_lossy() {
+	expect_job_to_keep_its_qos 'dscp = 26; priority = 4;' 'dscp = 34; priority = 4;'
+}
+
+# The switch's PFC is right, and would be lost as soon as the host took DCBX.
+case_a_job_keeps_the_pfc_that_the_switch_gave_it() {
+	power_on rails=1 knobs=peer_pfc:8
+	start_job_on "${RAILS[0]}"
+	policy 'roce = { };'
+	expect_refusal dcbx "${RAILS[0]}" "queue pair.*--force"
+	expect_registers "${RAILS[0]}" dcbx=firmware pfc=08,08 trust=pcp
 }
 
 case_lldpad_undoing_a_setting_is_reported_not_fought() {
 	power_on rails=2
 	start_daemon lldpad
 	policy 'roce = { };'
-	pause_apply_at "${RAILS[0]}" cnp_priority
+	knob "${RAILS[0]}" signal_skip 1
+	pause_apply_at "${RAILS[0]}" MODIFY_CONG_PARAMS
 	dcb pfc set dev "${NETDEVS[0]}" prio-pfc all:off
 	forget_writes
 	resume_apply 1
 	expect 'changes("pfc") | at($rails[0]) | each(.result == "failed")' \
 		'(.changes + failures) | at($rails[0]) | any(says("lldpad"))'
 	expect_no_writes "${RAILS[0]}"
-}
-
-case_mstconfig_is_missing() {
-	power_on rails=2 link=infiniband
-	rm /usr/local/bin/mstconfig
-	policy "$TO_ETHERNET"
-	expect_refusal link_type "${RAILS[0]}" mstflint
-}
-
-case_mstconfig_finds_one_card_locked() {
-	power_on rails=2 link=infiniband
-	mstconfig_mode locked "${RAILS[0]}"
-	policy "$TO_ETHERNET"
-	expect_refusal link_type "${RAILS[0]}" semaphore
-	expect_firmware_writes "${RAILS[1]}"
 }

@@ -5,7 +5,7 @@
 readonly ROCE_POLICY='rails = { link_type = "ethernet"; }; roce = { };'
 
 case_infiniband_to_roce() {
-	power_on link=infiniband modules=none
+	power_on rails=2 link=infiniband modules=none
 	policy "$ROCE_POLICY"
 	rh 0 plan
 	expect 'changes("nvidia_peermem") | each(.result == "planned")'
@@ -26,55 +26,56 @@ case_infiniband_to_roce() {
 
 infiniband_to_roce_configures() {
 	local address
-	power_on link=infiniband modules=none
+	power_on rails=2 link=infiniband modules=none
 	policy "$ROCE_POLICY"
 	rh 0 apply
 	expect '.verdict == "ready" and .reboot == "none" and .changed' 'troubles == []' \
 		'.changes | each(.result == "applied")' 'changes("pfc") | subjects == $rails' \
-		'.rails | length == 8 and all(.distance == "PIX")'
+		'.rails | length == 2 and all(.distance == "PIX")'
 	expect_loaded mlx5_ib ib_uverbs ib_umad rdma_ucm nvidia_peermem
-	expect_default_qos {0..7}
+	expect_default_qos 0 1
 	for address in "${RAILS[@]}"; do
 		expect_cnp "$address" 48 6
 		same "the ToS of $address" "$(rdma_cm_tos "$(rdma_of "$address")")" 106
 	done
 	matches nccl.conf "$(</etc/nccl.conf)" $'(^|\n)NCCL_IB_TC=106(\n|$)'
-	same "active ports" "$(ibv_devinfo | grep -c PORT_ACTIVE)" 8
+	same "active ports" "$(ibv_devinfo | grep -c PORT_ACTIVE)" 2
 	rh 0 status
 
 	forget_writes
-	traced -f --seccomp-bpf -y -e 'trace=write,pwrite64,/init_module,/^rename' -- rh 0 apply
+	# mstconfig writes config space even to ask, by pwrite; the count of flash writes speaks for it.
+	traced -f --seccomp-bpf -y -e 'trace=write,/init_module,/^rename' -- rh 0 apply
 	expect '.changes == [] and .changed == false'
 	expect_no_writes
 	matches "the third run's trace" "$(</tmp/trace)" 'rename.*report.json'
 	lacks "the third run's trace" "$(</tmp/trace)" \
-		'write(64)?\([0-9]+</(sys|proc|etc)/|init_module|rename[^(]*\([^)]*"/etc/'
+		'write\([0-9]+</(sys|proc|etc)/|init_module|rename[^(]*\([^)]*"/etc/'
 	expect_firmware_writes "${RAILS[@]}"
 }
 
 case_ethernet_to_infiniband() {
-	power_on
+	power_on rails=2
 	policy 'rails = { link_type = "infiniband"; };'
 	rh 1 check
 	expect 'failures | subjects == $rails and all(.check == "port.link_type")'
-	same "check's calls of mstconfig" "$(</run/card/calls)" ""
+	expect_no_mstconfig
 	rh 3 apply
-	expect 'changes("link_type") | length == 8 and all(.result == "pending-reboot")'
+	expect 'changes("link_type") | length == 2 and all(.result == "pending-reboot")'
 	reboot_into ethernet_to_infiniband_is_done
 }
 
 ethernet_to_infiniband_is_done() {
-	power_on
+	power_on rails=2
 	policy 'rails = { link_type = "infiniband"; };'
-	same "InfiniBand ports" "$(ibv_devinfo | grep -c 'link_layer:.*InfiniBand')" 8
+	same "InfiniBand ports" "$(ibv_devinfo | grep -c 'link_layer:.*InfiniBand')" 2
 	rh 0 apply --boot
 	expect '.reboot == "none" and .changes == []' 'failures == []'
 	expect_firmware_writes "${RAILS[@]}"
 
 	# With nothing pending any more, a boot has no need of the slow tool.
-	: >/run/card/calls
+	forget_writes
 	rh 0 apply --boot
-	same "the calls of mstconfig" "$(</run/card/calls)" ""
+	expect_no_mstconfig
 }
 
 case_dual_port_cards_are_set_through_function_0() {
@@ -83,28 +84,8 @@ case_dual_port_cards_are_set_through_function_0() {
 	rh 3 apply
 	expect 'changes("link_type") | subjects == ($rails | sort)'
 	expect_stored_link_type ethernet "${RAILS[@]}"
-	expect_firmware_writes "${RAILS[0]}" "${RAILS[1]}"
-}
-
-case_every_layout_of_mstconfig() {
-	local version
-	power_on rails=2 link=infiniband
-	policy "$ROCE_POLICY"
-	mstconfig -d "${RAILS[0]}" -y set LINK_TYPE_P1=2 >/dev/null
-	for version in 4.21 4.22 4.25 4.26 4.31 4.36; do
-		echo $version >/run/card/version
-		rh 0 plan
-		expect 'changes("link_type") | at($rails[1]) | each(.result == "planned")' \
-			'changes("link_type") | at($rails[0]) | each(.result == "pending-reboot")'
-	done
-}
-
-case_mlxconfig_serves_too() {
-	power_on rails=2 link=infiniband
-	mv /usr/local/bin/{mst,mlx}config
-	policy "$ROCE_POLICY"
-	rh 3 apply
-	expect_stored_link_type ethernet "${RAILS[@]}"
+	expect_firmware_writes "${RAILS[@]}"
+	expect_no_mstconfig "${RAILS[2]}" "${RAILS[3]}"
 }
 
 case_a_wrong_next_boot_value_is_put_right() {
@@ -117,15 +98,14 @@ case_a_wrong_next_boot_value_is_put_right() {
 }
 
 case_a_card_of_fixed_type() {
-	power_on rails=2
-	mstconfig_mode fixed
+	power_on rails=2 knobs=link_type_fixed:1
 	policy 'rails = { link_type = "ethernet"; };'
 	rh 0 apply
 	expect '.changes == []'
 	policy 'rails = { link_type = "infiniband"; };'
 	rh 1 apply
 	expect '.reboot == "none"' \
-		'changes("link_type") | each(.result == "refused" and .detail > "")'
+		'changes("link_type") | each(.result == "refused" and says("link type is fixed"))'
 	expect_firmware_writes
 }
 
@@ -134,5 +114,5 @@ case_no_link_type_in_the_policy() {
 	policy 'roce = { };'
 	rh 0 apply
 	expect '.changes == []'
-	same "the calls of mstconfig" "$(</run/card/calls)" ""
+	expect_no_mstconfig
 }

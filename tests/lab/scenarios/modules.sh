@@ -91,3 +91,15 @@ case_an_install_rule_loads_nothing() {
 		expect_peermem_failure "install rule"
 	done
 }
+
+# Before the GPU driver is loaded, nothing tells whether it has DMA-BUF.
+case_a_peermem_that_turns_out_needless_is_no_failed_change() {
+	power_on rails=1 modules=rdma peermem=stub open
+	busybox mount -t tmpfs tmpfs /proc/driver/nvidia
+	cat >/etc/modprobe.d/nvidia.conf <<-EOF
+		install nvidia-peermem umount /proc/driver/nvidia; modprobe -i nvidia-current-peermem
+	EOF
+	policy
+	rh 0 apply
+	expect 'changes("nvidia_peermem") | each(.result == "refused" and says("not needed"))'
+}

@@ -13,7 +13,8 @@ case_mtu() {
 	rh 0 apply
 	expect 'changes("mtu") | subjects == $rails and all(.from == "1500" and .to == "9000")'
 	file_is "/sys/class/net/${NETDEVS[1]}/mtu" 9000
-	file_is "/sys/class/net/$FRONTEND_NETDEV/mtu" 1500
+	expect_registers "${RAILS[1]}" mtu=9022
+	file_is "/sys/class/net/$(netdev_of "$FRONTEND")/mtu" 1500
 	matches ibv_devinfo "$(ibv_devinfo -d "$(rdma_of "${RAILS[1]}")")" 'active_mtu:\s+4096'
 	rh 0 revert
 	file_is "/sys/class/net/${NETDEVS[1]}/mtu" 1500
@@ -22,7 +23,7 @@ case_mtu() {
 case_mtu_refused_by_one_card() {
 	power_on rails=2 mtu=1500
 	policy 'rails = { mtu = 9000; }; fix = [ "mtu" ];'
-	knob "${RAILS[0]}" refuse mtu
+	knob "${RAILS[0]}" refuse PMTU.write
 	rh 1 apply
 	expect 'results("failed") | subjects == [$rails[0]]'
 	file_is "/sys/class/net/${NETDEVS[1]}/mtu" 9000
@@ -46,7 +47,7 @@ case_arp() {
 		file_is "$conf/$netdev/rp_filter" 2
 	done
 	file_is $conf/all/rp_filter 1
-	file_is "$conf/$FRONTEND_NETDEV/arp_ignore" 0
+	file_is "$conf/$(netdev_of "$FRONTEND")/arp_ignore" 0
 	rh 0 revert
 	expect_settings "$before"
 }

@@ -5,7 +5,7 @@
 start_applying() { # [OPTION]...
 	power_on rails=3 "$@"
 	policy 'roce = { };'
-	pause_apply_at "${RAILS[1]}" dcbx
+	pause_apply_at "${RAILS[1]}" DCBX_PARAM.write
 }
 
 case_two_applies_at_once() {
@@ -21,7 +21,7 @@ case_two_applies_at_once() {
 	finish_job 0
 	expect '.changes == []'
 	expect_default_qos 0 1 2
-	for address in "${RAILS[@]}"; do file_is "/sys/kernel/lab/$address/link_downed" 1; done
+	for address in "${RAILS[@]}"; do expect_link_losses "$address" 1; done
 }
 
 case_check_does_not_wait_for_apply() {
@@ -58,7 +58,7 @@ case_devices_are_renamed() {
 		link set ${NETDEVS[1]} down
 		link set ${NETDEVS[1]} name rail1
 		link set rail1 up
-		link set $FRONTEND_NETDEV name ${NETDEVS[1]}
+		link set $(netdev_of "$FRONTEND") name ${NETDEVS[1]}
 	EOF
 	rdma dev set "$old" name roce1
 	rdma dev set "$(rdma_of "$FRONTEND")" name "$old"
@@ -76,6 +76,6 @@ case_revert_finds_a_renamed_netdev() {
 	rh 0 apply
 	ip link set "${NETDEVS[0]}" down
 	ip link set "${NETDEVS[0]}" name rail0
-	rh 0 revert
+	rh 0 revert --wait 0
 	expect_pfc rail0
 }

@@ -34,14 +34,13 @@ is_ready() {
 }
 
 case_firmware_forgets_the_value() {
-	boot_node
-	mstconfig_mode forget
+	boot_node knobs=forgets:1
 	expect_a_reboot
 	reboot_into wants_a_power_cycle
 }
 
-expect_power_cycle_advice() { # REBOOT_REQUESTS
-	boot_node
+expect_power_cycle_advice() { # REBOOT_REQUESTS [OPTION]...
+	boot_node "${@:2}"
 	rh 1 apply --boot
 	expect '.verdict == "not-ready" and .reboot == "power-cycle" and (.rebooting | not)' \
 		'failures | each(says("power"))'
@@ -51,13 +50,12 @@ expect_power_cycle_advice() { # REBOOT_REQUESTS
 }
 
 wants_a_power_cycle() {
-	expect_power_cycle_advice 1
+	expect_power_cycle_advice 1 knobs=forgets:1
 	((BOOT == 3)) || reboot_into wants_a_power_cycle
 }
 
 case_firmware_asks_for_a_power_cycle() {
-	boot_node
-	mstconfig_mode power-cycle
+	boot_node knobs=refuse:MFRL.write
 	expect_no_reboot 3 --boot
 	expect '.reboot == "power-cycle"'
 	reboot_into still_pending_after_a_reboot_by_hand
@@ -69,15 +67,14 @@ still_pending_after_a_reboot_by_hand() {
 }
 
 case_firmware_never_takes_the_value() {
-	boot_node
-	mstconfig_mode never
+	boot_node knobs=ignore:MNVDA.write
 	expect_no_reboot 1 --boot
 	expect 'changes("link_type") | each(.result == "failed" and .detail > "")'
 	reboot_into never_taken_after_a_reboot_by_hand
 }
 
 never_taken_after_a_reboot_by_hand() {
-	boot_node
+	boot_node knobs=ignore:MNVDA.write
 	expect_no_reboot 1 --boot
 }
 
@@ -130,10 +127,8 @@ case_node_runs_kubernetes() {
 }
 
 case_write_fails_in_one_boot_and_works_in_the_next() {
-	boot_node
-	mstconfig_mode never
+	boot_node knobs=ignore:MNVDA.write
 	expect_no_reboot 1 --boot
-	rm /run/card/mode
 	reboot_into gets_its_one_reboot
 }
 

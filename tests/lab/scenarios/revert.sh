@@ -16,10 +16,12 @@ tuned_node() {
 	device=$(rdma_of "${RAILS[0]}")
 	busybox mkdir -p "/sys/kernel/config/rdma_cm/$device"
 	echo 32 >"/sys/kernel/config/rdma_cm/$device/ports/1/default_roce_tos"
+	busybox rmdir "/sys/kernel/config/rdma_cm/$device"
 	echo 64 >"/sys/class/infiniband/$device/tc/1/traffic_class"
 	echo 5 >"/sys/class/net/${NETDEVS[0]}/ecn/roce_np/cnp_802p_prio"
 	echo 1 >"/sys/class/net/${NETDEVS[0]}/ecn/roce_rp/enable/4"
 	echo NCCL_DEBUG=WARN >/etc/nccl.conf
+	wait_until 10 has_carrier "${NETDEVS[0]}"
 }
 
 factory_node() {
@@ -69,13 +71,32 @@ case_what_cannot_be_restored_is_said_and_kept() {
 	tuned_node
 	original=$(settings)
 	rh 0 apply
-	knob "${RAILS[0]}" refuse ets
+	knob "${RAILS[0]}" refuse QETCR.write
 	rh 1 revert
 	expect 'results("failed") | map(.setting) == ["ets"] and all(.detail > "")'
 	expect_pfc "${NETDEVS[0]}" 4
 	knob "${RAILS[0]}" refuse none
 	rh 0 revert
+	expect '.changes | each(.from != .to)'
 	expect_settings "$original"
+}
+
+case_the_switch_decides_pfc_again() {
+	power_on rails=1 knobs=peer_pfc:16
+	policy 'roce = { };'
+	rh 0 apply
+	expect_default_qos 0
+	rh 0 revert
+	expect '.changes | each(.result == "applied")'
+	expect_registers "${RAILS[0]}" dcbx=firmware pfc=10,10
+
+	# Killed once DCBX is back, and before the journal says so.
+	rh 0 apply
+	knob "${RAILS[0]}" signal_at DCBX_PARAM.write
+	rh_in_background revert
+	finish_job 137
+	rh 0 revert
+	expect_registers "${RAILS[0]}" dcbx=firmware pfc=10,10
 }
 
 case_pending_link_type() {
@@ -88,7 +109,7 @@ case_pending_link_type() {
 	expect '.reboot == "none"'
 }
 
-kill_apply_at() { # SETTING [WRITES_TO_SKIP]
+kill_apply_at() { # COMMAND [WRITES_TO_SKIP]
 	knob "${RAILS[0]}" signal_skip "${2:-0}"
 	knob "${RAILS[0]}" signal_at "$1"
 	rh_in_background apply
@@ -97,7 +118,8 @@ kill_apply_at() { # SETTING [WRITES_TO_SKIP]
 
 case_killed_after_each_driver_write() {
 	local step original
-	for step in dscp_map{," 1"} ets pfc ecn{," 1"} cnp_dscp cnp_priority traffic_class; do
+	for step in QPDPM.write{," 1"} QTCT.write PFCC.write MODIFY_CONG_STATUS{," 1"} \
+		MODIFY_CONG_PARAMS{," 1"} LAB_TRAFFIC_CLASS.write; do
 		tuned_node
 		original=${original:-$(settings)}
 		# shellcheck disable=SC2086
@@ -108,7 +130,8 @@ case_killed_after_each_driver_write() {
 
 case_killed_and_reverted_at_once() {
 	local step original
-	for step in dcbx "dscp_map 30" ets pfc cnp_dscp cnp_priority; do
+	for step in DCBX_PARAM.write QPTS.write QTCT.write PFCC.write{," 1"} \
+		MODIFY_CONG_PARAMS{," 1"}; do
 		factory_node
 		original=${original:-$(settings)}
 		# shellcheck disable=SC2086
@@ -146,7 +169,7 @@ case_the_writer_of_nccl_conf_is_killed() {
 	original=$(settings)
 	# With /var read-only, no other file of this run is synced.
 	mount -o remount,bind,ro /var/lib/railhead
-	traced -f -e trace=fsync -e inject=fsync:signal=KILL -- rh 0 apply
+	traced -f -e trace=fsync -e inject=fsync:signal=KILL -- rh 1 apply
 	expect 'results("failed") | map(.setting) == ["nccl_tc"]'
 	file_is /etc/nccl.conf NCCL_DEBUG=WARN
 	expect_apply_then_revert "$original"
@@ -155,13 +178,11 @@ case_the_writer_of_nccl_conf_is_killed() {
 case_killed_during_a_firmware_write() {
 	power_on rails=1 link=infiniband
 	policy 'rails = { link_type = "ethernet"; };'
-	mstconfig_mode kill-caller
-	rh_in_background apply
-	echo "$JOB" >/run/card/caller
-	finish_job 137
-	mstconfig_mode ""
+	kill_apply_at MNVDA.write
 	rh 3 apply
-	expect_firmware_writes "${RAILS[0]}"
+	expect_none tool_lock
+	expect_stored_link_type ethernet "${RAILS[0]}"
+	file_is "$CARDS/${RAILS[0]}/reloads_at_reboot" 1
 	rh 0 revert
 	expect_stored_link_type infiniband "${RAILS[0]}"
 }
@@ -170,7 +191,7 @@ case_journal_with_a_torn_tail() {
 	local original
 	tuned_node
 	original=$(settings)
-	kill_apply_at pfc
+	kill_apply_at PFCC.write
 	printf '{"format":1,"subject":"0000:1' >>$JOURNAL
 	rh 0 apply
 	rh '0|1' revert
@@ -193,10 +214,12 @@ case_link_that_has_become_the_default_route_is_not_bounced() {
 	rh 0 apply
 	ip route add default via 198.18.0.254
 	rh 1 revert --wait 0
-	expect '[results("refused")[] | select(.fixup == "roce") | [.subject, .setting]] ==
-		[[$rails[0], "pfc"], [$rails[0], "dcbx"]]'
+	expect 'results("refused") | subjects == [$rails[0], "node"]'
+	expect_link_losses "${RAILS[0]}" 1
+	expect_default_qos 0
 	rh 0 revert --force --wait 0
-	expect '[results("applied")[].setting] == ["pfc", "dcbx"]'
+	expect '[results("applied")[].setting] ==
+		["nccl_tc", "rdma_cm_tos", "pfc", "pause", "ets", "dscp_map", "dcbx"]'
 }
 
 case_nccl_conf_is_a_link_to_a_mount_that_is_not_there() {

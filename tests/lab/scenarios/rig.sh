@@ -25,36 +25,52 @@ case_pci_tree() {
 	same "a dead GPU's class" "$(setpci -s "${GPUS[0]}" 8.l)" ffffffff
 }
 
-case_dcb_behaves_as_mlx5() {
+case_ethernet_card() {
 	power_on rails=1
-	local netdev=${NETDEVS[0]} knobs=/sys/kernel/lab/${RAILS[0]}
-	dcb pfc set dev "$netdev" prio-pfc 3:on
-	expect_pfc "$netdev" # the firmware still owns DCBX
+	local netdev=${NETDEVS[0]}
+	matches ibv_devinfo "$(ibv_devinfo)" '28.39.1002.*PORT_ACTIVE.*active_mtu:\s+4096'
+	matches ethtool "$(ethtool "$netdev")" 'Speed: 400000Mb/s.*Link detected: yes'
+	knob "${RAILS[0]}" link_down_events 7
+	knob "${RAILS[0]}" crc_errors 100000
+	matches "the statistics" "$(ethtool -S "$netdev")" \
+		'rx_crc_errors_phy: 100000.*link_down_events_phy: 7'
+	matches devlink "$(devlink health)" 'reporter fw_fatal'
+	lose_link "${RAILS[0]}"
+	matches ethtool "$(ethtool "$netdev")" 'Link detected: no \(No cable\)'
+}
 
+case_dcb_reaches_the_registers() {
+	power_on rails=1
+	local netdev=${NETDEVS[0]} card=${RAILS[0]}
+	expect_registers "$card" dcbx=firmware trust=pcp pause=1,1 lossless=1,1,1,1,1,1,1,1
 	dcb dcbx set dev "$netdev" host ieee
-	knob "${RAILS[0]}" retrain_ms 1000
 	dcb pfc set dev "$netdev" prio-pfc 3:on
-	file_is "/sys/class/net/$netdev/carrier" 0
-	wait_until 5 grep -q 1 "/sys/class/net/$netdev/carrier"
-	dcb pfc set dev "$netdev" prio-pfc 3:on
-	expect_pfc "$netdev" 3
-	file_is "$knobs/link_downed" 1
-
-	dcb app add dev "$netdev" dscp-prio 8:3
-	dcb app add dev "$netdev" dscp-prio 8:4
-	same "the APP table" "$(dcb -N app show dev "$netdev")" "dscp-prio 8:4 "
-	dcb app del dev "$netdev" dscp-prio 8:4
-	matches "the hardware's map" "$(<"$knobs/hardware_dscp_map")" '^0{9}1{7}2'
-
-	dcb ets set dev "$netdev" tc-tsa 0:ets 6:strict tc-bw 0:100
-	matches ETS "$(dcb ets show dev "$netdev" tc-bw)" '0:100 .* 6:0 '
+	dcb app add dev "$netdev" dscp-prio 0:4
+	expect_registers "$card" dcbx=host pfc=08,08 pause=0,0 lossless=0,0,0,1,0,0,0,0 \
+		trust=dscp "dscp_map=4${DEFAULT_MAP:1}"
+	expect_link_losses "$card" 1
 
 	forget_writes
-	knob "${RAILS[0]}" refuse pfc
+	refuse_once "$card" PFCC.write
 	# dcb 6.1 exits 0 on a refusal, and later versions do not.
-	dcb pfc set dev "$netdev" prio-pfc 4:on || true
+	command dcb pfc set dev "$netdev" prio-pfc 4:on || true
 	expect_pfc "$netdev" 3
-	file_is "$knobs/writes" 1
+	file_is "$CARDS/$card/writes" 1
+	matches "the commands" "$(<"$CARDS/$card/commands")" '1 PFCC.write'
+	dcb pfc set dev "$netdev" prio-pfc 4:on
+	expect_pfc "$netdev" 3 4
+}
+
+case_a_misspelt_fault_is_refused() {
+	power_on rails=1
+	run 1 bash -c "echo PFC.write >$CARDS/${RAILS[0]}/refuse"
+}
+
+# The runner would fail this case for these lines, so they are taken out of the log.
+case_an_unknown_command_is_logged() {
+	power_on rails=1
+	run '[1-9]' mstflint -d "${RAILS[0]}" query
+	matches "the kernel log" "$(busybox dmesg -c)" 'lab_firmware: no model of'
 }
 
 case_ofed_files() {
@@ -64,30 +80,32 @@ case_ofed_files() {
 	echo 112 >"$ecn/roce_np/cnp_dscp"
 	echo 6 >"$ecn/roce_np/cnp_802p_prio"
 	expect_cnp "${RAILS[0]}" 48 6
+	file_is "/sys/kernel/debug/mlx5/${RAILS[0]}/cc_params/np_cnp_dscp" 48
 	echo 1 >"$ecn/roce_rp/enable/3"
 	file_is "$ecn/roce_rp/enable/3" 1
 	file_is "$ecn/roce_np/enable/3" 0
 	file_is "$class" ""
 	echo 106 >"$class"
 	file_is "$class" "Global tclass=106"
-	matches ETS "$(dcb ets show dev "${NETDEVS[0]}" tc-bw)" '6:100'
 }
 
-case_rdma_device() {
+case_infiniband_card() {
 	power_on rails=1 link=infiniband
-	local device reader
-	device=$(rdma_of "${RAILS[0]}")
-	matches ibv_devinfo "$(ibv_devinfo -d "$device")" 'PORT_ACTIVE.*link_layer:\s+InfiniBand'
-	file_is "/sys/class/infiniband/$device/ports/1/rate" "400 Gb/sec (4X NDR)"
+	local port reader
+	port=/sys/class/infiniband/$(rdma_of "${RAILS[0]}")/ports/1
+	matches ibv_devinfo "$(ibv_devinfo)" 'PORT_ACTIVE.*link_layer:\s+InfiniBand'
+	file_is "$port/rate" "400 Gb/sec (4X NDR)"
+	matches sminfo "$(sminfo)" SMINFO_MASTER
+	matches "the switch" "$(smpquery -D nodedesc 0,1)" lab-leaf
 	knob "${RAILS[0]}" symbol_error 70000
-	file_is "/sys/class/infiniband/$device/ports/1/counters/symbol_error" 65535
+	file_is "$port/counters/symbol_error" 65535
 	start_job_on "${RAILS[0]}"
 	matches "the queue pairs" "$(rdma resource show qp)" 'type RC'
 
-	knob "${RAILS[0]}" stall_rdma 1
-	cat "/sys/class/infiniband/$device/ports/1/state" &
+	hang "${RAILS[0]}" PPCNT.read
+	cat "$port/counters/symbol_error" &
 	reader=$!
-	wait_until 5 grep -q port_stall "/proc/$reader/stack"
+	wait_until 5 grep -q cmd_exec "/proc/$reader/stack"
 	kill -KILL $reader
 	sleep 0.2
 	matches "the killed reader" "$(<"/proc/$reader/stat")" '\) D '
@@ -117,15 +135,15 @@ case_services() {
 }
 
 case_stored_link_type() {
-	local n modes=("" never forget power-cycle)
+	local address
 	power_on rails=4 link=infiniband
-	for n in 0 1 2 3; do
-		mstconfig_mode "${modes[n]}" "${RAILS[n]}"
-		run 0 mstconfig -d "${RAILS[n]}" -y set LINK_TYPE_P1=2
-	done
+	knob "${RAILS[1]}" ignore MNVDA.write
+	knob "${RAILS[2]}" forgets 1
+	knob "${RAILS[3]}" refuse MFRL.write
+	for address in "${RAILS[@]}"; do run 0 mstconfig -d "$address" -y set LINK_TYPE_P1=2; done
 	matches "the last answer" "$(<"$OUT")" 'Please power cycle'
 	run 0 mstconfig -d "${RAILS[0]}" -e query LINK_TYPE_P1
-	matches "the row" "$(<"$OUT")" '\* {8}LINK_TYPE_P1 {24}IB\(1\) {11}IB\(1\) {11}ETH\(2\)'
+	matches "the row" "$(<"$OUT")" '\* +LINK_TYPE_P1 +IB\(1\) +IB\(1\) +ETH\(2\)'
 	run 3 mstconfig -d "${RAILS[0]}" -e query LINK_TYPE_P2
 	echo kept >/var/lib/railhead/note
 	reboot_into stored_link_type_after_reboot
@@ -136,6 +154,18 @@ stored_link_type_after_reboot() {
 	same "the rails with a netdev" "${!NETDEVS[*]}" 0
 	expect_stored_link_type infiniband "${RAILS[1]}" "${RAILS[2]}"
 	expect_stored_link_type ethernet "${RAILS[0]}" "${RAILS[3]}"
-	expect_firmware_writes "${RAILS[@]}"
+	expect_firmware_writes "${RAILS[0]}" "${RAILS[2]}" "${RAILS[3]}"
 	file_is /var/lib/railhead/note kept
+}
+
+set_and_query() { # MSTCONFIG
+	"$1" -d "${RAILS[0]}" -y set LINK_TYPE_P1=2 | sed -n '/^Configurations/,$p'
+	"$1" -d "${RAILS[0]}" -e query LINK_TYPE_P1 | sed -n '/^Configurations/,$p'
+}
+
+case_the_stand_in_prints_what_mstconfig_does() {
+	power_on rails=1 link=infiniband
+	use_mstconfig_of_version "$(mstconfig --version | grep -oE '4\.[0-9]+')" "${RAILS[0]}"
+	same "the stand-in's output" "$(set_and_query /usr/local/bin/mstconfig)" \
+		"$(set_and_query /usr/bin/mstconfig)"
 }

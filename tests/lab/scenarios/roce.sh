@@ -8,7 +8,7 @@ case_plan_changes_nothing() {
 	rh 0 plan
 	expect '.changes | each(.result == "planned")' \
 		'[.changes[].setting] | unique == ["cnp_dscp", "cnp_priority", "dcbx", "dscp_map",
-			"ets", "nccl_tc", "pfc", "rdma_cm_tos"]' \
+			"ets", "nccl_tc", "pause", "pfc", "rdma_cm_tos"]' \
 		'changes("pfc") | each(.from == "none" and .to == "3")'
 	expect_no_writes
 	same "the ToS" "$(rdma_cm_tos "$(rdma_of "${RAILS[0]}")")" 0
@@ -50,7 +50,6 @@ case_ofed_driver() {
 		file_is "/sys/class/infiniband/$(rdma_of "${RAILS[n]}")/tc/1/traffic_class" \
 			"Global tclass=106"
 	done
-	# This flavour reads back 100% for each strict class.
 	forget_writes
 	rh 0 apply
 	expect_no_writes
@@ -69,7 +68,7 @@ case_mends_only_what_differs() {
 	expect '.changes | map([.setting, .subject]) == [["dscp_map", $rails[1]]]'
 	expect_default_qos 1
 	expect_no_writes "${RAILS[0]}"
-	file_is "/sys/kernel/lab/${RAILS[1]}/link_downed" 1
+	expect_link_losses "${RAILS[1]}" 1
 }
 
 case_waits_for_the_link_that_pfc_bounced() {
@@ -81,27 +80,27 @@ case_waits_for_the_link_that_pfc_bounced() {
 	file_is "/sys/class/net/${NETDEVS[1]}/carrier" 1
 }
 
-has_no_carrier() { # NETDEV...
-	local netdev
-	for netdev; do [[ $(<"/sys/class/net/$netdev/carrier") == 0 ]] || return 1; done
-}
-
 # No link returns until all have fallen, so a wait after each card would never end.
 case_waits_for_all_links_at_once() {
-	local address netdev
+	local address
 	power_on rails=3
 	policy 'roce = { };'
 	for address in "${RAILS[@]}"; do knob "$address" retrain_ms 600000; done
 	rh_in_background apply
 	wait_until 30 has_no_carrier "${NETDEVS[@]}"
-	for netdev in "${NETDEVS[@]}"; do ip link set "$netdev" carrier on; done
+	for address in "${RAILS[@]}"; do
+		knob "$address" retrain_ms 100
+		lose_link "$address"
+		sleep 0.1 # the firmware looks at its links fifty times a second
+		regain_link "$address"
+	done
 	finish_job 0
 }
 
 case_one_card_refuses_and_seven_are_configured() {
 	power_on
 	policy 'roce = { };'
-	knob "${RAILS[2]}" refuse pfc
+	refuse_once "${RAILS[2]}" PFCC.write 1
 	rh 1 apply
 	expect 'results("failed") | map([.setting, .subject]) == [["pfc", $rails[2]]]' \
 		'results("failed") | each(says("invalid argument"))' \
@@ -111,26 +110,29 @@ case_one_card_refuses_and_seven_are_configured() {
 	run 1 railhead status
 }
 
-# One rail for each setting, so that one run tries them all.
-expect_each_setting_to_fail() { # KNOB
-	local n settings=(dcbx dscp_map ets pfc ecn cnp_dscp cnp_priority traffic_class) filters=()
+# One rail for each command, so that one run tries them all.
+expect_each_setting_to_fail() { # KNOB RAIL_NUMBER...
+	local n filters=() pairs=(dcbx:DCBX_PARAM.write dscp_map:QPDPM.write ets:QTCT.write
+		pfc:PFCC.write ecn:MODIFY_CONG_STATUS cnp_dscp:MODIFY_CONG_PARAMS
+		cnp_priority:MODIFY_CONG_PARAMS traffic_class:LAB_TRAFFIC_CLASS.write)
 	power_on ofed
-	policy 'roce = { };'
-	for n in {0..7}; do
-		knob "${RAILS[n]}" "$1" "${settings[n]}"
-		filters+=("changes(\"${settings[n]}\") | at(\$rails[$n]) |
+	policy 'roce = { priority = 4; };'
+	for n in "${@:2}"; do
+		knob "${RAILS[n]}" "$1" "${pairs[n]#*:}"
+		filters+=("changes(\"${pairs[n]%:*}\") | at(\$rails[$n]) |
 			each(.result == \"failed\" and .detail > \"\")")
 	done
 	rh 1 apply
-	expect "${filters[@]}" 'failures | subjects == $rails'
+	expect "${filters[@]}" "failures | subjects | length == $(($# - 1))"
 }
 
 case_every_refusal_is_noticed() {
-	expect_each_setting_to_fail refuse
+	expect_each_setting_to_fail refuse {0..7}
 }
 
-case_every_dropped_write_is_noticed() {
-	expect_each_setting_to_fail ignore
+# The driver answers for the DCBX mode and the DSCP map from memory, and never asks the card again.
+case_every_dropped_write_that_can_be_read_back_is_noticed() {
+	expect_each_setting_to_fail ignore {2..7}
 }
 
 case_nccl_conf_keeps_other_lines() {

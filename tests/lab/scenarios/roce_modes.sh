@@ -8,12 +8,19 @@ case_lossy() {
 	dcb pfc set dev "${NETDEVS[0]}" prio-pfc 3:on
 	policy 'roce = { mode = "lossy"; };'
 	rh 0 apply
-	expect 'troubles == []' 'changes("pfc") | subjects == [$rails[0]]'
+	expect 'troubles == []' 'changes("pfc") | subjects == [$rails[0]]' \
+		'changes("pause") | subjects == [$rails[1]]'
+	expect_registers "${RAILS[1]}" pause=0,0
 	expect_pfc "${NETDEVS[0]}"
 	expect_pfc "${NETDEVS[1]}"
 	expect_cnp "${RAILS[1]}" 48 6
 	file_is "/sys/class/net/${NETDEVS[1]}/ecn/roce_rp/enable/3" 1
-	file_is "/sys/kernel/lab/${RAILS[1]}/link_downed" 0
+	expect_link_losses "${RAILS[1]}" 0
+
+	ethtool -A "${NETDEVS[1]}" rx on
+	rh 0 check
+	expect 'troubles | map([.check, .subject, .status]) == [["roce.qos", $rails[1], "warn"]]' \
+		'troubles | each(says("global pause"))'
 }
 
 case_other_values() {

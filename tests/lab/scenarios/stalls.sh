@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=bash disable=SC2016
-# Reads and tools that never return.
+# Firmware commands that never return.
 
 # Through a pipe, which closes only when no process that railhead left behind holds it.
 check_in_time() {
@@ -11,21 +11,22 @@ check_in_time() {
 
 case_one_card_stalls() {
 	local left
-	power_on
-	knob "${RAILS[2]}" stall_rdma 1
-	ip link set "${NETDEVS[6]}" carrier off
+	power_on rails=4
+	policy
+	hang "${RAILS[2]}" PPCNT.read
+	lose_link "${RAILS[3]}"
 	check_in_time
-	expect 'troubles | subjects == [$rails[2], $rails[6]]' \
+	expect 'troubles | subjects == [$rails[2], $rails[3]]' \
 		'troubles | at($rails[2]) | each(.status == "unknown")' \
-		'troubles | at($rails[6]) | each(.check == "port.state" and .status == "fail")'
+		'troubles | at($rails[3]) | each(.check == "port.state" and .status == "fail")'
 	left=$(count_processes railhead)
 	check_in_time
 	check_in_time
-	expect 'troubles | subjects == [$rails[2], $rails[6]]'
+	expect 'troubles | subjects == [$rails[2], $rails[3]]'
 	same "the count of stuck processes" "$(count_processes railhead)" "$left"
 
-	knob "${RAILS[2]}" stall_rdma 0
-	ip link set "${NETDEVS[6]}" carrier on
+	knob "${RAILS[2]}" slow none
+	regain_link "${RAILS[3]}"
 	rh 0 check
 	same "the count of stuck processes" "$(count_processes railhead)" 0
 }
@@ -33,51 +34,63 @@ case_one_card_stalls() {
 case_every_card_stalls() {
 	local address
 	power_on
-	for address in "${RAILS[@]}"; do knob "$address" stall_rdma 1; done
+	for address in "${RAILS[@]}"; do hang "$address" PPCNT.read; done
 	check_in_time
 	expect 'failures | subjects | contains($rails)'
 }
 
-# This read holds the kernel's lock on all network configuration.
+# These reads hold the kernel's lock on all network configuration.
+expect_only_the_hung_card_to_be_named() { # COMMAND
+	power_on rails=3
+	policy 'roce = { };'
+	rh 0 apply
+	hang "${RAILS[1]}" "$1"
+	for _ in first second; do
+		check_in_time
+		expect 'troubles | subjects - ["node"] == [$rails[1]] and each(.status == "unknown")' \
+			'findings("pcie.link") | each(.status == "pass")' \
+			'findings("port.state") | subjects == [$rails[0], $rails[2]]'
+	done
+}
+
 case_a_dcb_read_stalls() {
-	power_on
-	knob "${RAILS[2]}" stall_dcb 1
+	expect_only_the_hung_card_to_be_named PFCC.read
+}
+
+case_the_read_of_a_speed_stalls() {
+	expect_only_the_hung_card_to_be_named PPLM.read
+}
+
+case_another_programs_call_holds_the_lock() {
+	power_on rails=2
+	policy 'roce = { };'
+	rh 0 apply
+	hang "${RAILS[1]}" PPLM.read
+	ethtool --show-fec "${NETDEVS[1]}" &
+	wait_until 10 grep -q cmd_exec "/proc/$!/stack"
 	check_in_time
-	expect 'failures | at($rails[2]) | each(.status == "unknown")' \
-		'findings("pcie.link") | each(.status == "pass")'
+	expect 'troubles | subjects == ["node"] and each(.status == "unknown" and says("lock"))'
 }
 
 case_apply_configures_the_other_cards() {
 	power_on rails=3
 	policy 'roce = { };'
-	knob "${RAILS[1]}" stall_rdma 1
+	hang "${RAILS[1]}" PPCNT.read
 	rh 1 apply --wait 2
 	expect 'failures | subjects == [$rails[1]]'
 	expect_default_qos 0 2
-}
-
-case_mstconfig_hangs_on_one_card() {
-	power_on rails=2 link=infiniband
-	mstconfig_mode hang "${RAILS[0]}"
-	policy 'rails = { link_type = "ethernet"; };'
-	rh 1 apply --timeout 5
-	expect 'changes("link_type") | at($rails[0]) | each(says("time|answer|finish"))'
-	expect_firmware_writes "${RAILS[1]}"
-	# SIGKILL alone could leave the card's semaphore taken.
-	matches "the calls of mstconfig" "$(</run/card/calls)" "terminated on ${RAILS[0]}"
-	same "the count of mstconfig" "$(count_processes mstconfig)" 0
 }
 
 case_hung_driver_holds_the_lock_of_all_networking() {
 	local left
 	power_on rails=2
 	policy
-	knob "${RAILS[0]}" stall_dcb 1
+	hang "${RAILS[0]}" PFCC.read
 	rh 1 check --timeout 6
 	rh 1 check --timeout 6
 	left=$(count_processes railhead)
 	rh 1 check --timeout 6
 	expect 'findings("port.state") | subjects == [$rails[1]]'
 	same "the count of stuck processes" "$(count_processes railhead)" "$left"
-	knob "${RAILS[0]}" stall_dcb 0
+	knob "${RAILS[0]}" slow none
 }

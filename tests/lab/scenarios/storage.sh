@@ -50,7 +50,7 @@ case_full_run_leaves_no_old_ready() {
 	rh 0 check
 	run 0 railhead status
 	fill_run
-	ip link set "${NETDEVS[0]}" carrier off
+	lose_link "${RAILS[0]}"
 	rh 1 check
 	run 1 railhead status
 }
@@ -69,7 +69,7 @@ case_read_only_etc() {
 	power_on rails=2
 	policy 'roce = { };'
 	mount -o bind,ro /etc /etc
-	rh 0 apply
+	rh 1 apply
 	expect 'results("failed") | map(.setting) == ["nccl_tc"] and all(says("read-only"))' \
 		'.verdict == "degraded"'
 	expect_default_qos 0 1

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=bash disable=SC2016
-# The installed units under the real systemd. A boot is costly, so one case has all three.
+# The units' order, sandbox, timer and manual. A boot is costly, so one case has all three.
 
 # shellcheck disable=SC1091
 . /lab/sources/guest/systemd.sh
@@ -25,13 +25,6 @@ prepare_node() { # [METRICS_FOLDER]
 	from_manual "Turning it on"
 }
 
-port() { # RAIL_NUMBER up|down
-	local state=4 physical=5
-	[[ $2 == up ]] || state=1 physical=2
-	knob "${RAILS[$1]}" phys_state $physical
-	knob "${RAILS[$1]}" state $state
-}
-
 case_three_boots() {
 	local unit
 	prepare_node
@@ -39,7 +32,8 @@ case_three_boots() {
 	wait_until 120 test -e /run/lab/reboot
 	expect_firmware_writes "${RAILS[@]}"
 	expect_stored_link_type ethernet "${RAILS[@]}"
-	[[ -e /tmp/mstconfig.${RAILS[0]%.*} ]] || fail "mstconfig's lock is not in the shared /tmp"
+	[[ -e /tmp/mstflint_lockfiles/${RAILS[0]}_config ]] ||
+		fail "mstconfig's lock is not in the shared /tmp"
 	for unit in networking railhead slurmd; do
 		same "the start of $unit" "$(property $unit InactiveExitTimestampMonotonic)" 0
 	done
@@ -53,7 +47,7 @@ comes_back_ready() {
 	chown 65534:65534 /etc/nccl.conf
 	drop_in railhead-check.timer '[Timer]' OnActiveSec=1 OnUnitInactiveSec=2 \
 		RandomizedDelaySec=0 AccuracySec=100ms
-	port 1 down
+	lose_link "${RAILS[1]}"
 	boot_systemd
 	boots_in_order
 	all_fixups_were_made
@@ -73,7 +67,7 @@ boots_in_order() {
 	await railhead.service StatusText "^Waiting up to [0-9]+ s: .*$(rdma_of "${RAILS[1]}")"
 	matches "the waiting process" "$(<"/proc/$(property railhead.service MainPID)/status")" \
 		'NoNewPrivs:.1.Seccomp:.2'
-	port 1 up
+	regain_link "${RAILS[1]}"
 	await multi-user.target ActiveState '^active'
 	expect_order railhead-early.service networking.service storage.mount
 	expect_order network-online.target railhead.service slurmd.service
@@ -84,10 +78,14 @@ boots_in_order() {
 }
 
 all_fixups_were_made() {
-	local conf=/proc/sys/net/ipv4/conf/${NETDEVS[1]}
+	local address conf=/proc/sys/net/ipv4/conf/${NETDEVS[1]}
 	expect_loaded mlx5_ib ib_uverbs ib_umad rdma_ucm nvidia_peermem
 	expect_firmware_writes "${RAILS[@]}"
-	expect_cnp "${RAILS[1]}" 48 6
+	expect_no_mstconfig
+	for address in "${RAILS[@]}"; do
+		expect_cnp "$address" 48 6
+		expect_registers "$address" mtu=9022
+	done
 	same "rdma_cm's ToS" "$(rdma_cm_tos "$(rdma_of "${RAILS[1]}")")" 106
 	matches nccl.conf "$(</etc/nccl.conf)" 'NCCL_DEBUG=WARN.*NCCL_IB_TC=106'
 	same "its owner" "$(busybox stat -c %u:%g /etc/nccl.conf)" 65534:65534
@@ -145,15 +143,9 @@ the_sandbox_hides_nothing_from_a_check() {
 }
 
 a_driver_reload_is_mended_in_one_run() {
-	local address action
-	rmmod mlx5_ib
-	# The model of mlx5_core cannot be unloaded, so it lets go of the cards instead.
-	for action in unbind bind; do
-		for address in "${RAILS[@]}"; do
-			echo "$address" >/sys/bus/pci/drivers/mlx5_core/$action
-		done
-	done
-	expect_pfc "${NETDEVS[1]}"
+	rmmod mlx5_ib mlx5_core
+	modprobe mlx5_core
+	expect_registers "${RAILS[1]}" classes=1,0,2,3,4,5,6,7
 	ip -batch /run/lab/addresses
 	modprobe mlx5_ib
 	await railhead-reapply.service StatusText '^ready: '
@@ -168,7 +160,7 @@ boots_though_not_ready() {
 	prepare_node $OTHER_METRICS
 	from_manual "Changing the waits"
 	from_manual "Metrics in another folder"
-	port 1 down
+	lose_link "${RAILS[1]}"
 	boot_systemd
 	let_opensm_start
 	await multi-user.target ActiveState '^active'

@@ -2,6 +2,12 @@
 # shellcheck shell=bash disable=SC2016
 # Soft-RoCE between two rails: what apply sets reaches the wire, and accept drives real perftest.
 
+# The firmware's model moves no frames, so tc takes them across before the driver sees them.
+lay_cable() { # FROM TO
+	tc qdisc add dev "$1" clsact
+	tc filter add dev "$1" egress matchall action mirred ingress redirect dev "$2"
+}
+
 # Both ends are on one host, so they are routed ahead of the local table, or lo would carry them.
 join_rails() {
 	local n ends=(198.18.0.1 198.18.0.2)
@@ -12,9 +18,8 @@ join_rails() {
 	ip rule add pref 100 lookup local
 	ip rule add pref 101 lookup main
 	[[ ! $(ip rule list pref 0) ]] || ip rule del pref 0
-	modprobe -a crc32_generic rdma_rxe
 	for n in 0 1; do
-		knob "${RAILS[n]}" cable "$(<"/sys/class/net/${NETDEVS[1 - n]}/ifindex")"
+		lay_cable "${NETDEVS[n]}" "${NETDEVS[1 - n]}"
 		ip route add "${ends[1 - n]}" dev "${NETDEVS[n]}" src "${ends[n]}" table 1$n
 		ip rule add pref 10 iif lo to "${ends[1 - n]}" lookup 1$n
 		rdma link add rxe$n type rxe netdev "${NETDEVS[n]}"
@@ -25,10 +30,10 @@ is_listening() {
 	[[ $(rdma resource show cm_id) == *LISTEN* ]]
 }
 
-# Of the packets that leave rail 0. Sets CAPTURE.
+# Of the packets that reach rail 1. Sets CAPTURE.
 start_capture() {
 	# Only full packets: connection management has a class of its own.
-	tcpdump -Z root -nv -c 20 -s 96 -i "${NETDEVS[0]}" --immediate-mode \
+	tcpdump -Z root -nv -c 20 -s 96 -i "${NETDEVS[1]}" --immediate-mode \
 		'udp port 4791 and greater 4096' >/tmp/packets 2>/tmp/tcpdump &
 	CAPTURE=$!
 	wait_until 30 grep -q listening /tmp/tcpdump
@@ -52,7 +57,7 @@ transfer() {
 }
 
 case_soft_roce_carries_dscp_26() {
-	power_on rails=2 roce=0 one_subnet
+	power_on rails=2 modules=soft one_subnet
 	join_rails
 	transfer
 	same "the marking before apply" "$MARKS" "tos 0x0"
@@ -72,8 +77,7 @@ half_policy() { # FILE RAIL_TO_LEAVE_OUT
 }
 
 case_accept_in_loopback_goes_by_the_limit() {
-	power_on rails=1 roce=0
-	modprobe -a crc32_generic rdma_rxe
+	power_on rails=1 modules=soft
 	rdma link add rxe0 type rxe netdev "${NETDEVS[0]}"
 	policy
 	rh 0 accept --duration 2 --min-bandwidth 0.001
@@ -86,7 +90,7 @@ case_accept_in_loopback_goes_by_the_limit() {
 }
 
 case_accept_back_to_back_uses_the_cable_and_the_class() {
-	power_on rails=2 roce=0 one_subnet
+	power_on rails=2 modules=soft one_subnet
 	join_rails
 	policy 'roce = { };'
 	rh 0 apply

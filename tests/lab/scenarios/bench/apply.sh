@@ -51,7 +51,7 @@ case_boot() {
 	figure retrain $((RETRAIN_MS * 1000))
 	timed apply_and_wait railhead apply --boot --json
 
-	: >/run/card/calls
+	forget_writes
 	rh 0 apply --boot
-	figure mstconfig "$(wc -l </run/card/calls)"
+	figure mstconfig "$(cat "$CARDS"/*/tool_accesses | grep -cvx 0 || true)"
 }

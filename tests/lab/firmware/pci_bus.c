@@ -5,7 +5,7 @@
  */
 #include <linux/module.h>
 
-#include "pci_function.h"
+#include "card.h"
 
 static bool unlock;
 module_param(unlock, bool, 0644);
@@ -18,13 +18,14 @@ MODULE_PARM_DESC(iommu, "at power-on, put the endpoints in an IOMMU group of thi
 struct root {
 	struct list_head list;
 	struct pci_sysdata sysdata;
-	struct resource numbers;
+	struct resource numbers, window;
 	struct pci_bus *bus;
 };
 
 static LIST_HEAD(functions);
 static LIST_HEAD(roots);
-static struct kobject *iommu_groups, *iommu_group;
+static struct irq_domain *msi_domain;
+static struct kobject *iommu_group;
 
 static struct function *find(struct pci_bus *bus, unsigned int devfn)
 {
@@ -94,13 +95,21 @@ static int add_root(const struct function *port)
 	root->numbers.end = port->config[PCI_SUBORDINATE_BUS];
 	root->numbers.flags = IORESOURCE_BUS;
 	pci_add_resource(&resources, &root->numbers);
-	root->bus = pci_scan_root_bus(NULL, port->bus, &config_ops, &root->sysdata, &resources);
+	root->window.start = bus_window(root->numbers.start);
+	root->window.end = bus_window(root->numbers.end + 1) - 1;
+	root->window.flags = IORESOURCE_MEM;
+	pci_add_resource(&resources, &root->window);
+	root->bus = pci_create_root_bus(NULL, port->bus, &config_ops, &root->sysdata, &resources);
 	if (!root->bus) {
 		pci_free_resource_list(&resources);
 		kfree(root);
 		return -ENODEV;
 	}
 	list_add(&root->list, &roots);
+	/* Before the scan, in which each function inherits it. */
+	dev_set_msi_domain(&root->bus->dev, msi_domain);
+	pci_scan_child_bus(root->bus);
+	pci_bus_claim_resources(root->bus);
 	err = describe_below(root->bus);
 	pci_bus_add_devices(root->bus);
 	return err;
@@ -131,7 +140,7 @@ static int power_off(void)
 		kfree(root);
 	}
 	list_for_each_entry_safe(f, next, &functions, list)
-		kvfree(f);
+		function_free(f);
 	INIT_LIST_HEAD(&roots);
 	INIT_LIST_HEAD(&functions);
 	return 0;
@@ -175,12 +184,16 @@ static ssize_t type_show(struct kobject *kobj, struct kobj_attribute *attribute,
 static struct kobj_attribute type_attribute = __ATTR_RO(type);
 
 /* There is no exit function: the bus stays for as long as the guest runs. */
-static int __init lab_pci_init(void)
+static int __init lab_firmware_init(void)
 {
-	iommu_groups = kobject_create_and_add("lab_iommu_groups", kernel_kobj);
-	iommu_group = iommu_groups ? kobject_create_and_add("0", iommu_groups) : NULL;
-	return iommu_group ? sysfs_create_file(iommu_group, &type_attribute.attr) : -ENOMEM;
+	struct kobject *groups = kobject_create_and_add("lab_iommu_groups", kernel_kobj);
+
+	iommu_group = groups ? kobject_create_and_add("0", groups) : NULL;
+	msi_domain = msi_domain_create();
+	if (!iommu_group || !msi_domain)
+		return -ENOMEM;
+	return sysfs_create_file(iommu_group, &type_attribute.attr) ?: knobs_init() ?: cards_start();
 }
 
-module_init(lab_pci_init);
+module_init(lab_firmware_init);
 MODULE_LICENSE("GPL");

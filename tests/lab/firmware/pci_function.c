@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Every function is Gen5 x16 and has neither BARs nor interrupts, which would need real memory. */
-#include <asm/unaligned.h>
-
-#include "pci_function.h"
+/* Every function is Gen5 x16. Only a card has a BAR, MSI-X and the vendor's gateway. */
+#include "card.h"
 
 /* Where the capabilities lie. */
 #define EXPRESS 0x40
 #define VPD 0x80
+#define MSIX 0x9c
+#define GATEWAY 0xc0
 #define EXTENDED 0x100
 
 #define GEN5_X16 (5 | 16 << 4)
@@ -50,8 +50,9 @@ static void make_bridge(struct function *f, u8 secondary, u8 subordinate)
 	f->config[PCI_SUBORDINATE_BUS] = subordinate;
 	/* A zeroed window counts as open, and pcieport then cannot enable the bridge. */
 	f->config[PCI_IO_BASE] = 0xf0;
-	put16(f->config, PCI_MEMORY_BASE, 0xfff0);
 	put16(f->config, PCI_PREF_MEMORY_BASE, 0xfff0);
+	put16(f->config, PCI_MEMORY_BASE, bus_window(secondary) >> 16);
+	put16(f->config, PCI_MEMORY_LIMIT, (bus_window(subordinate + 1) - SZ_1M) >> 16);
 	if (f->type == PCI_EXP_TYPE_UPSTREAM)
 		return;
 	put32(f->config, EXTENDED, PCI_EXT_CAP_ID_ACS | 1 << 16);
@@ -88,6 +89,27 @@ static void add_vpd(struct function *f, const char *serial, const char *vendor_t
 	at[1] = 0x78; /* the end tag */
 }
 
+static bool add_card(struct function *f, u16 class)
+{
+	put32(f->config, PCI_BASE_ADDRESS_0, function_bar(f));
+	put32(f->writable, PCI_BASE_ADDRESS_0, -BAR_SIZE);
+
+	f->config[VPD + PCI_CAP_LIST_NEXT] = MSIX;
+	f->config[MSIX] = PCI_CAP_ID_MSIX;
+	put16(f->config, MSIX + PCI_MSIX_FLAGS, MSIX_VECTORS - 1);
+	put16(f->writable, MSIX + PCI_MSIX_FLAGS, PCI_MSIX_FLAGS_ENABLE | PCI_MSIX_FLAGS_MASKALL);
+	put32(f->config, MSIX + PCI_MSIX_TABLE, MSIX_TABLE);
+	put32(f->config, MSIX + PCI_MSIX_PBA, MSIX_TABLE + SZ_4K);
+
+	f->config[MSIX + PCI_CAP_LIST_NEXT] = GATEWAY;
+	f->config[GATEWAY] = PCI_CAP_ID_VNDR;
+	f->config[GATEWAY + PCI_CAP_FLAGS] = GATEWAY_SIZE;
+
+	f->card = card_create(f, class == PCI_CLASS_NETWORK_ETHERNET ? LINK_ETHERNET
+								     : LINK_INFINIBAND);
+	return f->card;
+}
+
 static bool parse_endpoint(struct function *f, const char *words)
 {
 	char serial[32], vendor_text[64];
@@ -101,7 +123,7 @@ static bool parse_endpoint(struct function *f, const char *words)
 	put16(f->config, PCI_SUBSYSTEM_ID, 1);
 	put32(f->config, EXTENDED, PCI_EXT_CAP_ID_ATS | 1 << 16);
 	add_vpd(f, serial, vendor_text);
-	return true;
+	return get_unaligned_le16(f->config) != PCI_VENDOR_ID_MELLANOX || add_card(f, class);
 }
 
 static bool parse_bridge(struct function *f, const char *words)
@@ -130,6 +152,8 @@ static bool parse(struct function *f, const char *line)
 	if (sscanf(line, "%hhx:%x.%x %hx:%hx %7s%n", &f->bus, &device, &number, &vendor_id,
 		   &device_id, type, &used) != 6)
 		return false;
+	if (number >= CARD_FUNCTIONS)
+		return false;
 	while (!types[f->type] || strcmp(types[f->type], type))
 		if (++f->type == ARRAY_SIZE(types))
 			return false;
@@ -155,13 +179,33 @@ struct function *function_parse(const char *line)
 	return ERR_PTR(-EINVAL);
 }
 
+void function_free(struct function *f)
+{
+	if (f->card)
+		card_destroy(f->card);
+	kvfree(f);
+}
+
+static bool in_gateway(const struct function *f, int where, int size)
+{
+	return f->card && size == 4 && where > GATEWAY && where < GATEWAY + GATEWAY_SIZE;
+}
+
+/* A function whose vendor ID was overwritten with ones has fallen off the bus. */
+bool function_is_off_the_bus(const struct function *f)
+{
+	return get_unaligned_le16(f->config + PCI_VENDOR_ID) == 0xffff;
+}
+
 u32 function_read(const struct function *f, int where, int size)
 {
 	u32 value = ~0u >> (32 - 8 * size);
 
-	/* A function whose vendor ID was overwritten with ones has fallen off the bus. */
-	if (f && get_unaligned_le16(f->config + PCI_VENDOR_ID) != 0xffff)
-		memcpy(&value, f->config + where, size);
+	if (!f || function_is_off_the_bus(f))
+		return value;
+	if (in_gateway(f, where, size))
+		return gateway_read(f->card, where - GATEWAY);
+	memcpy(&value, f->config + where, size);
 	return value;
 }
 
@@ -179,6 +223,8 @@ void function_write(struct function *f, int where, int size, u32 value, bool for
 {
 	int i;
 
+	if (in_gateway(f, where, size))
+		return gateway_write(f->card, where - GATEWAY, value);
 	for (i = where; i < where + size; i++, value >>= 8) {
 		u8 mask = force ? 0xff : f->writable[i];
 

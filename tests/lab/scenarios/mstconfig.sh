@@ -1,0 +1,121 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash disable=SC2016
+# The real mstconfig when it cannot do its job, and other versions of it.
+
+infiniband_node() { # [OPTION]...
+	power_on rails=2 link=infiniband "$@"
+	policy 'rails = { link_type = "ethernet"; };'
+}
+
+hide_mstconfig() {
+	busybox mount --bind /dev/null /usr/bin/mstconfig
+}
+
+case_is_missing() {
+	infiniband_node
+	hide_mstconfig
+	expect_refusal link_type "${RAILS[0]}" mstflint
+}
+
+case_mlxconfig_serves_too() {
+	infiniband_node
+	cp /usr/bin/mstconfig /usr/local/bin/mlxconfig
+	hide_mstconfig
+	rh 3 apply
+	expect_stored_link_type ethernet "${RAILS[@]}"
+}
+
+case_every_layout() {
+	local version
+	infiniband_node
+	for version in 4.22 4.25 4.26 4.31 4.36; do
+		use_mstconfig_of_version $version "${RAILS[@]}"
+		/usr/local/bin/mstconfig -d "${RAILS[0]}" -y set LINK_TYPE_P1=2 >/dev/null
+		rh 0 plan
+		expect 'changes("link_type") | at($rails[1]) | each(.result == "planned")' \
+			'changes("link_type") | at($rails[0]) | each(.result == "pending-reboot")'
+	done
+}
+
+expect_lock_to_be_named() { # KNOB ADVICE
+	infiniband_node
+	knob "${RAILS[0]}" "$1" 4242
+	rh 1 apply
+	expect "changes(\"link_type\") | at(\$rails[0]) |
+		each(.result == \"refused\" and says(\"card.s lock.*$2\") and (says(\"root\") | not))"
+	expect_firmware_writes "${RAILS[1]}"
+}
+
+# mstconfig's own clear_semaphore would wait for this very lock.
+case_the_command_semaphore_is_held() {
+	expect_lock_to_be_named tool_lock power-cycle
+	knob "${RAILS[0]}" tool_lock 0
+	rh 3 apply
+	expect_firmware_writes "${RAILS[@]}"
+}
+
+case_the_gateways_semaphore_is_held() {
+	expect_lock_to_be_named gateway_lock "mstmcra -c 0000:14:00.0"
+	run 0 mstmcra -c 0000:14:00.0
+	rh 3 apply
+	expect_firmware_writes "${RAILS[@]}"
+}
+
+case_sysfs_is_read_only() {
+	infiniband_node
+	mount -o remount,bind,ro /sys
+	expect_refusal link_type "${RAILS[0]}" "writable /sys"
+}
+
+case_a_read_only_link_type() {
+	local refused='changes("link_type") | each(.result == "refused" and says("DPU or the BMC"))'
+	infiniband_node knobs=link_type_read_only:1
+	rh 1 apply
+	expect "$refused"
+	use_mstconfig_of_version 4.36 "${RAILS[@]}"
+	echo read-only >/run/card/mode
+	rh 0 plan
+	expect "$refused" 'changes("link_type") | each(says("fixed") | not)'
+}
+
+# The first question is only whether the firmware has stored settings at all.
+case_one_failed_question_is_no_fixed_link_type() {
+	infiniband_node
+	refuse_once "${RAILS[0]}" MNVQC.read 1
+	rh 3 apply
+	file_is "$CARDS/${RAILS[0]}/refuse" ""
+	expect_firmware_writes "${RAILS[@]}"
+}
+
+mstconfig_has_ended() {
+	(($(count_processes mstconfig) == 0))
+}
+
+case_a_query_hangs_on_one_card() {
+	infiniband_node
+	hang "${RAILS[0]}" MNVDA.read
+	rh 1 apply --timeout 8
+	expect 'changes("link_type") | at($rails[0]) | each(says("did not finish"))'
+	expect_firmware_writes "${RAILS[1]}"
+	knob "${RAILS[0]}" slow none
+	wait_until 30 mstconfig_has_ended
+	expect_none tool_lock
+}
+
+case_a_slow_write_leaves_no_lock_behind() {
+	infiniband_node
+	hang "${RAILS[0]}" MNVDA.write
+	rh 1 apply --timeout 8
+	expect 'changes("link_type") | at($rails[0]) | each(.result == "failed")'
+	knob "${RAILS[0]}" slow none
+	wait_until 30 mstconfig_has_ended
+	expect_none tool_lock
+	expect_stored_link_type ethernet "${RAILS[0]}"
+
+	# The tool was stopped before it told the firmware to load the value at the next reboot.
+	file_is "$CARDS/${RAILS[0]}/reloads_at_reboot" 0
+	rh 3 apply
+	file_is "$CARDS/${RAILS[0]}/reloads_at_reboot" 1
+	rh 0 revert
+	expect_stored_link_type infiniband "${RAILS[@]}"
+}

@@ -1,0 +1,66 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash disable=SC2016
+# After a refused write, the driver's answer no longer shows what the card does.
+
+roce_node() { # [ROCE_SETTINGS]
+	power_on rails=1
+	policy "roce = { ${1:-} };"
+}
+
+expect_doubt() { # ADVICE
+	local filter="findings(\"roce.qos\") | each(.status == \"fail\" and says(\"$1\"))"
+	rh 1 check
+	expect "$filter"
+	rh 1 check --from - <"$OUT"
+	expect "$filter"
+}
+
+case_the_map_is_refused_for_a_whole_apply() {
+	roce_node 'priority = 4;'
+	knob "${RAILS[0]}" refuse QPDPM.write
+	rh 1 apply
+	rh 1 apply
+	expect_registers "${RAILS[0]}" trust=pcp
+	knob "${RAILS[0]}" refuse none
+	expect_doubt "railhead apply"
+	rh 0 apply
+	expect_registers "${RAILS[0]}" trust=dscp pfc=10,10
+}
+
+case_a_map_that_was_finished_by_hand_is_still_in_doubt() {
+	roce_node 'priority = 4;'
+	refuse_once "${RAILS[0]}" QPDPM.write
+	rh 1 apply --state-dir /tmp/elsewhere
+	dcb app add dev "${NETDEVS[0]}" dscp-prio 26:4 48:6
+	expect_registers "${RAILS[0]}" trust=pcp
+	expect_doubt "railhead apply"
+	rh 0 apply
+	expect_registers "${RAILS[0]}" trust=dscp
+}
+
+# The driver has then lost count of the entries, and never trusts DSCP again.
+case_a_refused_delete_takes_a_driver_reload() {
+	roce_node
+	rh 0 apply
+	refuse_once "${RAILS[0]}" QPDPM.write
+	rh 1 revert
+	rh 1 apply
+	expect 'changes("dscp_map") | each(.result == "refused" and says("devlink dev reload"))'
+	expect_registers "${RAILS[0]}" trust=pcp
+	expect_doubt "devlink dev reload pci/${RAILS[0]}"
+	reload_driver "${RAILS[0]}"
+	rh 0 apply
+	expect_default_qos 0
+}
+
+case_half_an_ets_is_not_called_the_default() {
+	roce_node
+	knob "${RAILS[0]}" refuse QETCR.write
+	rh 1 apply
+	expect_registers "${RAILS[0]}" classes=0,0,0,3,0,0,6,0 groups=7,7,7,7,7,7,7,7
+	expect 'failures | each(says("driver default") | not)'
+	knob "${RAILS[0]}" refuse none
+	rh 0 revert
+	expect 'changes("ets") | each(.from != .to and .to == "driver default")'
+	expect_registers "${RAILS[0]}" classes=1,0,2,3,4,5,6,7
+}
