@@ -154,7 +154,11 @@ static int converge(struct session *session, const struct workbench *bench, stru
 	tried = session->changes.count;
 	if (r == 0)
 		r = apply_stages(bench, STAGE_HOST, err);
-	return r == 0 && session->changes.count > tried ? await_links(session, start, err) : r;
+	if (r == 0 && session->changes.count > tried)
+		r = await_links(session, start, err);
+	if (r == 0 && !has_option(session->options, EARLY))
+		r = apply_headroom(bench, err);
+	return r;
 }
 
 /* Why the load failed is a fact, so that the report gives the same findings anywhere. */
@@ -244,6 +248,26 @@ int command_apply(const struct options *options, struct error *err)
 	return r < 0 ? r : apply_exit_status(&session, r);
 }
 
+/* A revert has no verdict, so it says itself when a link that it took down has not come back. */
+static void note_lost_links(struct session *session)
+{
+	if (has_option(session->options, WAIT) && !session->options->wait_ms)
+		return;
+	for_each_change(change, &session->changes) {
+		const struct function *function = change_function(change, session->node);
+
+		if (change->result != RESULT_APPLIED || !change->dropped_live_link || !function ||
+		    !is_false(function->nic.carrier))
+			continue;
+		for_each_finding(finding, &session->findings)
+			if (finding->subject == function && finding->blocks &&
+			    finding->check->settles)
+				change_end(change, RESULT_FAILED,
+					   "it is back, and the link is still down. %s",
+					   finding->advice);
+	}
+}
+
 int command_revert(const struct options *options, struct error *err)
 {
 	AUTO(session_close) struct session session = { 0 };
@@ -256,8 +280,10 @@ int command_revert(const struct options *options, struct error *err)
 		r = revert_all(&bench, &unrestored, err);
 	if (r == 0)
 		r = await_links(&session, clock_now_ms(), err);
-	if (r == 0)
-		r = outcome_conclude(&session, err);
+	if (r < 0)
+		return r;
+	note_lost_links(&session);
+	r = outcome_conclude(&session, err);
 	if (r < 0)
 		return r;
 	if (unrestored)

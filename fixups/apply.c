@@ -53,10 +53,11 @@ static int write_to_device(const struct machine *machine, struct function *funct
 			   const struct change *change, struct error *err)
 {
 	struct dir device = function_dir(&machine->root, function->address);
+	writer *write_setting = change->only_headroom ? write_headroom : writers[change->setting];
 	int r;
 
 	names_refresh(&machine->root, function);
-	r = writers[change->setting](machine, function, change, err);
+	r = write_setting(machine, function, change, err);
 	if (r != -ENODEV && r != -ENOENT)
 		return r;
 	clock_sleep_ms(RENAME_PAUSE_MS);
@@ -64,7 +65,7 @@ static int write_to_device(const struct machine *machine, struct function *funct
 		return error_set(err, -ENODEV, "the device has vanished from the bus");
 	if (!names_refresh(&machine->root, function))
 		return r;
-	return writers[change->setting](machine, function, change, err);
+	return write_setting(machine, function, change, err);
 }
 
 static void write_card(void *context, size_t card)
@@ -87,6 +88,8 @@ static void write_card(void *context, size_t card)
 				 : writers[change->setting](machine, NULL, change, &err);
 
 		change->written = r == 0;
+		change->dropped_live_link = function && change_may_have_dropped_link(change) &&
+					    is_true(function->nic.carrier);
 		if (r < 0)
 			change_end(change, RESULT_FAILED, "%s", err.message);
 		worker_heartbeat();
@@ -277,6 +280,23 @@ int changes_carry_out(const struct workbench *bench, struct error *err)
 		if (change->result == RESULT_PLANNED)
 			read_back(bench->node, change);
 	return r;
+}
+
+int apply_headroom(const struct workbench *bench, struct error *err)
+{
+	AUTO(changes_free) struct changes resends = { 0 };
+	struct workbench quiet = *bench;
+	size_t before = bench->changes->count;
+
+	quiet.changes = &resends;
+	plan_headroom(bench->layout, bench->changes, bench->boot, &resends);
+	if (resends.count)
+		write_planned(&quiet);
+	/* Nothing that can be read has changed, so only a failure is worth a line. */
+	for_each_change(resend, &resends)
+		if (resend->result == RESULT_FAILED)
+			append(bench->changes->list, bench->changes->count, *resend);
+	return bench->changes->count > before ? bench->refresh(bench->context, err) : 0;
 }
 
 int apply_stage(const struct workbench *bench, enum stage stage, struct error *err)

@@ -19,8 +19,10 @@ struct workbench {
 	int (*prepare)(void *context, struct error *err);
 };
 
-/* Both fail only when the machine can no longer be probed; each change has its own result. */
+/* These fail only when the machine can no longer be probed; each change has its own result. */
 int apply_stage(const struct workbench *bench, enum stage stage, struct error *err);
+/* Once the links are up. */
+int apply_headroom(const struct workbench *bench, struct error *err);
 /* `ret_damaged_lines` counts the old values that a damaged journal has lost. */
 int revert_all(const struct workbench *bench, size_t *ret_damaged_lines, struct error *err);
 

@@ -2,6 +2,7 @@
 #include "fixups/busy_port.h"
 
 #include "fixups/guards.h"
+#include "policy/qos.h"
 
 /* A hardware bond's queue pairs are all on its first member. */
 static struct number users_of(const struct node *node, const struct function *function)
@@ -22,8 +23,10 @@ static bool map_takes_pfc_away(const struct nic *nic, const struct change *chang
 	bool trusts_dscp = false;
 
 	for (int dscp = 0; dscp < DSCP_VALUES; dscp++) {
-		if ((change->from.bytes[dscp] & nic->pfc.value) &&
-		    !(change->to.bytes[dscp] & nic->pfc.value))
+		/* The card holds a priority for a DSCP that is not listed, too. */
+		uint8_t from = change->from.bytes[dscp] ?: qos_default_priority_mask(dscp);
+
+		if ((from & nic->pfc.value) && !(change->to.bytes[dscp] & nic->pfc.value))
 			return true;
 		trusts_dscp |= change->from.bytes[dscp] != 0;
 	}
@@ -39,6 +42,8 @@ static const char *harm_of(const struct nic *nic, const struct change *change)
 	if (setting_has(change->setting, MAY_DROP_PACKETS) ||
 	    (change->setting == SETTING_DSCP_MAP && map_takes_pfc_away(nic, change)))
 		return "this can make running traffic lose packets";
+	if (change->puts_back && settings[change->setting].fixup == FIX_ROCE)
+		return "running traffic may rely on this";
 	return NULL;
 }
 

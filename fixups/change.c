@@ -39,7 +39,7 @@ void change_end(struct change *change, enum result result, const char *format, .
 
 bool change_may_have_dropped_link(const struct change *change)
 {
-	return setting_has(change->setting, DROPS_LINK) &&
+	return setting_has(change->setting, DROPS_LINK) && !change->only_headroom &&
 	       (change->written || change->result == RESULT_FAILED);
 }
 

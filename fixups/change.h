@@ -15,9 +15,9 @@ enum result {
 extern const char *const result_names[];
 
 /* Takes the device's address. */
-#define RELOAD_ADVICE                                                                             \
-	"the driver has lost track of its DSCP entries, so reboot the node, or run `devlink dev " \
-	"reload pci/%s` and bring the interface up again"
+#define RELOAD_ADVICE                                                                           \
+	"the driver has lost track of its DSCP entries, so reboot the node; where the receive " \
+	"buffers were never set by hand, `devlink dev reload pci/%s` is enough"
 
 struct change {
 	enum setting_id setting;
@@ -27,6 +27,8 @@ struct change {
 	bool written;	    /* by this run */
 	bool held_up;	    /* refused only because another change was */
 	bool puts_back;	    /* an old value */
+	bool only_headroom; /* PFC is right, and is sent again for the sake of its buffers */
+	bool dropped_live_link;
 	enum reboot reboot; /* what the firmware asked for */
 	char detail[512];   /* the cause, and the way on */
 };

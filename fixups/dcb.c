@@ -217,7 +217,13 @@ int write_buffers(const struct machine *machine, const struct function *function
 		r = doubt_record(function, DOUBTED_PFC, DOUBT_REWRITE, err);
 	if (r < 0)
 		return r;
-	return set_object(netdev, DCB_ATTR_DCB_BUFFER, &state.buffers, sizeof(state.buffers), err);
+	r = set_object(netdev, DCB_ATTR_DCB_BUFFER, &state.buffers, sizeof(state.buffers), err);
+	if (r == -ENOMEM && !grows)
+		return error_set(err, r,
+				 "that is too small while PFC is on; to have it all the same, run "
+				 "`dcb pfc set dev %s prio-pfc all:off` and try again",
+				 function->nic.netdev.value);
+	return r;
 }
 
 /* A delay of 0 leaves the cable's length as it is. */
@@ -246,6 +252,22 @@ int write_pfc(const struct machine *machine, const struct function *function,
 		r = set_pfc(netdev, 0, err);
 	if (r == 0)
 		r = set_pfc(netdev, change->to.number, err);
+	if (r == 0)
+		doubt_clear(function, DOUBTED_PFC);
+	return r;
+}
+
+/* The same mask again touches neither the link nor buffers that the firmware manages. */
+int write_headroom(const struct machine *machine, const struct function *function,
+		   const struct change *change, struct error *err)
+{
+	int r = doubt_record(function, DOUBTED_PFC, DOUBT_REWRITE, err);
+
+	if (r == 0)
+		r = set_pfc(function->nic.netdev_key.s, change->to.number, err);
+	/* The buffer is lossless, and small for this speed. roce.qos warns of that. */
+	if (r == -ENOMEM)
+		r = 0;
 	if (r == 0)
 		doubt_clear(function, DOUBTED_PFC);
 	return r;

@@ -17,3 +17,10 @@ enum stage {
 enum stage stage_of(enum setting_id setting);
 /* Appends in address order, so that each card's changes lie together. */
 void plan_stage(const struct layout *layout, enum stage stage, bool force, struct changes *changes);
+/*
+ * Where buffers are set by hand, mlx5 reckons their headroom while PFC has the link down, and so
+ * for the slowest speed. It reckons again when it is sent the same PFC. This plans that for ports
+ * whose PFC is among the changes `made`; at `boot` for all, as an earlier run may have set it.
+ */
+void plan_headroom(const struct layout *layout, const struct changes *made, bool boot,
+		   struct changes *changes);

@@ -14,6 +14,7 @@ typedef int writer(const struct machine *machine, const struct function *functio
 
 writer write_module, write_mtu, write_arp, write_acs;
 writer write_dcbx, write_dscp_map, write_ets, write_max_rate, write_buffers, write_pause, write_pfc;
+writer write_headroom;
 writer write_ecn, write_cnp_dscp, write_cnp_priority;
 writer write_rdma_cm_tos, write_traffic_class, write_nccl_tc;
 

@@ -20,8 +20,7 @@ int qos_tos(const struct policy *policy, enum roce_user user)
 	return policy_class_of(policy, user)->dscp << 2 | ECN_CAPABLE;
 }
 
-/* The firmware's own map. */
-static uint8_t default_priority_mask(int dscp)
+uint8_t qos_default_priority_mask(int dscp)
 {
 	return 1 << (dscp >> 3);
 }
@@ -36,7 +35,7 @@ static void want_dscp_map(const struct roce *roce, struct value *value)
 	uint64_t named = UINT64_C(1) << roce->cnp_dscp;
 
 	for (int dscp = 0; dscp < DSCP_VALUES; dscp++)
-		whole.bytes[dscp] = default_priority_mask(dscp);
+		whole.bytes[dscp] = qos_default_priority_mask(dscp);
 	whole.bytes[roce->cnp_dscp] = 1 << roce->cnp_priority;
 	for_each_entry(class, roce->classes, roce->class_count) {
 		whole.bytes[class->dscp] = 1 << class->priority;
@@ -216,7 +215,7 @@ struct str qos_dscp_map_text(const struct value *value)
 	for (int dscp = 0; dscp < DSCP_VALUES; dscp++) {
 		uint8_t mask = value->bytes[dscp];
 
-		if (!mask || (mask == default_priority_mask(dscp) &&
+		if (!mask || (mask == qos_default_priority_mask(dscp) &&
 			      !set_holds((uint64_t)value->number, dscp) && listed > MOST_SHOWN))
 			continue;
 		if (++shown <= MOST_SHOWN)

@@ -12,6 +12,8 @@ bool qos_want(enum setting_id id, const struct layout *layout, const struct func
 	      struct value *value);
 /* The DSCP, with the bit that says "ECN capable". */
 int qos_tos(const struct policy *policy, enum roce_user user);
+/* By the firmware's own map. */
+uint8_t qos_default_priority_mask(int dscp);
 bool qos_ets_equal(const struct value *found, const struct value *wanted);
 
 struct str qos_priorities_text(const struct value *value);

@@ -5,8 +5,18 @@
 
 #define SLOWEST_SPEED 40000 /* Mb/s; mlx5 reckons with no less */
 #define LARGEST_FRAME 10240 /* with a cell to spare */
+#define CHOKING_FACTOR 10
 /* The driver rounds a size down to the card's cell. This is a multiple of each card's. */
 #define BUFFER_STEP 2304
+
+/* Early in a boot the link is down, and only the policy may know its speed. Negative if nothing
+ * does. */
+static int64_t speed_of(const struct layout *layout, const struct function *function)
+{
+	if (known(function->nic.speed))
+		return function->nic.speed.value;
+	return layout->policy->rate * INT64_C(1000);
+}
 
 /* Only the classes that NCCL and rdma_cm send in: a limit on any other may well be meant. */
 void limits_want_rates(const struct layout *layout, const struct function *function,
@@ -14,15 +24,27 @@ void limits_want_rates(const struct layout *layout, const struct function *funct
 {
 	const struct policy *policy = layout->policy;
 	const struct nic *nic = &function->nic;
+	int64_t speed = speed_of(layout, function);
 
 	for (enum roce_user user = USER_NCCL; user <= USER_RDMA_CM; user++) {
 		int priority = policy_class_of(policy, user)->priority;
 		int class = policy->roce.ets ? priority : nic->priority_tc.value[priority];
 		int32_t *limit = &value->numbers[class % PRIORITIES];
 
-		if (!known(nic->speed) || *limit < nic->speed.value)
+		if (speed < 0 || *limit < speed)
 			*limit = 0;
 	}
+}
+
+bool limits_choke(const struct layout *layout, const struct function *function)
+{
+	struct comparison rates = setting_compare(SETTING_MAX_RATE, layout, function);
+
+	for (int class = 0; rates.differs && class < PRIORITIES; class ++)
+		if (rates.found.numbers[class] != rates.wanted.numbers[class] &&
+		    rates.found.numbers[class] < speed_of(layout, function) / CHOKING_FACTOR)
+			return true;
+	return false;
 }
 
 /* mlx5's rule: room for what arrives between a pause frame and its effect, and for one frame. */
@@ -32,14 +54,6 @@ static int64_t lossless_size(const struct nic *nic, int64_t speed)
 
 	return bytes_per_gigabit * MAX(speed, SLOWEST_SPEED) / 1000 + 272 * nic->mtu.value / 100 +
 	       LARGEST_FRAME;
-}
-
-/* Early in a boot the link is down, and only the policy knows its speed. */
-static int64_t speed_of(const struct layout *layout, const struct function *function)
-{
-	if (known(function->nic.speed))
-		return function->nic.speed.value;
-	return layout->policy->rate * INT64_C(1000);
 }
 
 /* Before PFC is on, a buffer says nothing: the firmware shares them out anew when it comes on. */
@@ -53,21 +67,23 @@ static bool is_short(const struct nic *nic, int priority, int64_t speed)
 }
 
 /*
- * The first write of a buffer takes all of them from the firmware for good. So only one that the
- * driver would make lossless at no speed is enlarged, as that cannot be the firmware's choice.
+ * The first write of a buffer takes all of them from the firmware for good. So one is enlarged only
+ * where it cannot be the firmware's choice: it is too small at any speed, or PFC has failed on it.
  */
 void limits_want_buffers(const struct layout *layout, const struct function *function,
 			 struct value *value)
 {
 	const struct roce *roce = &layout->policy->roce;
 	const struct nic *nic = &function->nic;
+	int64_t speed = speed_of(layout, function);
 	/* At the least size the port would pause the switch for every second frame. */
-	int64_t size = roundup(2 * lossless_size(nic, speed_of(layout, function)), BUFFER_STEP);
+	int64_t size = roundup(2 * lossless_size(nic, speed), BUFFER_STEP);
+	int64_t judged_speed = known(nic->pfc_doubt) ? speed : SLOWEST_SPEED;
 
 	for_each_entry(class, roce->classes, roce->class_count) {
 		int buffer = nic->priority_buffer.value[class->priority] % PRIORITIES;
 
-		if (class->lossless && is_short(nic, class->priority, SLOWEST_SPEED))
+		if (class->lossless && is_short(nic, class->priority, judged_speed))
 			value->numbers[buffer] = (int32_t)MIN(size, NUMBER_MAX);
 	}
 }

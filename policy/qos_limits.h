@@ -10,6 +10,9 @@ void limits_want_rates(const struct layout *layout, const struct function *funct
 void limits_want_buffers(const struct layout *layout, const struct function *function,
 			 struct value *value);
 
+/* Whether a rate limit leaves RoCE so little of the port's speed that no job could go on. */
+bool limits_choke(const struct layout *layout, const struct function *function);
+
 struct buffer_shortage {
 	int priority, buffer;
 	int64_t size, needed; /* bytes */

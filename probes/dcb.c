@@ -95,11 +95,15 @@ static void take_rates(const struct dcb_state *state, struct nic *nic)
 			(int32_t)MIN(state->max_rate.tc_maxrate[class] / 1000, NUMBER_MAX);
 }
 
-/* Older cards have no buffers to show. */
+/* Older cards have no buffers to show, and mlx5 then gives no cable length either. */
 static void take_buffers(const struct dcb_state *state, struct nic *nic)
 {
-	const struct fact is = { state->has_buffers ? FACT_KNOWN : FACT_UNSEEN };
+	struct fact is = { FACT_UNSEEN };
 
+	if (state->has_buffers)
+		is = (struct fact){ FACT_KNOWN };
+	else if (state->pfc.delay)
+		is = (struct fact){ FACT_UNREADABLE, EIO };
 	nic->priority_buffer = bytes_of(is, state->buffers.prio2buffer, PRIORITIES);
 	nic->buffer_room = (struct number){ is, MIN(state->buffers.total_size, NUMBER_MAX) };
 	nic->cable_length = (struct number){ is, state->has_buffers ? state->pfc.delay : 0 };

@@ -78,24 +78,26 @@ static bool note_doubt(struct judge *judge, const struct function *function, enu
 	contrast(finding, str_format("in doubt: %s", titles.s), str_format("a whole write"));
 	if (doubt == DOUBT_RELOAD)
 		advise(finding,
-		       "No write can mend that. Drain the node and reboot it; or run `devlink dev "
-		       "reload pci/%s`, bring the interface up again, and run `railhead apply`.",
+		       "No write can mend that. Drain the node and reboot it. Where the receive "
+		       "buffers were never set by hand, it is enough to run `devlink dev reload "
+		       "pci/%s`, bring the interface up again, and run `railhead apply`.",
 		       address_text(function->address).s);
 	else
 		advise(finding, "`railhead apply` writes it anew, or says why it cannot.");
 	return true;
 }
 
-static bool note_pause(struct judge *judge, const struct function *function)
+/* Either may be meant, so they only warn. Returns whether it is set. */
+static bool note_keepable(struct judge *judge, const struct function *function, enum setting_id id,
+			  const char *harm)
 {
-	struct survey survey = survey_settings(judge, function, SETTING_PAUSE, SETTING_PAUSE);
+	struct survey survey = survey_settings(judge, function, id, id);
 	struct finding *finding;
 
 	if (!survey.found.s[0])
 		return false;
-	finding = note_survey(judge, function, &survey, STATUS_WARN, "its global pause");
-	advise(finding, "Global pause stops all of a link's traffic whenever one queue is full. If "
-			"the switches rely on it, add \"pause\" to `roce.keep`.");
+	finding = note_survey(judge, function, &survey, STATUS_WARN, settings[id].title);
+	advise(finding, "%s If it is meant, add \"%s\" to `roce.keep`.", harm, settings[id].name);
 	advise_apply(judge, finding);
 	return true;
 }
@@ -125,12 +127,36 @@ static bool note_buffer_shortage(struct judge *judge, const struct function *fun
 	return true;
 }
 
+/* Returns whether there is anything to say of a port whose QoS reads as wanted. */
+static bool note_what_defeats_it(struct judge *judge, const struct function *function)
+{
+	if (note_doubt(judge, function, DOUBT_REWRITE))
+		return true;
+	return note_keepable(judge, function, SETTING_MAX_RATE, "The limit slows every job.") ||
+	       note_buffer_shortage(judge, function) ||
+	       note_keepable(judge, function, SETTING_PAUSE,
+			     "Global pause stops the whole link whenever one queue is full.");
+}
+
+/* The settings whose difference is a failure. Of the others, only one that is unreadable counts. */
+static struct survey survey_qos(const struct judge *judge, const struct function *function)
+{
+	struct survey survey = { 0 };
+
+	for (enum setting_id id = SETTING_DCBX; id <= SETTING_PFC; id++) {
+		bool only_warns = id == SETTING_PAUSE || (id == SETTING_MAX_RATE &&
+							  !limits_choke(judge->layout, function));
+
+		if (!only_warns || !setting_compare(id, judge->layout, function).differs)
+			survey_add(&survey, judge, function, id);
+	}
+	return survey;
+}
+
 static void judge_qos_by_policy(struct judge *judge, const struct function *function)
 {
-	struct survey survey = survey_settings(judge, function, SETTING_DCBX, SETTING_BUFFERS);
-	bool is_right;
+	struct survey survey = survey_qos(judge, function);
 
-	survey_add(&survey, judge, function, SETTING_PFC, SETTING_PFC);
 	if (survey.absent) {
 		advise(note(judge, STATUS_FAIL, function,
 			    "has no DCB support, so its QoS cannot be set"),
@@ -140,13 +166,8 @@ static void judge_qos_by_policy(struct judge *judge, const struct function *func
 	}
 	if (note_doubt(judge, function, DOUBT_RELOAD))
 		return;
-	is_right = !survey.found.s[0] && !survey.unread.state;
-	if (is_right && (note_doubt(judge, function, DOUBT_REWRITE) ||
-			 note_buffer_shortage(judge, function) || note_pause(judge, function)))
+	if (!survey.found.s[0] && !survey.unread.state && note_what_defeats_it(judge, function))
 		return;
-	/* For the case that it could not be read. */
-	if (is_right)
-		survey_add(&survey, judge, function, SETTING_PAUSE, SETTING_PAUSE);
 	advise_apply(judge, note_survey(judge, function, &survey, STATUS_FAIL, "its QoS"));
 }
 

@@ -4,29 +4,24 @@
 #include "probes/models.h"
 
 void survey_add(struct survey *survey, const struct judge *judge, const struct function *function,
-		enum setting_id first, enum setting_id last)
+		enum setting_id id)
 {
-	for (enum setting_id id = first; id <= last; id++) {
-		struct comparison comparison = setting_compare(id, judge->layout, function);
+	struct comparison comparison = setting_compare(id, judge->layout, function);
+	const char *title = id == SETTING_DSCP_MAP ? "DSCP" : settings[id].title;
 
-		if (!comparison.asked)
-			continue;
-		survey->asked++;
-		survey->read += known(comparison);
-		survey->absent += absent(comparison);
-		if (unreadable(comparison) && !survey->unread.state) {
-			survey->unread = comparison.is;
-			survey->unread_title = str_format("its %s", settings[id].title);
-		}
-		if (!comparison.differs)
-			continue;
-		str_join(&survey->found, "; ", "%s %s",
-			 id == SETTING_DSCP_MAP ? "DSCP" : settings[id].title,
-			 settings[id].text(&comparison.found).s);
-		str_join(&survey->wanted, "; ", "%s %s",
-			 id == SETTING_DSCP_MAP ? "DSCP" : settings[id].title,
-			 settings[id].text(&comparison.wanted).s);
+	if (!comparison.asked)
+		return;
+	survey->asked++;
+	survey->read += known(comparison);
+	survey->absent += absent(comparison);
+	if (unreadable(comparison) && !survey->unread.state) {
+		survey->unread = comparison.is;
+		survey->unread_title = str_format("its %s", settings[id].title);
 	}
+	if (!comparison.differs)
+		return;
+	str_join(&survey->found, "; ", "%s %s", title, settings[id].text(&comparison.found).s);
+	str_join(&survey->wanted, "; ", "%s %s", title, settings[id].text(&comparison.wanted).s);
 }
 
 struct survey survey_settings(const struct judge *judge, const struct function *function,
@@ -34,7 +29,8 @@ struct survey survey_settings(const struct judge *judge, const struct function *
 {
 	struct survey survey = { 0 };
 
-	survey_add(&survey, judge, function, first, last);
+	for (enum setting_id id = first; id <= last; id++)
+		survey_add(&survey, judge, function, id);
 	return survey;
 }
 

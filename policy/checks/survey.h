@@ -12,9 +12,8 @@ struct survey {
 	size_t asked, read, absent;
 };
 
-/* Adds the settings from `first` to `last`. */
 void survey_add(struct survey *survey, const struct judge *judge, const struct function *function,
-		enum setting_id first, enum setting_id last);
+		enum setting_id id);
 struct survey survey_settings(const struct judge *judge, const struct function *function,
 			      enum setting_id first, enum setting_id last);
 /* Returns the finding where settings differ, for the advice, and otherwise NULL. */

@@ -283,11 +283,11 @@ const struct check checks[] = {
 		.scope = SCOPE_ETHERNET_RAIL,
 		.can_fail = true,
 		.finds = "Fails when the DCBX owner, trust, DSCP map, ETS or PFC differs from the "
-			 "`roce` section, when the RoCE class has a rate limit or a buffer too "
-			 "small "
-			 "to be lossless, and after a write that the card refused. Warns of global "
-			 "pause, and of a buffer that is small for the link's speed. Without a "
-			 "`roce` section, warns when rails disagree.",
+			 "`roce` section, after a write that the card refused, for a buffer too "
+			 "small to be lossless, and for a rate limit under a tenth of the port's "
+			 "speed. Warns of a higher limit, of global pause, and of a buffer that is "
+			 "small for the link's speed. Without a `roce` section, warns when rails "
+			 "disagree.",
 		.reads = "DCB netlink, ethtool, and railhead's record of failed writes, so only on "
 			 "a "
 			 "running machine.",

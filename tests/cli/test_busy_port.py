@@ -46,6 +46,13 @@ def test_dscp_that_is_lossless_stays_so_though_pfc_does_not_change(plan, rail):
                                                   "refused")
 
 
+def test_dscp_that_is_not_listed_may_be_lossless_too(plan, rail):
+    short = [{40: 1 << 3, 48: 1 << 6}.get(dscp, 0) for dscp in range(64)]
+    report = plan(TUNED, """roce = { ets = false; classes = ( { dscp = 40; priority = 3; },
+                            { dscp = 26; priority = 1; lossless = false; } ); };""", dscp_map=short)
+    assert results(report, rail)["dscp_map"] == "refused"
+
+
 @pytest.mark.parametrize("changed, setting", [
     ({"dcbx": "0x000c"}, "dcbx"), ({"dscp_map": [0] * 64}, "dscp_map"),
     ({"dscp_map_doubt": "rewrite"}, "dscp_map"), ({"pfc_doubt": "rewrite"}, "pfc")])

@@ -5,7 +5,6 @@ import os
 from machines import parts, shapes, tools
 
 from .report import addresses, fail, unknown, warn
-from .watched_node import WatchedNode
 
 TO_INFINIBAND = 'rails = { count = 8; link_type = "infiniband"; %s };'
 

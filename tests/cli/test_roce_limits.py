@@ -31,10 +31,15 @@ def test_only_the_limit_of_the_roce_class_is_lifted(railhead, node, rail):
     assert planned(report, rail)["max_rate"]["to"] == "5 Gb/s on class 0, 10 Gb/s on class 6"
 
 
-@pytest.mark.parametrize("limit, slows", [(199000, True), (200000, False)])
-def test_limit_counts_only_below_the_ports_speed(railhead, node, rail, limit, slows):
-    node.nic(rail).update(tc_max_rate=limits({3: limit}), speed=200000)
-    assert ("max_rate" in planned(railhead.plan(node, LOSSLESS), rail)) == slows
+@pytest.mark.parametrize("limit, problem", [(19900, fail), (20000, warn), (199000, warn),
+                                            (200000, None)])
+def test_limit_is_judged_by_the_ports_speed(railhead, node, rail, limit, problem):
+    for each in node.rails:
+        node.nic(each)["speed"] = 200000
+    node.nic(rail)["tc_max_rate"] = limits({3: limit})
+    report = railhead.plan(node, LOSSLESS)
+    assert report.problems == ([problem("roce.qos", rail)] if problem else [])
+    assert list(planned(report, rail)) == (["max_rate"] if problem else [])
 
 
 def test_limit_follows_the_class_that_somebody_elses_ets_gives(railhead, node, rail):
@@ -59,7 +64,7 @@ def test_global_pause_warns_and_is_turned_off(railhead, node, rail):
     assert report.changes == [("roce", rail, "pause", "planned")]
 
 
-@pytest.mark.parametrize("fact", ["pause", "tc_max_rate"])
+@pytest.mark.parametrize("fact", ["pause", "tc_max_rate", "buffer_sizes"])
 def test_unreadable_is_no_pass(railhead, node, rail, fact):
     node.nic(rail)[fact] = {"unreadable": "Input/output error", "errno": errno.EIO}
     assert railhead.check(node, LOSSLESS).problems == [unknown("roce.qos", rail)]
@@ -80,6 +85,11 @@ def test_buffer_of_the_lossless_priority(railhead, node, rail, size, problem, ch
     report = railhead.plan(node, LOSSLESS)
     assert report.problems == ([problem("roce.qos", rail)] if problem else [])
     assert list(planned(report, rail)) == changes
+
+
+def test_buffer_on_which_pfc_has_failed_is_enlarged_for_the_links_speed(railhead, node, rail):
+    node.nic(rail).update(buffer_sizes=buffers(19968, 100000), pfc_doubt="rewrite")
+    assert list(planned(railhead.plan(node, LOSSLESS), rail)) == ["buffers", "pfc"]
 
 
 def test_small_buffer_says_nothing_before_pfc_is_on(railhead, node, rail):
