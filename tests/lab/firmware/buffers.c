@@ -2,7 +2,10 @@
 /* The port's receive buffers. The firmware shares them out until the host first writes one. */
 #include "card.h"
 
-/* In cells of 128 bytes. */
+#define CELL_BYTES 128
+#define BYTES_IN_FLIGHT_PER_GIGABIT 301 /* as the driver reckons, with no cable */
+
+/* In cells. */
 #define PORT_CELLS 8192
 #define LOSSY_CELLS 156
 #define LOSSLESS_CELLS 2048
@@ -15,6 +18,17 @@ static void *buffer_at(const struct qos *qos, int number)
 void *buffer_of_priority(const struct qos *qos, int priority)
 {
 	return buffer_at(qos, qos->priority_buffers >> 4 * priority & 7);
+}
+
+/* Whether what arrives at the link's speed after a pause frame would be lost. */
+bool buffer_lacks_headroom(const struct card *card, int priority)
+{
+	void *buffer = buffer_of_priority(&card->qos, priority);
+	u32 cells =
+		MLX5_GET(bufferx_reg, buffer, size) - MLX5_GET(bufferx_reg, buffer, xoff_threshold);
+
+	return !MLX5_GET(bufferx_reg, buffer, lossy) &&
+	       cells * CELL_BYTES < BYTES_IN_FLIGHT_PER_GIGABIT * card->knobs.speed;
 }
 
 /* Lossless priorities get buffer 1 and the others a small buffer 0, as real cards are seen to. */

@@ -216,6 +216,7 @@ register_handler access_pfcc, access_qpts, access_qpdpm, access_qtct, access_qet
 void buffers_reset(struct card *card);
 void buffers_follow_flow_control(struct card *card);
 void *buffer_of_priority(const struct qos *qos, int priority);
+bool buffer_lacks_headroom(const struct card *card, int priority);
 register_handler access_pbmc, access_pptb;
 
 /* congestion.c */

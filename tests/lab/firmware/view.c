@@ -31,6 +31,7 @@ ssize_t view_registers(const struct card *card, char *text)
 	SHOW_LIST("rates", PRIORITIES, ",", qos->classes[i].rate);
 	SHOW_LIST("lossless", PRIORITIES, ",", !BUFFER(i, lossy));
 	SHOW_LIST("buffer_cells", PRIORITIES, ",", BUFFER(i, size));
+	SHOW_LIST("short_of_headroom", PRIORITIES, ",", buffer_lacks_headroom(card, i));
 	SHOW("buffers=%s\n", qos->host_owns_buffers ? "host" : "firmware");
 	SHOW("ecn=%02x,%02x\n", qos->ecn_priorities[0], qos->ecn_priorities[1]);
 	SHOW("cnp_dscp=%u\n", CNP(cnp_dscp));

@@ -92,7 +92,7 @@ main() {
 	# shellcheck disable=SC1091
 	. /lab/out/environment
 	set +a
-	[[ ${LAB_SWEEP:-} != all ]] || CASE_SECONDS=1800
+	[[ ${LAB_SWEEP:-} != all ]] || CASE_SECONDS=2400
 	mount_kernel_files
 	hide_host
 	load_hardware

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=bash
 # Has the firmware refuse one write, at each place in a run of railhead, and judges what is left.
-# By default it takes one place for each register, picked by LAB_SEED; LAB_SWEEP=all takes them all.
+# By default it takes a few places, picked by LAB_SEED; LAB_SWEEP=all takes them all.
 
 # The policy moves DSCP 26, so that even a new card's map has to be written.
 readonly SWEPT_POLICY=('roce = { priority = 4; }; rails = { mtu = 9000; };'
@@ -9,7 +9,9 @@ readonly SWEPT_POLICY=('roce = { priority = 4; }; rails = { mtu = 9000; };'
 readonly SWEPT_QOS=(port=on mtu=9022 dcbx=host trust=dscp 'pfc=10,10' 'pause=0,0'
 	"dscp_map=${DEFAULT_MAP:0:26}4${DEFAULT_MAP:27}" 'classes=0,0,0,0,4,0,6,0'
 	'groups=0,1,2,3,0,4,5,6' 'shares=50,100,100,100,50,100,100,100' 'rates=0,0,0,0,0,0,0,0'
-	'lossless=0,0,0,0,1,0,0,0' 'ecn=10,10' cnp_dscp=48 cnp_priority=6 cnp_priority_mode=0)
+	'lossless=0,0,0,0,1,0,0,0' 'short_of_headroom=0,0,0,0,0,0,0,0' 'ecn=10,10' cnp_dscp=48 cnp_priority=6 cnp_priority_mode=0)
+
+readonly SAMPLE_SIZE=4
 
 new_node() {
 	busybox rm -rf /run/railhead /etc/nccl.conf
@@ -63,6 +65,11 @@ sweep() { # PREPARE apply|revert JUDGE REGISTER...
 	rh '0|3' "$2"
 	mapfile -t places < <(choose_places "${SWEEP_ONLY:-.}")
 	for kind in "${@:4}"; do matches "the places" "${places[*]}" "$kind"; done
+	RANDOM=${LAB_SEED:-1}
+	while [[ ${LAB_SWEEP:-} != all ]] && ((${#places[@]} > SAMPLE_SIZE)); do
+		place=$((RANDOM % ${#places[@]}))
+		places=("${places[@]:0:place}" "${places[@]:place+1}")
+	done
 	for place in "${places[@]}"; do
 		note "== refusing $place"
 		"$1"

@@ -47,8 +47,8 @@ case_pulled_cable() {
 case_the_driver_says_why_a_link_is_down() {
 	power_on rails=2
 	policy
-	lose_link "${RAILS[0]}" $BAD_SIGNAL
-	lose_link "${RAILS[1]}" $TOO_HOT
+	lose_link "${RAILS[0]}" "$BAD_SIGNAL"
+	lose_link "${RAILS[1]}" "$TOO_HOT"
 	rh 1 check
 	expect 'troubles | at($rails[0]) | each(says("bad signal"))' \
 		'troubles | at($rails[1]) | each(says("overheated"))'

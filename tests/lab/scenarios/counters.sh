@@ -100,7 +100,7 @@ case_an_ethernet_link_that_flaps() {
 	policy
 	rh 0 check
 	for _ in 1 2 3; do
-		lose_link "${RAILS[0]}" $BAD_SIGNAL
+		lose_link "${RAILS[0]}" "$BAD_SIGNAL"
 		regain_link "${RAILS[0]}"
 	done
 	expect_errors_on_the_first_rail

@@ -8,7 +8,8 @@
 
 boot_node() {
 	power_on link=infiniband modules=none
-	policy 'rails = { link_type = "ethernet"; }; roce = { }; reboot = "once";'
+	policy 'rails = { link_type = "ethernet"; }; roce = { }; reboot = "once";' \
+		'fix = [ "modules", "link-type", "roce", "arp" ];'
 	install_node
 	systemctl --quiet enable railhead.service
 	boot_systemd

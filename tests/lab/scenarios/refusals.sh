@@ -53,6 +53,19 @@ case_a_refused_delete_takes_a_driver_reload() {
 	expect_default_qos 0
 }
 
+# The driver does not notice, and the interface is up with no carrier.
+case_the_port_stays_off_after_a_change_of_pfc() {
+	local command
+	roce_node
+	for command in apply revert; do
+		refuse_once "${RAILS[0]}" PAOS.write 1
+		rh 1 $command --wait 1
+		expect_registers "${RAILS[0]}" port=off
+		follow_advice 'ip link '
+		wait_until 10 has_carrier "${NETDEVS[0]}"
+	done
+}
+
 case_half_an_ets_is_not_called_the_default() {
 	roce_node
 	knob "${RAILS[0]}" refuse QETCR.write

@@ -18,7 +18,8 @@ case_and_then_apply() {
 }
 
 judge_revert() {
-	((STATUS == 0)) || try revert
+	# A port that the card left off has nothing left to put back, so only the first run tells of it.
+	[[ $STATUS == 0 || $(<"$OUT") == *"link is still down"* ]] || try revert
 	if ((STATUS)); then
 		follow_advice_for_the_card
 		rh 0 revert
