@@ -289,7 +289,7 @@ int apply_headroom(const struct workbench *bench, struct error *err)
 	size_t before = bench->changes->count;
 
 	quiet.changes = &resends;
-	plan_headroom(bench->layout, bench->changes, bench->boot, &resends);
+	plan_headroom(bench->layout, &resends);
 	if (resends.count)
 		write_planned(&quiet);
 	/* Nothing that can be read has changed, so only a failure is worth a line. */

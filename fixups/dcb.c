@@ -261,14 +261,12 @@ int write_pfc(const struct machine *machine, const struct function *function,
 int write_headroom(const struct machine *machine, const struct function *function,
 		   const struct change *change, struct error *err)
 {
-	int r = doubt_record(function, DOUBTED_PFC, DOUBT_REWRITE, err);
+	int r = set_pfc(function->nic.netdev_key.s, change->to.number, err);
+	struct error ignored;
 
-	if (r == 0)
-		r = set_pfc(function->nic.netdev_key.s, change->to.number, err);
-	/* The buffer is lossless, and small for this speed. roce.qos warns of that. */
-	if (r == -ENOMEM)
-		r = 0;
-	if (r == 0)
-		doubt_clear(function, DOUBTED_PFC);
+	/* -ENOMEM: the buffer is lossless, and small for this speed. roce.qos warns of that. */
+	if (r == 0 || r == -ENOMEM)
+		return 0;
+	doubt_record(function, DOUBTED_PFC, DOUBT_REWRITE, &ignored);
 	return r;
 }

@@ -95,22 +95,22 @@ void plan_stage(const struct layout *layout, enum stage stage, bool force, struc
 	guard_whole_qos(changes);
 }
 
-void plan_headroom(const struct layout *layout, const struct changes *made, bool boot,
-		   struct changes *changes)
+void plan_headroom(const struct layout *layout, struct changes *changes)
 {
 	if (!set_holds(layout->policy->fix, FIX_ROCE))
 		return;
 	for_each_rail(rail, layout) {
 		const struct function *function = rail->function;
 		struct comparison pfc = setting_compare(SETTING_PFC, layout, function);
+		struct change *change;
 
 		if (!pfc.asked || pfc.differs || pfc.doubt || !pfc.found.number)
 			continue;
 		if (!function_answers(function) || !known(function->nic.speed) ||
 		    !known(function->nic.buffer_sizes) || guard_protection(layout, rail).s[0])
 			continue;
-		if (boot || was_tried(made, SETTING_PFC, function->address))
-			changes_add(changes, SETTING_PFC, function->address, &pfc.found, &pfc.found)
-				->only_headroom = true;
+		change = changes_add(changes, SETTING_PFC, function->address, &pfc.found,
+				     &pfc.found);
+		change->only_headroom = true;
 	}
 }

@@ -19,8 +19,7 @@ enum stage stage_of(enum setting_id setting);
 void plan_stage(const struct layout *layout, enum stage stage, bool force, struct changes *changes);
 /*
  * Where buffers are set by hand, mlx5 reckons their headroom while PFC has the link down, and so
- * for the slowest speed. It reckons again when it is sent the same PFC. This plans that for ports
- * whose PFC is among the changes `made`; at `boot` for all, as an earlier run may have set it.
+ * for the slowest speed. Sent the same PFC, it reckons again and writes only on difference. This
+ * plans that for each lossless port whose link is up, as nothing shows which of them needs it.
  */
-void plan_headroom(const struct layout *layout, const struct changes *made, bool boot,
-		   struct changes *changes);
+void plan_headroom(const struct layout *layout, struct changes *changes);

@@ -66,8 +66,8 @@ enum setting_trait {
 struct setting {
 	const char *name; /* in reports and journals */
 	const char *title;
-	enum fixup fixup;
 	struct str (*text)(const struct value *value);
+	enum fixup fixup;
 	unsigned int traits;
 };
 

@@ -89,7 +89,7 @@ case_tuning_an_interface_is_no_flap() {
 	for mtu in 4200 8000 9000; do ip link set "${NETDEVS[0]}" mtu $mtu; done
 	ethtool -G "${NETDEVS[1]}" rx 2048
 	ethtool -G "${NETDEVS[1]}" tx 2048
-	ethtool -C "${NETDEVS[1]}" adaptive-rx off
+	ethtool -G "${NETDEVS[1]}" rx 1024
 	file_is "/sys/class/net/${NETDEVS[1]}/carrier_down_count" $((before + 3))
 	rh 0 check
 	expect 'troubles == []' 'findings("port.errors") | each(.status == "pass")'
