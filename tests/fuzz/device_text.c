@@ -7,6 +7,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+	static const struct machine without_files = { .root = { .root_fd = -1, .path = "." } };
 	static struct program_result result;
 	struct function function = { 0 };
 	struct link_type_row row;
@@ -17,7 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	AUTO_FREE char *text = text_of_input(data, size);
 
 	text_copy(result.output, sizeof(result.output), text);
-	firmware_explain(&result, &err);
+	firmware_explain(&without_files, address_make(0, 0x1a, 0, 0), &result, &err);
 	scontrol_parse_node(result.output, &state);
 	if (firmware_parse_query(text, "LINK_TYPE_P1", &row) == 0 && row.next != LINK_ETHERNET &&
 	    row.next != LINK_INFINIBAND)
