@@ -128,7 +128,8 @@ struct counter ethtool_link_losses(const struct function *function)
 		return (struct counter){ 0 };
 	for (int tries = 0; r == -EAGAIN && tries < STATISTICS_TRIES; tries++)
 		r = read_statistic(function->nic.netdev_key.s, "link_down_events_phy", &value);
-	if (r == -EOPNOTSUPP)
+	/* ENODEV: a container can have the host's /sys without the host's interfaces. */
+	if (r == -EOPNOTSUPP || r == -ENODEV)
 		return (struct counter){ 0 };
 	if (r < 0)
 		return (struct counter){ .is = { FACT_UNREADABLE, -r } };
