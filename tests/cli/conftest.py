@@ -42,6 +42,12 @@ def machine():
     return shapes.hgx_h100()
 
 
+@pytest.fixture
+def rail(machine):
+    """The address of the rail that a test spoils."""
+    return machine.rails[2].address
+
+
 @pytest.fixture(scope="session")
 def healthy(scratch_root):
     """The tree of an unspoilt `machine`. Tests share it, so they must not change it."""

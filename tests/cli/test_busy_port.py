@@ -9,11 +9,6 @@ ON_PRIORITY_4 = {**TUNED, **ets({0: 50, 4: 50}), "dscp_map": dscp_map({26: 4}), 
 
 
 @pytest.fixture
-def rail(machine):
-    return machine.rails[2].address
-
-
-@pytest.fixture
 def plan(railhead, healthy, rail):
     def with_one_busy_rail(settings, policy, *options, **changed):
         node = with_qos(railhead.check(healthy), settings)

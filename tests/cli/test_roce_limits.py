@@ -15,11 +15,6 @@ def node(railhead, healthy):
     return with_qos(railhead.check(healthy), TUNED)
 
 
-@pytest.fixture
-def rail(machine):
-    return machine.rails[2].address
-
-
 def is_left_alone(report):
     return (report.problems, report.changes) == ([], [])
 

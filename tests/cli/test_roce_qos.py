@@ -19,11 +19,6 @@ def node(railhead, healthy):
     return with_qos(railhead.check(healthy), TUNED)
 
 
-@pytest.fixture
-def rail(machine):
-    return machine.rails[2].address
-
-
 def test_tuned_node_passes_and_needs_no_change(railhead, node):
     report = railhead.plan(node, LOSSLESS)
     assert report.changes == []
