@@ -219,10 +219,9 @@ const struct check checks[] = {
 			 "`errors`. Warns of a saturated counter.",
 		.reads = "The port's `counters`, against samples of the last ten minutes that "
 			 "earlier runs kept. The first run of a boot is skipped. On Ethernet, "
-			 "mlx5's "
-			 "flaps are ethtool's `link_down_events_phy`, and its carrier only warns "
-			 "where "
-			 "that cannot be read; other drivers' flaps are their carrier losses.",
+			 "mlx5's flaps are ethtool's `link_down_events_phy`, and its carrier only "
+			 "warns where that cannot be read; other drivers' flaps are their carrier "
+			 "losses.",
 		.matters = "A bad cable retries and flaps while its port stays active.",
 		.mend = "Clean, reseat and then replace the cable.",
 	},
@@ -289,8 +288,7 @@ const struct check checks[] = {
 			 "small for the link's speed. Without a `roce` section, warns when rails "
 			 "disagree.",
 		.reads = "DCB netlink, ethtool, and railhead's record of failed writes, so only on "
-			 "a "
-			 "running machine.",
+			 "a running machine.",
 		.matters = "Traffic outside the lossless priority is dropped under load, and "
 			   "retried until the job hangs.",
 		.mend = "Run `railhead apply`. None of it is kept in flash, so run it at every "
