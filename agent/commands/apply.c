@@ -168,7 +168,7 @@ static int run_apply(const struct options *options, struct error *err)
 		return lock_fd;
 	/* With the links still down there is no fabric to ask. */
 	if (early)
-		session.wants &= ~WANT_FABRIC;
+		session.wants &= ~(WANT_FABRIC | WANT_NEIGHBOURS);
 	r = session_observe(&session, err);
 	if (r < 0)
 		return r;
@@ -193,7 +193,7 @@ const struct command apply_command = {
 	.run = run_apply,
 	.options = SURVEY_OPTIONS | REPORT_OPTIONS | CHANGING_OPTIONS | OPTION(STRICT) |
 		   OPTION(BOOT) | OPTION(EARLY),
-	.wants = WANT_HEALTH | WANT_USERS | WANT_FABRIC,
+	.wants = WANT_HEALTH | WANT_USERS | WANT_FABRIC | WANT_NEIGHBOURS,
 	.keeps_state = true,
 	.publishes = true,
 	.changes_machine = true,

@@ -12,6 +12,9 @@ static int run_check(const struct options *options, struct error *err)
 	int64_t deadline = clock_now_ms() + options->wait_ms;
 	int r = session_open(&session, options, err);
 
+	/* Only the timer's check runs other programs, and keeps their answers for the rest. */
+	if (has_option(options, PERIODIC))
+		session.wants |= WANT_NEIGHBOURS;
 	if (r == 0)
 		r = session_observe(&session, err);
 	if (r == 0)

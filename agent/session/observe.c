@@ -6,6 +6,7 @@
 #include "policy/roles/forms.h"
 #include "probes/base/clock.h"
 #include "probes/state/baseline.h"
+#include "probes/state/kept.h"
 #include "probes/survey/survey.h"
 
 /* There the rails are known only once every port has been read. */
@@ -98,6 +99,7 @@ static void read_details(struct session *session, struct survey *survey)
 	survey_details(survey);
 	session->survey_left_ms = survey->deadline_ms - clock_now_ms();
 	baseline_update(&session->machine, session->node);
+	kept_recall(&session->machine, session->node, ~session->wants);
 	survey_extras(survey);
 }
 
@@ -160,6 +162,7 @@ void session_ask_fabric(struct session *session)
 					     interest_in(session, port));
 	/* What the survey left keeps the run in its limit, and a slow one still leaves some. */
 	survey_fabric(&survey, MAX(session->survey_left_ms, session->machine.timeout_ms / 4));
+	kept_store(&session->machine, session->node, session->wants & WANT_NEIGHBOURS);
 	session_judge(session);
 }
 

@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "probes/facts/ages.h"
 #include "probes/facts/fabric.h"
 #include "probes/facts/host.h"
 #include "probes/facts/link_type.h"
@@ -84,6 +85,7 @@
 	BLOCK(ib_subnet, IB_SUBNET_FACTS) \
 	BLOCK(manager, MANAGER_FACTS) \
 	BLOCK(neighbour, NEIGHBOUR_FACTS) \
+	BLOCK(age, AGE_FACTS) \
 	BLOCK(traffic, TRAFFIC_FACTS)
 
 #define PORT_BLOCKS(BLOCK) \

@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The ages, in seconds, of readings that an earlier run made. Unseen for this run's own. */
+#pragma once
+
+/* clang-format off */
+#define AGE_FACTS(X) \
+	X(number, neighbour_age)
+/* clang-format on */
