@@ -190,6 +190,7 @@ static const struct key infiniband_keys[] = {
 static const struct key checks_keys[] = {
 	{ .name = "warn", AT(KEY_CHECK_SET, checks_warn), .always_written = true },
 	{ .name = "off", AT(KEY_CHECK_SET, checks_off), .always_written = true },
+	{ .name = "fail", AT(KEY_CHECK_SET, checks_fail) },
 	{ 0 },
 };
 

@@ -134,6 +134,14 @@ static bool profile_matches(const struct policy *policy, const struct host *host
 	       (fits(policy->match.host, &host->name) || fits(policy->match.host, &short_name));
 }
 
+/* A profile may turn down what the rest of the policy turns up, so the milder word wins. */
+enum weight policy_weight(const struct policy *policy, enum check_id id)
+{
+	if (policy->checks_warn.has[id])
+		return WEIGHT_ONLY_WARNS;
+	return policy->checks_fail.has[id] ? WEIGHT_WARNINGS_FAIL : WEIGHT_USUAL;
+}
+
 bool policy_takes_firmware(const char *version)
 {
 	return version[0] != '.' && !version[strspn(version, "0123456789.")];

@@ -130,7 +130,7 @@ struct policy {
 	int sharp;
 	word_set fix;
 	int reboot;
-	struct check_set checks_warn, checks_off;
+	struct check_set checks_warn, checks_off, checks_fail;
 	struct error_limits errors;
 	int slurm_action, slurm_resume_after, slurm_policy_grace, slurm_hold_after;
 	int slurm_keep_busy_drains;
@@ -153,6 +153,15 @@ int policy_parse(const char *text, const char *name, const struct host *host,
 		 struct policy *ret_policy, struct error *err);
 
 void policy_set_defaults(struct policy *policy);
+
+/* What `checks` makes of a check's findings. */
+enum weight {
+	WEIGHT_USUAL,
+	WEIGHT_ONLY_WARNS,
+	WEIGHT_WARNINGS_FAIL
+};
+
+enum weight policy_weight(const struct policy *policy, enum check_id id);
 
 /* Whether `rails.firmware` can hold it: digits and dots. */
 bool policy_takes_firmware(const char *version);

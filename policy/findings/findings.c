@@ -11,13 +11,26 @@ struct str subject_text(const struct function *subject)
 	return subject ? address_text(subject->address) : str_format("node");
 }
 
-void finding_weigh(struct finding *finding, bool only_warns)
+enum status status_weighed(enum status status, enum weight weight)
 {
-	if (only_warns && finding->status == STATUS_FAIL)
-		finding->status = STATUS_WARN;
-	finding->blocks =
-		finding->status == STATUS_FAIL ||
-		(finding->status == STATUS_UNKNOWN && finding->check->can_fail && !only_warns);
+	if (weight == WEIGHT_ONLY_WARNS && status == STATUS_FAIL)
+		return STATUS_WARN;
+	if (weight == WEIGHT_WARNINGS_FAIL && status == STATUS_WARN)
+		return STATUS_FAIL;
+	return status;
+}
+
+void finding_weigh(struct finding *finding, enum weight weight)
+{
+	bool can_fail = finding->check->can_fail && !finding->could_only_warn;
+	/* What is unknown counts as the worst that it might have been. */
+	enum status worst = can_fail ? STATUS_FAIL : STATUS_WARN;
+
+	finding->status = status_weighed(finding->status, weight);
+	if (finding->status == STATUS_UNKNOWN)
+		finding->blocks = status_weighed(worst, weight) == STATUS_FAIL;
+	else
+		finding->blocks = finding->status == STATUS_FAIL;
 }
 
 bool finding_may_follow_apply(const struct finding *finding)

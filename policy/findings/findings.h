@@ -42,6 +42,7 @@ struct finding {
 	bool awaits_reboot;		/* and a reboot should mend it */
 	bool tells_loss;		/* it says why a read did not end */
 	bool follows_loss;		/* it is unknown for want of such a read */
+	bool could_only_warn;		/* it is unknown for want of what no failure rests on */
 	bool own_trouble;		/* it is unknown for want of memory or descriptors */
 	bool dead;			/* the device has fallen off the bus */
 	bool is_local, is_hardware;	/* as its check says, unless the finding knows better */
@@ -66,8 +67,10 @@ struct findings {
 
 void findings_free(struct findings *findings);
 
-/* Decides whether it blocks; with `only_warns` a failure becomes a warning. */
-void finding_weigh(struct finding *finding, bool only_warns);
+/* The status that a warning or a failure has under this weight. */
+enum status status_weighed(enum status status, enum weight weight);
+/* Gives it that status, and decides whether it blocks. */
+void finding_weigh(struct finding *finding, enum weight weight);
 /* Sets the verdict and its reason. */
 void findings_conclude(struct findings *findings, struct str if_ready);
 

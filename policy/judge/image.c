@@ -2,7 +2,7 @@
 /* Running the checks of an image, for the whole and for each kernel. */
 #include "policy/judge/judge.h"
 
-static void judge_kernel(struct judge *judge, bool boots, bool only_warns)
+static void judge_kernel(struct judge *judge, bool boots, enum weight weight)
 {
 	struct findings *findings = judge->findings;
 	size_t first = findings->count;
@@ -15,13 +15,13 @@ static void judge_kernel(struct judge *judge, bool boots, bool only_warns)
 		finding->message[0] = '\0';
 		text_append(finding->message, sizeof(finding->message), "%s%s: %s", finding->kernel,
 			    boots ? "" : " (not the default)", plain.message);
-		finding_weigh(finding, only_warns || !boots);
+		finding_weigh(finding, boots ? weight : WEIGHT_ONLY_WARNS);
 		if (!boots && finding->advice[0])
 			advise(finding, "Or remove this kernel from the image.");
 	}
 }
 
-static void run_check(struct judge *judge, bool all_boot, bool only_warns)
+static void run_check(struct judge *judge, bool all_boot, enum weight weight)
 {
 	const struct image *image = judge->image;
 	struct findings *findings = judge->findings;
@@ -30,13 +30,13 @@ static void run_check(struct judge *judge, bool all_boot, bool only_warns)
 	if (judge->check->judge_node)
 		judge->check->judge_node(judge);
 	for (size_t i = first; i < findings->count; i++)
-		finding_weigh(&findings->list[i], only_warns);
+		finding_weigh(&findings->list[i], weight);
 	for_each_entry(kernel, image->kernels, image->kernel_count) {
 		bool boots = text_equal(kernel->release.value, image->default_release.value);
 
 		judge->kernel = kernel;
 		if (judge->check->judge_kernel)
-			judge_kernel(judge, all_boot || boots, only_warns);
+			judge_kernel(judge, all_boot || boots, weight);
 	}
 	if (findings->count == first)
 		note_skip(judge, WHY_NOT_APPLICABLE, NULL, "the image has no kernel");
@@ -53,7 +53,7 @@ void image_judge(const struct image *image, const struct policy *policy, bool al
 		if (policy->checks_off.has[id])
 			note_skip(&judge, WHY_TURNED_OFF, NULL, "the policy turns it off");
 		else
-			run_check(&judge, all_boot, policy->checks_warn.has[id]);
+			run_check(&judge, all_boot, policy_weight(policy, id));
 	}
 	findings_conclude(findings, str_format("%s, %zu kernel%s", image->system.value,
 					       image->kernel_count, plural(image->kernel_count)));

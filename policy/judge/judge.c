@@ -62,7 +62,7 @@ void findings_judge(const struct layout *layout, const struct check_set *only,
 		for (; first < findings->count; first++) {
 			if (roles_in_doubt)
 				finding_doubt_roles(&findings->list[first]);
-			finding_weigh(&findings->list[first], policy->checks_warn.has[id]);
+			finding_weigh(&findings->list[first], policy_weight(policy, id));
 		}
 	}
 	findings_tell_losses_once(findings);

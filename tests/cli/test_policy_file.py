@@ -104,6 +104,26 @@ def test_check_can_be_turned_to_a_warning_or_off(railhead, small):
     assert "pass" not in report.statuses("gpu.count")
 
 
+def test_warning_can_be_turned_to_a_failure(railhead):
+    machine = shapes.pcie_cards()
+    rail = machine.rails[1]
+    rail.ports[0].counters["symbol_error"] = 65535
+    report = railhead.check(machine)
+    assert report.problems == [warn("port.errors", rail)]
+    promoted = 'checks = { fail = [ "port.errors" ]; %s };'
+    assert railhead.check(report, promoted % "").problems == [fail("port.errors", rail)]
+    assert railhead.check(report, promoted % 'warn = [ "port.errors" ];').verdict == "degraded"
+
+
+def test_unread_fact_blocks_once_its_check_may_fail(railhead, small):
+    report = railhead.check(small)
+    for function in report.json["facts"]["functions"]:
+        if "nic" in function:
+            function["read_request"] = {"unreadable": "Input/output error", "errno": 5}
+    assert railhead.check(report).verdict == "degraded"
+    assert railhead.check(report, 'checks = { fail = [ "pcie.tuning" ]; };').verdict == "not-ready"
+
+
 PROFILES = """
 gpus = { count = 4; };
 rails = { rate = 400; count = 2; };
