@@ -85,6 +85,7 @@ static void general(struct card *card, void *caps)
 	GENERAL(qcam_reg, 1);
 	GENERAL(ets, 1);
 	GENERAL(dcbx, 1);
+	GENERAL(debug, 1);
 	GENERAL(max_tc, PRIORITIES);
 }
 
@@ -142,6 +143,9 @@ int query_caps(struct card *card, void *in, void *out)
 		break;
 	case MLX5_CAP_ROCE:
 		roce(caps);
+		break;
+	case MLX5_CAP_DEBUG:
+		MLX5_SET(debug_cap, caps, stall_detect, 1);
 		break;
 	case MLX5_CAP_FLOW_TABLE:
 		flow_tables(caps);

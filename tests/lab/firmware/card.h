@@ -44,6 +44,20 @@ enum link_type {
 	KNOB(sm_silent, 0) \
 	KNOB(dcbx_firmware, 1) \
 	KNOB(peer_pfc, 0) \
+	KNOB(module_kind, 1) \
+	KNOB(module_heat, 50) \
+	KNOB(light, 15000) \
+	KNOB(latched_reads, 0) \
+	KNOB(traffic_priority, 3) \
+	KNOB(sent_mib, 0) \
+	KNOB(received_mib, 0) \
+	KNOB(paused_us, 0) \
+	KNOB(pausing_us, 0) \
+	KNOB(discards, 0) \
+	KNOB(storm_warnings, 0) \
+	KNOB(storm_errors, 0) \
+	KNOB(sequence_errors, 0) \
+	KNOB(congestion_marks, 0) \
 	KNOB(syndrome, 0) \
 	KNOB(fatal, 0) \
 	KNOB(factory_link_type, 0) \
@@ -202,6 +216,7 @@ register_handler access_ptys, access_paos, access_pmtu, access_pddr, access_pvlc
 
 /* counters.c */
 register_handler access_ppcnt;
+command_handler query_vport_counters, query_queue_counters, query_congestion_counters;
 
 /* cable.c */
 register_handler access_mcia;

@@ -10,6 +10,8 @@
 	COUNTER(link_down_events, PHYSICAL_LAYER_COUNTERS, phys_layer_cntrs, link_down_events) \
 	COUNTER(phy_symbol_errors, PHYSICAL_LAYER_STATISTICAL, phys_layer_statistical_cntrs, \
 		phy_symbol_errors_low) \
+	COUNTER(corrected_bits, PHYSICAL_LAYER_STATISTICAL, phys_layer_statistical_cntrs, \
+		phy_corrected_bits_low) \
 	COUNTER(symbol_error, INFINIBAND_PORT_COUNTERS, ib_port_cntrs_grp_data_layout, \
 		symbol_error_counter) \
 	COUNTER(link_downed, INFINIBAND_PORT_COUNTERS, ib_port_cntrs_grp_data_layout, \
