@@ -103,7 +103,7 @@ static int run_accept(const struct options *options, struct error *err)
 		return r;
 	trial->session = &session;
 	note_terms(options, &session.node->host);
-	session_ask_fabric(&session);
+	session_read_slow_facts(&session);
 	measure(trial, listening_fd);
 	session_judge(&session);
 	return outcome_conclude(&session, terminal_print_report, err);
@@ -118,5 +118,5 @@ const struct command accept_command = {
 		   OPTION(LISTEN) | OPTION(PEER) | OPTION(PORT) | OPTION(DURATION) |
 		   OPTION(MIN_BANDWIDTH) | OPTION(MAX_LATENCY) | OPTION(TOOL_TIMEOUT) |
 		   OPTION(PEER_TIMEOUT),
-	.wants = WANT_HEALTH | WANT_FABRIC | WANT_NEIGHBOURS,
+	.wants = WANT_HEALTH | WANT_SLOW | WANT_PROGRAMS,
 };

@@ -168,7 +168,7 @@ static int run_apply(const struct options *options, struct error *err)
 		return lock_fd;
 	/* With the links still down there is no fabric to ask. */
 	if (early)
-		session.wants &= ~(WANT_FABRIC | WANT_NEIGHBOURS);
+		session.wants &= ~(WANT_SLOW | WANT_PROGRAMS);
 	r = session_observe(&session, err);
 	if (r < 0)
 		return r;
@@ -178,7 +178,7 @@ static int run_apply(const struct options *options, struct error *err)
 		return r;
 	console_progress("");
 	if (session.wants & WANT_FABRIC)
-		session_ask_fabric(&session);
+		session_read_slow_facts(&session);
 	note_peermem_failure(&session);
 	reboot_if_allowed(&session, &bench);
 	r = outcome_conclude(&session, early ? terminal_print_changes : terminal_print_report, err);
@@ -193,7 +193,7 @@ const struct command apply_command = {
 	.run = run_apply,
 	.options = SURVEY_OPTIONS | REPORT_OPTIONS | CHANGING_OPTIONS | OPTION(STRICT) |
 		   OPTION(BOOT) | OPTION(EARLY),
-	.wants = WANT_HEALTH | WANT_USERS | WANT_FABRIC | WANT_NEIGHBOURS,
+	.wants = WANT_HEALTH | WANT_USERS | WANT_SLOW | WANT_PROGRAMS,
 	.keeps_state = true,
 	.publishes = true,
 	.changes_machine = true,

@@ -14,14 +14,14 @@ static int run_check(const struct options *options, struct error *err)
 
 	/* Only the timer's check runs other programs, and keeps their answers for the rest. */
 	if (has_option(options, PERIODIC))
-		session.wants |= WANT_NEIGHBOURS;
+		session.wants |= WANT_PROGRAMS;
 	if (r == 0)
 		r = session_observe(&session, err);
 	if (r == 0)
 		r = session_wait(&session, deadline, &all_checks, err);
 	if (r < 0)
 		return r;
-	session_ask_fabric(&session);
+	session_read_slow_facts(&session);
 	return outcome_conclude(&session, terminal_print_report, err);
 }
 
@@ -31,7 +31,7 @@ const struct command check_command = {
 	.run = run_check,
 	.options = SURVEY_OPTIONS | SOURCE_OPTIONS | REPORT_OPTIONS | OPTION(STRICT) |
 		   OPTION(WAIT) | OPTION(ONLY) | OPTION(PERIODIC),
-	.wants = WANT_HEALTH | WANT_FABRIC,
+	.wants = WANT_HEALTH | WANT_SLOW,
 	.keeps_state = true,
 	.publishes = true,
 };

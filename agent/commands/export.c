@@ -23,7 +23,7 @@ static const struct export_kind {
 	},
 	{
 		.name = "prometheus",
-		.wants = WANT_FABRIC,
+		.wants = WANT_SLOW,
 		.build = prometheus_build,
 		.write = prometheus_write,
 	},
@@ -55,7 +55,7 @@ static int observe(struct session *session, const struct export_kind *kind, stru
 	session->wants |= kind->wants;
 	r = session_observe(session, err);
 	if (r == 0 && session->wants & WANT_FABRIC)
-		session_ask_fabric(session);
+		session_read_slow_facts(session);
 	return r;
 }
 

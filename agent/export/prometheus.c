@@ -4,36 +4,14 @@
 #include <time.h>
 
 #include "agent/export/export.h"
+#include "agent/export/metrics.h"
 #include "policy/findings/check.h"
 
 #define BYTES_PER_MEGABIT 125000
 
-/* All are gauges. Returns the list that takes the samples. */
-static json_t *add_metric(json_t *metrics, const char *name, const char *help)
-{
-	json_t *samples = json_array();
-
-	json_push(metrics, json_pack("{ss+ssso}", "name", "railhead_", name, "help", help,
-				     "samples", samples));
-	return samples;
-}
-
-static void add_sample(json_t *samples, json_t *labels, int64_t value)
-{
-	json_push(samples, json_pack("{sosI}", "labels", labels, "value", (json_int_t)value));
-}
-
 static void add_single(json_t *metrics, const char *name, const char *help, int64_t value)
 {
 	add_sample(add_metric(metrics, name, help), json_object(), value);
-}
-
-/* Names change between boots, so a device's series go by its address. Unread gives no sample. */
-static void add_reading(json_t *samples, const struct function *function, struct number reading)
-{
-	if (known(reading))
-		add_sample(samples, json_pack("{ss}", "address", address_text(function->address).s),
-			   reading.value);
 }
 
 static void add_node(json_t *metrics, const struct run_result *result)
@@ -141,7 +119,7 @@ static void add_rails(json_t *metrics, const struct layout *layout)
 	}
 }
 
-static void add_links(json_t *metrics, const struct layout *layout)
+static void add_pcie_links(json_t *metrics, const struct layout *layout)
 {
 	json_t *generations = add_metric(metrics, "pcie_link_generation",
 					 "The PCIe generation at which a GPU or a rail runs.");
@@ -166,7 +144,8 @@ static void add_metrics(json_t *document, const struct run_result *result)
 	add_checks(metrics, result->findings);
 	add_device_faults(metrics, result->findings);
 	add_rails(metrics, result->layout);
-	add_links(metrics, result->layout);
+	add_pcie_links(metrics, result->layout);
+	add_link_metrics(metrics, result->layout);
 	json_put(document, "metrics", metrics);
 }
 
@@ -204,13 +183,14 @@ void prometheus_write(const json_t *document, FILE *out)
 		const char *name = json_get_text(metric, "name");
 
 		if (json_array_size(samples))
-			fprintf(out, "# HELP %s %s\n# TYPE %s gauge\n", name,
-				json_get_text(metric, "help"), name);
+			fprintf(out, "# HELP %s %s\n# TYPE %s %s\n", name,
+				json_get_text(metric, "help"), name, json_get_text(metric, "type"));
 		json_array_foreach(samples, j, sample) {
 			fputs(name, out);
 			write_labels(json_object_get(sample, "labels"), out);
-			fprintf(out, " %" JSON_INTEGER_FORMAT "\n",
-				json_integer_value(json_object_get(sample, "value")));
+			/* These digits hold any counter whole. */
+			fprintf(out, " %.15g\n",
+				json_number_value(json_object_get(sample, "value")));
 		}
 	}
 }

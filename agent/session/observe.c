@@ -15,7 +15,7 @@ static bool cables_choose_rails(const struct session *session)
 	return session->layout->platform->traits & PLATFORM_SPLIT_CARD;
 }
 
-static enum interest interest_in(const struct session *session, const struct fabric_port *port)
+enum interest session_interest_in(const struct session *session, const struct fabric_port *port)
 {
 	if (port->role == ROLE_NVSWITCH)
 		return INTEREST_NONE;
@@ -95,10 +95,12 @@ static void read_details(struct session *session, struct survey *survey)
 	questions->pkeys = session->policy->pkeys;
 	questions->pkey_count = session->policy->pkey_count;
 	for_each_nic(port, session->layout)
-		survey_take_interest(survey, port->function->address, interest_in(session, port));
+		survey_take_interest(survey, port->function->address,
+				     session_interest_in(session, port));
 	survey_details(survey);
 	session->survey_left_ms = survey->deadline_ms - clock_now_ms();
 	baseline_update(&session->machine, session->node);
+	kept_store(&session->machine, session->node, session->wants & WANT_TRANSPORT);
 	kept_recall(&session->machine, session->node, ~session->wants);
 	survey_extras(survey);
 }
@@ -128,42 +130,6 @@ int session_observe(struct session *session, struct error *err)
 		layout_build(session->node, session->policy, session->layout);
 	session_judge(session);
 	return 0;
-}
-
-static bool runs_check(const struct session *session, enum check_id id)
-{
-	if (session->policy->checks_off.has[id])
-		return false;
-	return !has_option(session->options, ONLY) || session->options->only.has[id];
-}
-
-/* Turning both checks off is how a site keeps railhead from sending any packet. */
-static unsigned int fabric_wants(const struct session *session)
-{
-	unsigned int wants = session->wants & WANT_NEIGHBOURS;
-
-	if (session->policy->sharp && runs_check(session, CHECK_ib_sharp))
-		wants |= WANT_FABRIC | WANT_SHARP;
-	if (runs_check(session, CHECK_ib_sm))
-		wants |= WANT_FABRIC;
-	return wants;
-}
-
-void session_ask_fabric(struct session *session)
-{
-	struct survey survey;
-
-	if (!session_is_live(session))
-		return;
-	survey_begin(&survey, &session->machine, session->node, fabric_wants(session));
-	for_each_nic(port, session->layout)
-		if (port_is_within(session->layout, port, SCOPE_TYPED))
-			survey_take_interest(&survey, port->function->address,
-					     interest_in(session, port));
-	/* What the survey left keeps the run in its limit, and a slow one still leaves some. */
-	survey_fabric(&survey, MAX(session->survey_left_ms, session->machine.timeout_ms / 4));
-	kept_store(&session->machine, session->node, session->wants & WANT_NEIGHBOURS);
-	session_judge(session);
 }
 
 void session_judge(struct session *session)

@@ -4,6 +4,7 @@
 
 #include "agent/cli/command.h"
 #include "agent/report/result.h"
+#include "probes/facts/wants.h"
 #include "probes/machine/machine.h"
 
 /* In the run folder: the last published verdict, and its causes. */
@@ -34,10 +35,12 @@ void session_close(struct session *session);
 int session_observe(struct session *session, struct error *err);
 void session_judge(struct session *session);
 /*
- * Asks the InfiniBand fabric what no local file tells, and judges again. This sends packets, so it
- * is done once a run, after any wait, and never for a job's prolog.
+ * Reads the cables' modules, asks the fabric and other programs, as far as the session wants that,
+ * and judges again. It is done once a run, after any wait, and never for a job's prolog.
  */
-void session_ask_fabric(struct session *session);
+void session_read_slow_facts(struct session *session);
+/* How much of a port is to be read. */
+enum interest session_interest_in(const struct session *session, const struct fabric_port *port);
 /* Observes again, until the deadline, while a check in `only` may yet come right. */
 int session_wait(struct session *session, int64_t deadline_ms, const struct check_set *only,
 		 struct error *err);

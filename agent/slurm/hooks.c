@@ -177,7 +177,7 @@ static int run_hook(const void *context, volatile int *unfit, struct error *err)
 	if (unreadable(session.node->host.boot_id) || unreadable(session.node->host.uptime))
 		session_read_clock(&session);
 	if (session.wants & WANT_FABRIC)
-		session_ask_fabric(&session);
+		session_read_slow_facts(&session);
 	r = follow_verdict(&session, call->is_prolog, apply_seen, unfit, err);
 	/* What was read during an apply that has ended since must not replace its report. */
 	if (apply_seen && !apply_is_running(call->options))

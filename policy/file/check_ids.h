@@ -15,6 +15,7 @@
 	CHECK(nic_driver, "nic.driver") \
 	CHECK(nic_firmware, "nic.firmware") \
 	CHECK(nic_model, "nic.model") \
+	CHECK(nic_nvconfig, "nic.nvconfig") \
 	CHECK(pcie_link, "pcie.link") \
 	CHECK(pcie_capability, "pcie.capability") \
 	CHECK(pcie_affinity, "pcie.affinity") \
@@ -27,6 +28,8 @@
 	CHECK(port_rate, "port.rate") \
 	CHECK(port_mtu, "port.mtu") \
 	CHECK(port_errors, "port.errors") \
+	CHECK(port_ber, "port.ber") \
+	CHECK(port_module, "port.module") \
 	CHECK(ib_sm, "ib.sm") \
 	CHECK(ib_pkey, "ib.pkey") \
 	CHECK(ib_sharp, "ib.sharp") \
@@ -35,6 +38,7 @@
 	CHECK(roce_ecn, "roce.ecn") \
 	CHECK(roce_tos, "roce.tos") \
 	CHECK(roce_arp, "roce.arp") \
+	CHECK(roce_loss, "roce.loss") \
 	CHECK(gdr_path, "gdr.path") \
 	CHECK(gdr_data_direct, "gdr.data_direct") \
 	CHECK(host_verbs, "host.verbs") \

@@ -57,7 +57,13 @@ static bool is_relative(const char *path)
 static const char *rails_fault(void *owner)
 {
 	const struct policy *policy = owner;
+	size_t length = 0;
 
+	/* A fact holds them all, with any value. */
+	for_each_entry(pin, policy->nvconfig, policy->nvconfig_count)
+		length += strlen(pin->name) + strlen("=2147483647 ");
+	if (length > sizeof(((struct sentence *)NULL)->value))
+		return "nvconfig has more names than a report can hold; pin fewer";
 	if (!policy_takes_firmware(policy->firmware))
 		return "firmware must be a version such as \"28.39.1002\"";
 	if (is_relative(policy->topology_file))
@@ -160,6 +166,8 @@ static const struct key rails_keys[] = {
 	{ .name = "addresses", WORD(addresses, addresses_names), .preset = UNSET },
 	{ .name = "firmware", TEXT(firmware) },
 	{ .name = "topology_file", TEXT(topology_file) },
+	{ .name = "nvconfig", ARRAY(KEY_NAMED_NUMBERS, nvconfig, nvconfig_count),
+	  RANGE(0, NUMBER_MAX) },
 	{ 0 },
 };
 
@@ -202,6 +210,8 @@ static const struct key errors_keys[] = {
 	{ ERROR_LIMIT(local_link_integrity_errors), .preset = 3 },
 	{ ERROR_LIMIT(excessive_buffer_overrun_errors), .preset = 3 },
 	{ ERROR_LIMIT(pcie_correctable), .preset = 100 },
+	{ ERROR_LIMIT(crc_errors), .preset = 500 },
+	{ ERROR_LIMIT(lost_per_million), .preset = 100 },
 	{ 0 },
 };
 

@@ -36,6 +36,7 @@ static bool is_default(const struct key *key, const void *owner)
 	case KEY_ADDRESS:
 		return *(const pci_address *)value == key->preset;
 	case KEY_INTEGERS:
+	case KEY_NAMED_NUMBERS:
 	case KEY_LIST:
 		return !key_entry_count(key, owner);
 	case KEY_GROUP:
@@ -110,6 +111,17 @@ static void write_integers(FILE *out, const struct key *key, const void *owner)
 	fputs(" ]", out);
 }
 
+static void write_named_numbers(FILE *out, const struct key *key, const void *owner)
+{
+	fputc('{', out);
+	for (size_t i = 0; i < key_entry_count(key, owner); i++) {
+		const struct named_number *entry = key_entry(key, owner, i);
+
+		fprintf(out, " %s = %d;", entry->name, entry->value);
+	}
+	fputs(" }", out);
+}
+
 static void write_group(FILE *out, const struct key *keys, const void *owner)
 {
 	AUTO_FREE char *text = keys_text(keys, owner);
@@ -156,6 +168,9 @@ static void write_key(FILE *out, const struct key *key, const void *owner)
 		break;
 	case KEY_INTEGERS:
 		write_integers(out, key, owner);
+		break;
+	case KEY_NAMED_NUMBERS:
+		write_named_numbers(out, key, owner);
 		break;
 	case KEY_GROUP:
 		write_group(out, key->members, owner);

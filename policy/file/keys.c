@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "policy/file/keys.h"
 
+#include <ctype.h>
+
 #include "policy/file/check_ids.h"
 
 static const struct {
@@ -179,6 +181,45 @@ static int read_boolean(const config_setting_t *setting, int *ret_value, struct 
 	return 0;
 }
 
+static int read_named_number(const config_setting_t *setting, const struct key *key,
+			     struct named_number *ret_entry, struct error *err)
+{
+	const char *name = config_setting_name(setting);
+
+	if (strlen(name) >= sizeof(ret_entry->name))
+		return refuse(err, setting, "is longer than the limit of %zu characters",
+			      sizeof(ret_entry->name) - 1);
+	*ret_entry = (struct named_number){ 0 };
+	for (size_t i = 0; name[i]; i++)
+		ret_entry->name[i] = (char)toupper((unsigned char)name[i]);
+	if (config_setting_type(setting) == CONFIG_TYPE_BOOL)
+		return read_boolean(setting, &ret_entry->value, err);
+	if (config_setting_type(setting) == CONFIG_TYPE_STRING)
+		return refuse(err, setting,
+			      "must be a number without quotes; where mstconfig shows ETH(2), "
+			      "write 2");
+	return read_integer(setting, key, &ret_entry->value, err);
+}
+
+static int read_named_numbers(const config_setting_t *setting, const struct key *key, char *owner,
+			      struct error *err)
+{
+	size_t count = config_setting_length(setting);
+	struct named_number *entries = (void *)(owner + key->offset);
+	int r = 0;
+
+	if (!config_setting_is_group(setting))
+		return refuse(err, setting,
+			      "must be a group in braces, such as { ATS_ENABLED = 0; }");
+	if (count > key->most_entries)
+		return refuse(err, setting, "has more entries than the limit of %zu",
+			      key->most_entries);
+	memcpy(owner + key->count_offset, &count, sizeof(count));
+	for (size_t i = 0; r == 0 && i < count; i++)
+		r = read_named_number(config_setting_get_elem(setting, i), key, &entries[i], err);
+	return r;
+}
+
 static int read_address(const config_setting_t *setting, pci_address *ret_address,
 			struct error *err)
 {
@@ -240,6 +281,8 @@ static int read_value(const config_setting_t *setting, const struct key *key, vo
 		return read_integer(setting, key, value, err);
 	case KEY_INTEGERS:
 		return read_integers(setting, key, owner, err);
+	case KEY_NAMED_NUMBERS:
+		return read_named_numbers(setting, key, owner, err);
 	case KEY_BOOLEAN:
 		return read_boolean(setting, value, err);
 	case KEY_WORD:

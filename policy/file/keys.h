@@ -14,9 +14,10 @@ enum key_type {
 	KEY_CHECK_SET,
 	KEY_TEXT,
 	KEY_ADDRESS,
-	KEY_INTEGERS, /* stored in an array */
-	KEY_GROUP,    /* its members are stored in the same struct */
-	KEY_LIST,     /* of groups, stored in an array */
+	KEY_INTEGERS,	   /* stored in an array */
+	KEY_NAMED_NUMBERS, /* a group whose names are the user's, stored in an array */
+	KEY_GROUP,	   /* its members are stored in the same struct */
+	KEY_LIST,	   /* of groups, stored in an array */
 	KEY_ELSEWHERE,
 };
 

@@ -11,6 +11,7 @@
 #define MAX_CLASSES 7 /* a priority each, beside that of the notifications */
 #define UNSET (-1)
 #define MAX_PKEYS 32
+#define MAX_NVCONFIG 16
 #define LEAST_MTU 1280
 
 enum distance {
@@ -111,7 +112,14 @@ struct roce {
 /* Each is the least rise that counts, and the least rise an hour. */
 struct error_limits {
 	int link_downed, link_error_recovery, symbol_error, port_rcv_errors,
-		local_link_integrity_errors, excessive_buffer_overrun_errors, pcie_correctable;
+		local_link_integrity_errors, excessive_buffer_overrun_errors, pcie_correctable,
+		crc_errors;
+	int lost_per_million; /* this one is a share of packets */
+};
+
+struct named_number {
+	char name[NVCONFIG_NAME_SIZE]; /* in capitals */
+	int value;
 };
 
 struct policy {
@@ -121,6 +129,8 @@ struct policy {
 	int addresses;
 	char firmware[32];
 	char topology_file[256];
+	size_t nvconfig_count;
+	struct named_number nvconfig[MAX_NVCONFIG];
 	size_t port_count;
 	struct port_rule ports[MAX_PORT_RULES];
 	int gpudirect;

@@ -55,6 +55,12 @@ void contrast(struct finding *finding, struct str found, struct str wanted);
 /* Notes a fact that is unreadable or not in this source, and returns whether it was. */
 bool note_if_unread(struct judge *judge, const struct function *subject, struct fact is,
 		    const char *what);
+/*
+ * Notes that an earlier check has a finding on this device which weighs as much as one of `status`
+ * would here, and returns whether it has.
+ */
+bool note_if_told(struct judge *judge, enum check_id id, const struct function *subject,
+		  enum status status);
 /* Notes a port that is lent to another network namespace, and returns whether it was. */
 bool note_if_lent(struct judge *judge, const struct function *subject, const char *what);
 /* Notes a device that is gone, or whose config space is unread, and returns whether it was. */

@@ -42,12 +42,12 @@ struct finding {
 	bool awaits_reboot;		/* and a reboot should mend it */
 	bool tells_loss;		/* it says why a read did not end */
 	bool follows_loss;		/* it is unknown for want of such a read */
-	bool could_only_warn;		/* it is unknown for want of what no failure rests on */
-	bool own_trouble;		/* it is unknown for want of memory or descriptors */
-	bool dead;			/* the device has fallen off the bus */
-	bool is_local, is_hardware;	/* as its check says, unless the finding knows better */
-	bool fatal;			/* the node stays drained until `railhead clear` */
-	bool may_be_normal;		/* a warning that sound hardware gives too */
+	bool could_only_warn;		/* it is unknown, and blocks only where a warning would */
+	bool own_trouble;	    /* it is unknown for want of memory, descriptors or a tool */
+	bool dead;		    /* the device has fallen off the bus */
+	bool is_local, is_hardware; /* as its check says, unless the finding knows better */
+	bool fatal;		    /* the node stays drained until `railhead clear` */
+	bool may_be_normal;	    /* a warning that sound hardware gives too */
 	struct str found, wanted;
 	char message[640];
 	size_t name_length; /* of the subject's name, with which the message starts */

@@ -58,6 +58,23 @@ void note_skip(struct judge *judge, enum why why, const struct function *subject
 	finding->why = why;
 }
 
+bool note_if_told(struct judge *judge, enum check_id id, const struct function *subject,
+		  enum status status)
+{
+	enum status own = status_weighed(status, policy_weight(judge->policy, judge->check->id));
+
+	for_each_finding(finding, judge->findings) {
+		if (finding->check->id != id || finding->subject != subject ||
+		    finding->status == STATUS_UNKNOWN || finding->status < own ||
+		    finding->may_be_normal)
+			continue;
+		note_skip(judge, WHY_TOLD_ELSEWHERE, subject, "is not judged until %s is mended",
+			  check_names[id]);
+		return true;
+	}
+	return false;
+}
+
 void advise(struct finding *finding, const char *format, ...)
 {
 	AUTO_FREE char *earlier = finding->advice;

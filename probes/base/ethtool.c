@@ -4,13 +4,20 @@
 #include <errno.h>
 #include <linux/sockios.h>
 #include <net/if.h>
+#include <netlink/genl/ctrl.h>
+#include <netlink/genl/genl.h>
 #include <sys/ioctl.h>
 
+#include "probes/base/netlink.h"
 #include "probes/base/text.h"
 
 /* The kernel fills in as many statistics as there are by then, whatever room it was given. */
 #define SPARE_STATISTICS 131072
 #define STATISTICS_TRIES 3
+
+/* From linux/ethtool_netlink.h, which the oldest supported distributions lack. */
+#define ATTR_HEADER 1
+#define ATTR_HEADER_DEV_NAME 2
 
 int ethtool_call(const char *netdev, void *request)
 {
@@ -22,43 +29,71 @@ int ethtool_call(const char *netdev, void *request)
 	return fd < 0 || ioctl(fd, SIOCETHTOOL, &wrapper) < 0 ? -errno : 0;
 }
 
+void statistics_free(struct statistics *statistics)
+{
+	free(statistics->names);
+	free(statistics->values);
+	*statistics = (struct statistics){ 0 };
+}
+
 /* -EAGAIN when the list changed between its names and its values, as it does with PFC. */
-static int read_statistic(const char *netdev, const char *name, uint64_t *ret_value)
+static int read_once(const char *netdev, struct statistics *statistics)
 {
 	struct ethtool_drvinfo driver = { .cmd = ETHTOOL_GDRVINFO };
 	int r = ethtool_call(netdev, &driver);
 	size_t room = (size_t)driver.n_stats + SPARE_STATISTICS;
-	AUTO_FREE struct ethtool_gstrings *names =
-		alloc_zeroed(sizeof(*names) + room * ETH_GSTRING_LEN);
-	AUTO_FREE struct ethtool_stats *values =
-		alloc_zeroed(sizeof(*values) + room * sizeof(values->data[0]));
 
-	names->cmd = ETHTOOL_GSTRINGS;
-	names->string_set = ETH_SS_STATS;
-	values->cmd = ETHTOOL_GSTATS;
+	statistics->names = alloc_zeroed(sizeof(*statistics->names) + room * ETH_GSTRING_LEN);
+	statistics->values = alloc_zeroed(sizeof(*statistics->values) + room * sizeof(uint64_t));
+	statistics->names->cmd = ETHTOOL_GSTRINGS;
+	statistics->names->string_set = ETH_SS_STATS;
+	statistics->values->cmd = ETHTOOL_GSTATS;
 	if (r == 0)
-		r = ethtool_call(netdev, names);
+		r = ethtool_call(netdev, statistics->names);
 	if (r == 0)
-		r = ethtool_call(netdev, values);
+		r = ethtool_call(netdev, statistics->values);
+	if (r == 0 && statistics->names->len != statistics->values->n_stats)
+		r = -EAGAIN;
 	if (r < 0)
-		return r;
-	if (names->len != values->n_stats)
-		return -EAGAIN;
-	for (size_t i = 0; i < names->len; i++) {
-		if (strncmp((char *)names->data + i * ETH_GSTRING_LEN, name, ETH_GSTRING_LEN) ==
-		    0) {
-			*ret_value = values->data[i];
-			return 0;
-		}
-	}
-	return -EOPNOTSUPP;
+		statistics_free(statistics);
+	return r;
 }
 
-int ethtool_statistic(const char *netdev, const char *name, uint64_t *ret_value)
+int statistics_read(const char *netdev, struct statistics *ret_statistics)
 {
 	int r = -EAGAIN;
 
 	for (int tries = 0; r == -EAGAIN && tries < STATISTICS_TRIES; tries++)
-		r = read_statistic(netdev, name, ret_value);
+		r = read_once(netdev, ret_statistics);
 	return r;
+}
+
+bool statistics_find(const struct statistics *statistics, const char *name, uint64_t *ret_value)
+{
+	const char *names = (const char *)statistics->names->data;
+
+	for (size_t i = 0; i < statistics->names->len; i++) {
+		if (strncmp(names + i * ETH_GSTRING_LEN, name, ETH_GSTRING_LEN) == 0) {
+			*ret_value = statistics->values->data[i];
+			return true;
+		}
+	}
+	return false;
+}
+
+struct nl_msg *ethtool_request(const char *netdev, int command)
+{
+	AUTO(release_socket) struct nl_sock *socket = netlink_open(NETLINK_GENERIC);
+	int family = socket ? genl_ctrl_resolve(socket, "ethtool") : -1;
+	struct nl_msg *request;
+	struct nlattr *header;
+
+	if (family < 0)
+		return NULL;
+	request = must(nlmsg_alloc());
+	genlmsg_put(request, NL_AUTO_PORT, NL_AUTO_SEQ, family, 0, 0, command, 1);
+	header = nla_nest_start(request, ATTR_HEADER | NLA_F_NESTED);
+	nla_put_string(request, ATTR_HEADER_DEV_NAME, netdev);
+	nla_nest_end(request, header);
+	return request;
 }

@@ -4,5 +4,8 @@
 
 /* clang-format off */
 #define AGE_FACTS(X) \
-	X(number, neighbour_age)
+	X(number, neighbour_age) \
+	X(number, module_age) \
+	X(number, transport_age) \
+	X(number, nvconfig_age)
 /* clang-format on */

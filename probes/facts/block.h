@@ -21,19 +21,12 @@ enum fact_type {
 	TYPE_events,
 };
 
-/* Over which a counter's rise is taken. */
-enum window {
-	WINDOW_TEN_MINUTES,
-	WINDOW_DAY,
-	WINDOW_COUNT
-};
-
 struct fact_row {
 	const char *name;
 	size_t offset, size; /* in its owner */
 	enum fact_type type;
 	/* The traits, which a list of facts may give. */
-	enum window window;
+	bool keeps_a_day; /* of a NIC's counter: it also gets its rises by the hour and the day */
 	const char *const *words; /* of a word; of a compared flag, for false and for true */
 	const char *compared; /* `fleet` compares this text, word, flag or number, by this name */
 };

@@ -9,16 +9,19 @@
 #pragma once
 
 #include "probes/facts/ages.h"
+#include "probes/facts/congestion.h"
 #include "probes/facts/fabric.h"
 #include "probes/facts/host.h"
 #include "probes/facts/link_type.h"
 #include "probes/facts/losses.h"
 #include "probes/facts/netdev.h"
+#include "probes/facts/nvconfig.h"
 #include "probes/facts/pci.h"
 #include "probes/facts/qos.h"
 #include "probes/facts/rdma.h"
 #include "probes/facts/traffic.h"
 #include "probes/facts/vfs.h"
+#include "probes/facts/wire.h"
 
 /* clang-format off */
 #define HOST_BLOCKS(BLOCK) \
@@ -63,7 +66,12 @@
 	BLOCK(speed, SPEED_FACTS) \
 	BLOCK(down_reason, DOWN_REASON_FACTS) \
 	BLOCK(carrier_losses, CARRIER_LOSSES_FACTS) \
-	BLOCK(link_losses, LINK_LOSSES_FACTS) \
+	BLOCK(wire, WIRE_FACTS) \
+	BLOCK(crc, CRC_FACTS) \
+	BLOCK(cable, CABLE_FACTS) \
+	BLOCK(flow, FLOW_FACTS) \
+	BLOCK(transport, TRANSPORT_FACTS) \
+	BLOCK(nvconfig, NVCONFIG_FACTS) \
 	BLOCK(subnet, SUBNET_FACTS) \
 	BLOCK(arp, ARP_FACTS) \
 	BLOCK(link_type, LINK_TYPE_FACTS) \

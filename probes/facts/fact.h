@@ -52,12 +52,24 @@ struct number_list {
 	int32_t value[8];
 };
 
-/* An error counter, and its rise over the last `seconds` (0 without a baseline). */
+#define SPELL_SECONDS 600
+#define HOUR_SECONDS 3600
+#define DAY_SECONDS 86400
+
+/* A rise over the last `seconds`, which is 0 without a baseline. */
+struct period {
+	int64_t rise;
+	int32_t seconds;
+	int32_t spells; /* how many times ten minutes had a part in it; a burst has one or two */
+};
+
+/* A counter, and its rise over the last `seconds`: about ten minutes, or 0 without a baseline. */
 struct counter {
 	struct fact is;
 	int64_t value;
 	int64_t rise;
 	int64_t seconds;
+	struct period hour, day; /* where its row keeps a day */
 };
 
 struct event {

@@ -21,12 +21,25 @@ static json_t *numbers_to_json(const struct number_list *list)
 	return array;
 }
 
+static json_t *period_to_json(struct period period)
+{
+	return json_pack("{sIsisi}", "rise", (json_int_t)period.rise, "seconds", period.seconds,
+			 "spells", period.spells);
+}
+
 static json_t *counter_to_json(const struct counter *counter)
 {
-	if (!counter->seconds)
+	json_t *object;
+
+	if (!counter->seconds && !counter->day.seconds)
 		return json_integer(counter->value);
-	return json_pack("{sIsIsI}", "value", (json_int_t)counter->value, "rise",
-			 (json_int_t)counter->rise, "seconds", (json_int_t)counter->seconds);
+	object = json_pack("{sIsIsI}", "value", (json_int_t)counter->value, "rise",
+			   (json_int_t)counter->rise, "seconds", (json_int_t)counter->seconds);
+	if (counter->hour.rise)
+		json_put(object, "hour", period_to_json(counter->hour));
+	if (counter->day.seconds)
+		json_put(object, "day", period_to_json(counter->day));
+	return object;
 }
 
 static json_t *events_to_json(const struct event_list *events)
@@ -149,6 +162,23 @@ static int numbers_from_json(const json_t *array, struct number_list *list)
 	return r;
 }
 
+static int period_from_json(const json_t *object, struct period *period)
+{
+	int64_t seconds = 0, spells = 0;
+	int r;
+
+	if (!object)
+		return 0;
+	r = member_from_json(object, "rise", COUNTER_MAX, &period->rise);
+	if (r == 0)
+		r = member_from_json(object, "seconds", NUMBER_MAX, &seconds);
+	if (r == 0)
+		r = member_from_json(object, "spells", NUMBER_MAX, &spells);
+	period->seconds = (int32_t)seconds;
+	period->spells = (int32_t)spells;
+	return r;
+}
+
 static int counter_from_json(const json_t *value, struct counter *counter)
 {
 	int r;
@@ -160,6 +190,10 @@ static int counter_from_json(const json_t *value, struct counter *counter)
 		r = member_from_json(value, "rise", COUNTER_MAX, &counter->rise);
 	if (r == 0)
 		r = member_from_json(value, "seconds", NUMBER_MAX, &counter->seconds);
+	if (r == 0)
+		r = period_from_json(json_object_get(value, "hour"), &counter->hour);
+	if (r == 0)
+		r = period_from_json(json_object_get(value, "day"), &counter->day);
 	return r;
 }
 

@@ -38,10 +38,7 @@
 	X(text, down_reason)
 
 #define CARRIER_LOSSES_FACTS(X) \
-	X(counter, carrier_losses)	/* of an Ethernet netdev */
-
-#define LINK_LOSSES_FACTS(X) \
-	X(counter, link_losses)		/* of its physical link; mlx5 only */
+	X(counter, carrier_losses, .keeps_a_day = true)	/* of an Ethernet netdev */
 
 #define SUBNET_FACTS(X) \
 	X(text, subnet)			/* IPv4 */

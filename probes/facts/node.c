@@ -11,6 +11,7 @@ const char *const reboot_names[] = { "none", "warm", "power-cycle", NULL };
 const char *const gpu_path_names[] = { "peermem", "dmabuf", "data-direct", NULL };
 const char *const traffic_memory_names[] = { "host", "gpu", NULL };
 const char *const ecn_interface_names[] = { "inbox", "ofed", NULL };
+const char *const module_kind_names[] = { "copper", "optical", NULL };
 const char *const doubt_names[] = { "none", "rewrite", "reload", NULL };
 const char *const driver_type_names[] = { "proprietary", "open", NULL };
 const char *const off_on_names[] = { "off", "on", NULL };

@@ -109,10 +109,21 @@ static inline bool function_carrier_shows_flaps(const struct function *function)
 	return !text_equal(function->driver.value, "mlx5_core");
 }
 
+/* Stored settings, which mstconfig can reach only through the card's own function. */
+static inline bool function_has_nvconfig(const struct function *function)
+{
+	return text_equal(function->driver.value, "mlx5_core") && !is_true(function->vf);
+}
+
 /* The firmware's own word, where it was asked, is newer than the record of a pending write. */
 static inline struct number nic_next_boot_type(const struct nic *nic)
 {
 	return known(nic->next_link_type) ? nic->next_link_type : nic->pending_link_type;
+}
+
+static inline const struct counter *nic_crc_errors(const struct nic *nic)
+{
+	return unseen(nic->wire_crc_errors) ? &nic->crc_errors : &nic->wire_crc_errors;
 }
 
 static inline bool nics_share_a_bond(const struct nic *a, const struct nic *b)

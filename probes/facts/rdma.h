@@ -31,12 +31,12 @@ enum {
 	X(number, rate)			/* Mb/s */
 
 #define PORT_COUNTER_FACTS(X) \
-	X(counter, link_downed) \
-	X(counter, link_error_recovery) \
-	X(counter, symbol_error) \
-	X(counter, port_rcv_errors) \
-	X(counter, local_link_integrity_errors) \
-	X(counter, excessive_buffer_overrun_errors) \
+	X(counter, link_downed, .keeps_a_day = true) \
+	X(counter, link_error_recovery, .keeps_a_day = true) \
+	X(counter, symbol_error, .keeps_a_day = true) \
+	X(counter, port_rcv_errors, .keeps_a_day = true) \
+	X(counter, local_link_integrity_errors, .keeps_a_day = true) \
+	X(counter, excessive_buffer_overrun_errors, .keeps_a_day = true) \
 	X(text, saturated)		/* counters that stand at their ceiling */
 
 #define VERBS_FACTS(X) \

@@ -13,4 +13,20 @@ enum want {
 	WANT_NEIGHBOURS = 1 << 7,   /* the switches of Ethernet rails; this runs lldpctl */
 	WANT_LOCALITY = 1 << 8,	    /* the CPUs beside each device; slow on a large host */
 	WANT_DEVICE_FILES = 1 << 9, /* which device file is which GPU */
+	WANT_TRANSPORT = 1 << 10,   /* RDMA's counters of traffic and loss */
+	WANT_CABLES = 1 << 11,	    /* the modules' memory, over their slow bus */
+	WANT_NVCONFIG = 1 << 12,    /* the firmware settings that the policy pins; runs mstconfig */
+
+	/* What a job's prolog has no time for, and takes from an earlier run. */
+	WANT_SLOW = WANT_FABRIC | WANT_TRANSPORT | WANT_CABLES,
+	/* What a plain check takes from an earlier run too. */
+	WANT_PROGRAMS = WANT_NEIGHBOURS | WANT_NVCONFIG,
+};
+
+/* How much of a NIC function is of interest. Each level includes those before it. */
+enum interest {
+	INTEREST_NONE,
+	INTEREST_PORT,
+	INTEREST_JUDGED_PORT,
+	INTEREST_RAIL
 };

@@ -1,15 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probes/machine/counters.h"
 
-#include "probes/base/ethtool.h"
-
-static struct counter counter_of(uint64_t value)
+/* One that stood still at the bound would look sound for good; one that wraps loses one rise. */
+struct counter counter_of(uint64_t value)
 {
-	return (struct counter){ .is.state = FACT_KNOWN,
-				 .value = (int64_t)MIN(value, (uint64_t)COUNTER_MAX) };
+	return (struct counter){ .is.state = FACT_KNOWN, .value = (int64_t)(value % COUNTER_MAX) };
 }
 
 struct counter counter_read_file(const struct dir *dir, const char *path)
+{
+	return counter_read_scaled(dir, path, 1);
+}
+
+struct counter counter_read_scaled(const struct dir *dir, const char *path, int64_t unit)
 {
 	int64_t value = 0;
 	int r = dir_read_integer(dir, path, &value);
@@ -17,7 +20,7 @@ struct counter counter_read_file(const struct dir *dir, const char *path)
 	/* "N/A (no PMA)", EINVAL and EOPNOTSUPP are a driver's ways to say that it has none. */
 	if (r == -EBADMSG || r == -EINVAL || r == -EOPNOTSUPP || r == -ENOENT || value < 0)
 		return (struct counter){ 0 };
-	return r < 0 ? (struct counter){ .is = fact_unreadable(r) } : counter_of(value);
+	return r < 0 ? (struct counter){ .is = fact_unreadable(r) } : counter_of(value / unit);
 }
 
 struct counter counter_read_aer(const struct dir *dir, const char *name)
@@ -34,17 +37,34 @@ struct counter counter_read_aer(const struct dir *dir, const char *name)
 	return counter_of(strtoull(strchr(total, ' '), NULL, 10));
 }
 
-struct counter counter_read_link_losses(const struct function *function)
+int counters_read_statistics(const struct function *function, struct statistics *ret_statistics)
 {
-	uint64_t value = 0;
 	int r;
 
-	/* A VF lists the counter too, and may not read it. */
+	/* A VF lists the port's counters too, and may not read them. */
 	if (function_carrier_shows_flaps(function) || is_true(function->vf))
+		return -EOPNOTSUPP;
+	r = statistics_read(function->nic.netdev_key.s, ret_statistics);
+	/* A container can have the host's /sys without the host's interfaces. */
+	return r == -ENODEV ? -EOPNOTSUPP : r;
+}
+
+struct counter counter_in(const struct statistics *statistics, const char *name)
+{
+	uint64_t value;
+
+	return statistics_find(statistics, name, &value) ? counter_of(value)
+							 : (struct counter){ 0 };
+}
+
+struct counter counter_read_link_losses(const struct function *function)
+{
+	AUTO(statistics_free) struct statistics statistics = { 0 };
+	int r = counters_read_statistics(function, &statistics);
+
+	if (r == -EOPNOTSUPP)
 		return (struct counter){ 0 };
-	r = ethtool_statistic(function->nic.netdev_key.s, "link_down_events_phy", &value);
-	/* ENODEV: a container can have the host's /sys without the host's interfaces. */
-	if (r == -EOPNOTSUPP || r == -ENODEV)
-		return (struct counter){ 0 };
-	return r < 0 ? (struct counter){ .is = fact_unreadable(r) } : counter_of(value);
+	if (r < 0)
+		return (struct counter){ .is = fact_unreadable(r) };
+	return counter_in(&statistics, LINK_LOSSES_STATISTIC);
 }

@@ -18,19 +18,12 @@ enum pass {
 	PASS_FILES,	/* files that the policy names; then the roles are worked out */
 	PASS_DETAILS,	/* each port, in as much detail as its role needs */
 	PASS_NETWORK,	/* the same, one step at a time */
+	PASS_CABLES,	/* once a run, after any wait; one step at a time */
 	PASS_EXTRAS,	/* what only `topo` and `export` need */
 	/* The fabric is asked in a worker for each port, so that time-outs do not add up. */
 	PASS_NEIGHBOURS,
 	PASS_MANAGERS,
 	PASS_OTHER_MANAGERS,
-};
-
-/* How much of a NIC function is of interest. Each level includes those before it. */
-enum interest {
-	INTEREST_NONE,
-	INTEREST_PORT,
-	INTEREST_JUDGED_PORT,
-	INTEREST_RAIL
 };
 
 enum subject {

@@ -1,17 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* What ethtool would tell of a netdev. */
-#include <netlink/genl/ctrl.h>
 #include <netlink/genl/genl.h>
 
 #include "probes/base/ethtool.h"
 #include "probes/base/netlink.h"
-#include "probes/machine/counters.h"
 #include "probes/machine/reader.h"
 
 /* From linux/ethtool_netlink.h, which the oldest supported distributions lack. */
 #define MSG_LINKSTATE_GET 6
-#define ATTR_HEADER 1
-#define ATTR_HEADER_DEV_NAME 2
 #define ATTR_EXT_STATE 5
 
 static const char *const reasons[] = {
@@ -40,18 +36,11 @@ static void parse_answer(struct nlmsghdr *answer, void *context)
 static void read_down_reason(const struct reading *reading)
 {
 	struct nic *nic = &reading->function->nic;
-	AUTO(release_socket) struct nl_sock *socket = netlink_open(NETLINK_GENERIC);
-	AUTO(release_message) struct nl_msg *request = must(nlmsg_alloc());
-	int family = socket ? genl_ctrl_resolve(socket, "ethtool") : -1;
-	struct nlattr *header;
+	AUTO(release_message)
+	struct nl_msg *request = ethtool_request(nic->netdev_key.s, MSG_LINKSTATE_GET);
 
-	if (family < 0)
-		return;
-	genlmsg_put(request, NL_AUTO_PORT, NL_AUTO_SEQ, family, 0, 0, MSG_LINKSTATE_GET, 1);
-	header = nla_nest_start(request, ATTR_HEADER | NLA_F_NESTED);
-	nla_put_string(request, ATTR_HEADER_DEV_NAME, nic->netdev_key.s);
-	nla_nest_end(request, header);
-	netlink_request(NETLINK_GENERIC, request, parse_answer, nic);
+	if (request)
+		netlink_request(NETLINK_GENERIC, request, parse_answer, nic);
 }
 
 static bool has_no_carrier(const struct reading *reading)
@@ -94,26 +83,4 @@ const struct reader pause_reader = {
 	.flags = LIVE_ONLY | ASKS_FIRMWARE | TAKES_NETWORK_LOCK,
 	.applies = has_ethernet_netdev,
 	.read = read_pause,
-};
-
-static bool counts_link_losses(const struct reading *reading)
-{
-	return has_ethernet_netdev(reading) && !function_carrier_shows_flaps(reading->function);
-}
-
-static void read_link_losses(const struct reading *reading)
-{
-	reading->function->nic.link_losses = counter_read_link_losses(reading->function);
-}
-
-const struct reader link_losses_reader = {
-	.name = "link_losses",
-	.what = "its count of lost links",
-	.facts = &link_losses_block,
-	.pass = PASS_NETWORK,
-	.subject = EACH_JUDGED_PORT,
-	.needs = WANT_HEALTH,
-	.flags = LIVE_ONLY | ASKS_FIRMWARE | TAKES_NETWORK_LOCK,
-	.applies = counts_link_losses,
-	.read = read_link_losses,
 };

@@ -48,37 +48,12 @@ static void set_failure(struct nic *nic, const char *message)
 	set_text(nic->firmware_error, message);
 }
 
-static int run_query(const struct machine *machine, pci_address card, const char *parameter,
-		     struct tool_answer *ret_answer, struct error *err)
-{
-	const char *const arguments[] = { "-e", "query", parameter, NULL };
-	int r = firmware_tool_run(machine, card, arguments, ret_answer, err);
-
-	/* For the caller, should the answer be of no use. */
-	if (r == 0)
-		firmware_explain(machine, card, ret_answer, err);
-	return r;
-}
-
-/* The tool says the same of a parameter that the card lacks as when the firmware failed once. */
-static int run_query_twice(const struct machine *machine, pci_address card, const char *parameter,
-			   struct tool_answer *ret_answer, struct error *err)
-{
-	struct stored_value value;
-	int r = run_query(machine, card, parameter, ret_answer, err);
-
-	if (r == 0 &&
-	    firmware_parse_value(ret_answer->result.output, parameter, &value) == -EOPNOTSUPP)
-		r = run_query(machine, card, parameter, ret_answer, err);
-	return r;
-}
-
 int firmware_ask(const struct machine *machine, pci_address card, int port,
 		 struct link_type_row *ret_row, struct error *err)
 {
 	struct str parameter = firmware_parameter(port);
 	struct tool_answer answer;
-	int r = run_query_twice(machine, card, parameter.s, &answer, err);
+	int r = firmware_tool_query(machine, card, parameter.s, &answer, err);
 
 	return r < 0 ? r : firmware_parse_query(answer.result.output, parameter.s, ret_row);
 }
@@ -156,7 +131,7 @@ static int ask_number(const struct machine *machine, pci_address card, const cha
 {
 	struct tool_answer answer;
 
-	if (run_query_twice(machine, card, parameter, &answer, err) < 0)
+	if (firmware_tool_query(machine, card, parameter, &answer, err) < 0)
 		return -EIO;
 	*ret_number = next_value(&answer, parameter);
 	return unreadable(*ret_number) ? -EIO : 0;
@@ -172,7 +147,7 @@ static int query_layout(const struct machine *machine, struct function *function
 
 	if (ask_number(machine, function->address, planes.s, &nic->next_planes, err) < 0 ||
 	    ask_number(machine, function->address, "NUM_OF_PF", &nic->next_functions, err) < 0 ||
-	    run_query(machine, function->address, lanes.s, &answer, err) < 0)
+	    firmware_tool_query_once(machine, function->address, lanes.s, &answer, err) < 0)
 		return -EIO;
 	nic->next_lanes = (struct byte_list){ 0 };
 	for (int lane = 0; lane < MODULE_LANES; lane++) {

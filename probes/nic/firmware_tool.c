@@ -37,7 +37,7 @@ static bool misses_card(const char *output)
 		text_after(line, "Failed to open"));
 }
 
-static bool misses_parameter(const char *output)
+bool firmware_lacks_name(const char *output)
 {
 	return strstr(output, "Unknown Parameter") || strstr(output, "Failed to find Param");
 }
@@ -81,7 +81,7 @@ int firmware_tool_run(const struct machine *machine, pci_address card,
 		}
 		ret_answer->tool = *tool;
 		ret_answer->result = result;
-		if (!misses_card(result.output) && !misses_parameter(result.output))
+		if (!misses_card(result.output) && !firmware_lacks_name(result.output))
 			break;
 	}
 	if (!ret_answer->tool)
@@ -177,8 +177,33 @@ int firmware_parse_value(const char *output, const char *parameter, struct store
 			return parse_row(name + strlen(parameter), header, ret_value) ? 0
 										      : -EBADMSG;
 		else if (text_after(line, "-E- ") &&
-			 (strstr(line, "doesn't support") || misses_parameter(line)))
+			 (strstr(line, "doesn't support") || firmware_lacks_name(line)))
 			r = -EOPNOTSUPP;
 	}
+	return r;
+}
+
+int firmware_tool_query_once(const struct machine *machine, pci_address card, const char *parameter,
+			     struct tool_answer *ret_answer, struct error *err)
+{
+	const char *const arguments[] = { "-e", "query", parameter, NULL };
+	int r = firmware_tool_run(machine, card, arguments, ret_answer, err);
+
+	/* For the caller, should the answer be of no use. */
+	if (r == 0)
+		firmware_explain(machine, card, ret_answer, err);
+	return r;
+}
+
+/* The tool says the same of a parameter that the card lacks as when the firmware failed once. */
+int firmware_tool_query(const struct machine *machine, pci_address card, const char *parameter,
+			struct tool_answer *ret_answer, struct error *err)
+{
+	struct stored_value value;
+	int r = firmware_tool_query_once(machine, card, parameter, ret_answer, err);
+
+	if (r == 0 &&
+	    firmware_parse_value(ret_answer->result.output, parameter, &value) == -EOPNOTSUPP)
+		r = firmware_tool_query_once(machine, card, parameter, ret_answer, err);
 	return r;
 }

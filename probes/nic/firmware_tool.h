@@ -19,6 +19,14 @@ int firmware_tool_run(const struct machine *machine, pci_address card,
 int firmware_explain(const struct machine *machine, pci_address card,
 		     const struct tool_answer *answer, struct error *err);
 
+/* Both ask for one parameter, and leave the tool's complaint in `err` even when they return 0. */
+int firmware_tool_query_once(const struct machine *machine, pci_address card, const char *parameter,
+			     struct tool_answer *ret_answer, struct error *err);
+int firmware_tool_query(const struct machine *machine, pci_address card, const char *parameter,
+			struct tool_answer *ret_answer, struct error *err);
+/* Whether the tool itself knows no such parameter, whatever the card. */
+bool firmware_lacks_name(const char *output);
+
 struct stored_value {
 	long current; /* negative where the firmware cannot tell */
 	long next;

@@ -3,36 +3,33 @@
 
 #include "probes/base/file.h"
 #include "probes/base/json.h"
+#include "probes/facts/block.h"
+#include "probes/state/error_days.h"
 
 #define CLOCK_SLACK_SECONDS 60
 #define MAX_SAMPLES 32
+#define SAMPLE_SECONDS 60 /* between samples, while no counter moves */
+#define SAMPLES_FILE "counters.json"
 #define LOCK_WAIT_MS 200
 /* The kernel counts fatal errors until the reboot: { "boot_id", "aer_fatal": { "ADDRESS": count } }
  */
 #define CLEARED_FILE "cleared.json"
 
-static const struct window_terms {
-	const char *file;
-	int64_t seconds;
-	int64_t spacing;      /* of its samples */
-	bool follows_changes; /* a counter that has moved is worth a sample at once */
-} windows[WINDOW_COUNT] = {
-	[WINDOW_TEN_MINUTES] = { .file = "counters.json",
-				 .seconds = 600,
-				 .spacing = 60,
-				 .follows_changes = true },
-	[WINDOW_DAY] = { .file = "counters-day.json", .seconds = 86400, .spacing = 3600 },
+/* clang-format off */
+/* A link that bounces counts errors too, and a new PFC mask changes what the sums are of. */
+static const char *const flap_counters[] = {
+	"link_downed", "link_losses", "carrier_losses", "link_error_recovery",
+	"wire_symbol_errors", "uncorrected_bits",
+	"lossless_sent_mib", "lossless_received_mib", "lossy_sent_mib", "lossy_received_mib",
+	"lossless_discards", "paused_us", "pausing_us", NULL
 };
-
-static const char *const flap_counters[] = { "link_downed", "link_losses", "carrier_losses",
-					     "link_error_recovery" };
+/* clang-format on */
 
 /* The file: { "boot_id", "samples": [ { "uptime", "counters": { "ADDRESS NAME": value } } ] } */
 struct comparison {
 	const json_t *samples; /* the oldest first */
 	json_t *counters;      /* of this probe */
 	int64_t uptime;
-	enum window window;
 };
 
 static struct str counter_key(pci_address address, const char *name)
@@ -74,23 +71,16 @@ static void compare_counter(const struct comparison *comparison, struct str key,
 	}
 }
 
-static bool counts_over(const struct fact_row *row, enum window window)
-{
-	return row->type == TYPE_counter && row->window == window;
-}
-
 static void compare_counters(const struct comparison *comparison, pci_address address,
 			     const struct block *const *blocks, void *owner)
 {
 	for_each_fact(row, blocks)
-		if (counts_over(row, comparison->window) &&
-		    fact_at(owner, row)->state == FACT_KNOWN)
+		if (row->type == TYPE_counter && fact_at(owner, row)->state == FACT_KNOWN)
 			compare_counter(comparison, counter_key(address, row->name),
 					(struct counter *)fact_at(owner, row));
 }
 
-static json_t *load_samples(const char *path, const struct window_terms *terms,
-			    const struct host *host)
+static json_t *load_samples(const char *path, const struct host *host)
 {
 	AUTO_JSON json_t *record = NULL;
 	struct error ignored;
@@ -105,7 +95,7 @@ static json_t *load_samples(const char *path, const struct window_terms *terms,
 		    host->uptime.value + CLOCK_SLACK_SECONDS)
 		return must(json_array());
 	while (json_array_size(samples) > 1 &&
-	       host->uptime.value - sample_time(samples, 1) >= terms->seconds)
+	       host->uptime.value - sample_time(samples, 1) >= SPELL_SECONDS)
 		json_array_remove(samples, 0);
 	return json_incref(samples);
 }
@@ -121,24 +111,33 @@ static void save(const char *path, const json_t *record)
 
 static bool sample_is_due(const struct comparison *comparison)
 {
-	const struct window_terms *terms = &windows[comparison->window];
 	size_t count = json_array_size(comparison->samples);
 
 	if (!count ||
-	    comparison->uptime - sample_time(comparison->samples, count - 1) >= terms->spacing)
+	    comparison->uptime - sample_time(comparison->samples, count - 1) >= SAMPLE_SECONDS)
 		return true;
-	return terms->follows_changes &&
-	       !json_equal(comparison->counters, sample_counters(comparison->samples, count - 1));
+	return !json_equal(comparison->counters, sample_counters(comparison->samples, count - 1));
+}
+
+/*
+ * Thinning out near the end keeps the old samples, from which the window starts. A prolog reads
+ * fewer counters, and its sample must not push out the only one that has the others.
+ */
+static void thin_out(json_t *samples, const json_t *counters)
+{
+	size_t last = json_array_size(samples) - 1;
+
+	if (json_object_size(sample_counters(samples, last)) > json_object_size(counters))
+		last--;
+	json_array_remove(samples, last);
 }
 
 static void add_sample(const char *path, const struct host *host, json_t *samples, json_t *counters)
 {
-	size_t count = json_array_size(samples);
 	AUTO_JSON json_t *record = NULL;
 
-	/* Thinning out near the end keeps the old samples, from which the window starts. */
-	if (count >= MAX_SAMPLES)
-		json_array_remove(samples, count - 1);
+	if (json_array_size(samples) >= MAX_SAMPLES)
+		thin_out(samples, counters);
 	json_push(samples, json_pack("{sIsO}", "uptime", (json_int_t)host->uptime.value, "counters",
 				     counters));
 	record = must(json_pack("{sssO}", "boot_id", host->boot_id.value, "samples", samples));
@@ -154,36 +153,23 @@ static int lock(const struct machine *machine)
 	return file_lock(path_in(machine->run_dir, "counters.lock").s, LOCK_WAIT_MS);
 }
 
-static void update_window(const struct machine *machine, struct node *node,
-			  const struct counted_blocks *blocks, enum window window, bool may_write)
+static void update_samples(const struct machine *machine, struct node *node, bool may_write)
 {
-	struct path path = path_in(machine->run_dir, windows[window].file);
-	AUTO_JSON json_t *samples = load_samples(path.s, &windows[window], &node->host);
+	struct path path = path_in(machine->run_dir, SAMPLES_FILE);
+	AUTO_JSON json_t *samples = load_samples(path.s, &node->host);
 	AUTO_JSON json_t *counters = must(json_object());
 	struct comparison comparison = { .samples = samples,
 					 .counters = counters,
-					 .uptime = node->host.uptime.value,
-					 .window = window };
+					 .uptime = node->host.uptime.value };
 
 	for_each_function(function, node) {
-		compare_counters(&comparison, function->address, blocks->of_function, function);
+		compare_counters(&comparison, function->address, function_blocks, function);
 		if (function->kind.value == KIND_NIC)
-			compare_counters(&comparison, function->address, blocks->of_nic,
+			compare_counters(&comparison, function->address, nic_blocks,
 					 &function->nic);
 	}
 	if (may_write && json_object_size(counters) && sample_is_due(&comparison))
 		add_sample(path.s, &node->host, samples, counters);
-}
-
-void baseline_update_blocks(const struct machine *machine, struct node *node,
-			    const struct counted_blocks *blocks)
-{
-	if (!machine->run_dir || !known(node->host.uptime))
-		return;
-	AUTO_CLOSE int lock_fd = lock(machine);
-
-	for (enum window window = 0; window < WINDOW_COUNT; window++)
-		update_window(machine, node, blocks, window, lock_fd >= 0);
 }
 
 static json_t *load_cleared(const struct machine *machine, const struct host *host)
@@ -215,11 +201,15 @@ static void note_cleared(const struct machine *machine, struct node *node)
 
 void baseline_update(const struct machine *machine, struct node *node)
 {
-	struct counted_blocks all = { .of_function = function_blocks, .of_nic = nic_blocks };
+	if (!machine->run_dir)
+		return;
+	if (known(node->host.uptime)) {
+		AUTO_CLOSE int lock_fd = lock(machine);
 
-	baseline_update_blocks(machine, node, &all);
-	if (machine->run_dir)
-		note_cleared(machine, node);
+		update_samples(machine, node, lock_fd >= 0);
+		error_days_update(machine, node, lock_fd >= 0);
+	}
+	note_cleared(machine, node);
 }
 
 static void forget_flaps(const char *path, pci_address address)
@@ -232,7 +222,7 @@ static void forget_flaps(const char *path, pci_address address)
 		return;
 	samples = json_object_get(record, "samples");
 	for (size_t i = 0; i < json_array_size(samples); i++) {
-		for_each_row(name, flap_counters)
+		for (const char *const *name = flap_counters; *name; name++)
 			json_object_del(sample_counters(samples, i), counter_key(address, *name).s);
 	}
 	save(path, record);
@@ -244,8 +234,8 @@ void baseline_forget_flaps(const struct machine *machine, pci_address address)
 
 	if (lock_fd < 0)
 		return;
-	for_each_row(window, windows)
-		forget_flaps(path_in(machine->run_dir, window->file).s, address);
+	forget_flaps(path_in(machine->run_dir, SAMPLES_FILE).s, address);
+	error_days_excuse(machine, address, flap_counters);
 }
 
 static void forget_function(json_t *samples, pci_address address)
@@ -294,8 +284,8 @@ int baseline_clear(const struct machine *machine, const struct node *node,
 	if (lock_fd < 0)
 		return error_errno(err, lock_fd, "cannot lock the counters in %s",
 				   machine->run_dir);
-	for_each_row(window, windows)
-		forget_card(path_in(machine->run_dir, window->file).s, node, card);
+	forget_card(path_in(machine->run_dir, SAMPLES_FILE).s, node, card);
+	error_days_clear(machine, card);
 	for_each_function(function, node)
 		if (is_on(card, function) && function->aer_fatal.value)
 			json_put(counts, address_text(function->address).s,

@@ -5,7 +5,7 @@
 #include "probes/facts/fact_json.h"
 #include "probes/facts/wants.h"
 
-/* A file for each kind: { "boot_id", "uptime", "ports": { "ADDRESS": { facts } } } */
+/* A file for each kind: { "boot_id", "ports": { "ADDRESS": { "uptime", "facts" } } } */
 static const struct kept_kind {
 	const char *file;
 	enum want want;
@@ -20,6 +20,22 @@ static const struct kept_kind {
 	  .age_offset = offsetof(struct nic, neighbour_age),
 	  .most_seconds = 1800,
 	  .ethernet_only = true },
+	{ .file = "kept-modules.json",
+	  .want = WANT_CABLES,
+	  .facts = &cable_block,
+	  .age_offset = offsetof(struct nic, module_age),
+	  .most_seconds = 1800 },
+	{ .file = "kept-transport.json",
+	  .want = WANT_TRANSPORT,
+	  .facts = &transport_block,
+	  .age_offset = offsetof(struct nic, transport_age),
+	  .most_seconds = SPELL_SECONDS },
+	/* What a card runs with changes only when its firmware starts again. */
+	{ .file = "kept-nvconfig.json",
+	  .want = WANT_NVCONFIG,
+	  .facts = &nvconfig_block,
+	  .age_offset = offsetof(struct nic, nvconfig_age),
+	  .most_seconds = NUMBER_MAX },
 };
 
 static struct number *age_of(const struct kept_kind *kind, const struct nic *nic)
@@ -34,7 +50,8 @@ static bool is_subject(const struct kept_kind *kind, const struct function *func
 	return !kind->ethernet_only || function->nic.link_type.value == LINK_ETHERNET;
 }
 
-static void recall_port(const struct kept_kind *kind, const json_t *facts, int64_t age, struct nic *nic)
+static void recall_port(const struct kept_kind *kind, const json_t *facts, int64_t age,
+			struct nic *nic)
 {
 	const struct block *const blocks[] = { kind->facts, NULL };
 	struct error ignored;
@@ -49,26 +66,24 @@ static void recall_port(const struct kept_kind *kind, const json_t *facts, int64
 		fact_reset(nic, row, (struct fact){ 0 });
 }
 
-static void recall_kind(const struct machine *machine, const struct kept_kind *kind, struct node *node)
+static void recall_kind(const struct machine *machine, const struct kept_kind *kind,
+			struct node *node)
 {
 	AUTO_JSON json_t *record = NULL;
 	struct error ignored;
-	int64_t age;
 
 	json_read_file(path_in(machine->run_dir, kind->file).s, &record, &ignored);
 	if (!text_equal(json_get_text(record, "boot_id"), node->host.boot_id.value))
 		return;
-	age = node->host.uptime.value -
-	      MAX(json_integer_value(json_object_get(record, "uptime")), 0);
-	if (age > kind->most_seconds)
-		return;
 	for_each_function(function, node) {
-		const json_t *facts = json_object_get(json_object_get(record, "ports"),
-						      address_text(function->address).s);
-
+		const json_t *port = json_object_get(json_object_get(record, "ports"),
+						     address_text(function->address).s);
+		int64_t read_at = MAX(json_integer_value(json_object_get(port, "uptime")), 0);
 		/* A run that began after this one may have kept its reading by now. */
-		if (facts && is_subject(kind, function))
-			recall_port(kind, facts, MAX(age, 0), &function->nic);
+		int64_t age = MAX(node->host.uptime.value - read_at, 0);
+
+		if (port && age <= kind->most_seconds && is_subject(kind, function))
+			recall_port(kind, json_object_get(port, "facts"), age, &function->nic);
 	}
 }
 
@@ -94,19 +109,20 @@ static void store_kind(const struct machine *machine, const struct kept_kind *ki
 	const struct block *const blocks[] = { kind->facts, NULL };
 	struct path path = path_in(machine->run_dir, kind->file);
 	json_t *ports = json_object();
-	AUTO_JSON json_t *record =
-		must(json_pack("{sosIso}", "boot_id", json_text(node->host.boot_id.value), "uptime",
-			       (json_int_t)node->host.uptime.value, "ports", ports));
+	AUTO_JSON json_t *record = must(json_pack(
+		"{soso}", "boot_id", json_text(node->host.boot_id.value), "ports", ports));
 	AUTO_FREE char *text = NULL;
 	struct error ignored;
 
 	for_each_function(function, node) {
 		AUTO_JSON json_t *facts = must(json_object());
+		json_int_t read_at = node->host.uptime.value - age_of(kind, &function->nic)->value;
 
 		if (is_subject(kind, function) && !was_lost(kind, &function->nic))
 			facts_to_json(facts, blocks, &function->nic);
 		if (json_object_size(facts))
-			json_put(ports, address_text(function->address).s, json_incref(facts));
+			json_put(ports, address_text(function->address).s,
+				 json_pack("{sIsO}", "uptime", read_at, "facts", facts));
 	}
 	if (!json_object_size(ports)) {
 		unlink(path.s);

@@ -44,6 +44,7 @@
 	READER(ecn) \
 	READER(pkeys) \
 	READER(queue_pairs) \
+	READER(transport) \
 	READER(subnets) \
 	READER(carrier) \
 	READER(port_by_carrier) \
@@ -51,8 +52,10 @@
 	READER(down_reason) \
 	READER(dcb) \
 	READER(pause) \
-	READER(link_losses) \
+	READER(statistics) \
+	READER(crc) \
 	READER(renames) \
+	READER(cable) \
 	READER(locality) \
 	READER(gpu_minor) \
 	READER(ib_neighbour) \

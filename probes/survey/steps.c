@@ -81,7 +81,8 @@ static bool is_wanted(const struct plan *plan, const struct reader *reader)
 
 static void start_lane(struct plan *plan)
 {
-	bool one_at_a_time = plan->pass == PASS_ROUTES || plan->pass == PASS_NETWORK;
+	bool one_at_a_time = plan->pass == PASS_ROUTES || plan->pass == PASS_NETWORK ||
+			     plan->pass == PASS_CABLES;
 
 	if (plan->order == IN_SAME_LANE && !one_at_a_time)
 		plan->order = IN_NEW_LANE;

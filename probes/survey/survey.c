@@ -105,14 +105,18 @@ void survey_extras(struct survey *survey)
 	sweep_run(survey, &terms, &ignored);
 }
 
-void survey_fabric(struct survey *survey, int64_t limit_ms)
+/* The cables take at most half of the time, as nothing but a warning rests on them. */
+void survey_slow_facts(struct survey *survey, int64_t limit_ms)
 {
+	struct sweep_terms cables = usual_terms(survey, PASS_CABLES, PASS_CABLES);
 	struct sweep_terms terms = usual_terms(survey, PASS_NEIGHBOURS, PASS_OTHER_MANAGERS);
 	struct error ignored;
 
+	cables.deadline_ms = clock_now_ms() + limit_ms / 2;
 	terms.stall_ms = STALL_MS;
 	terms.slow_ms = 0;
 	terms.deadline_ms = clock_now_ms() + limit_ms;
+	sweep_run(survey, &cables, &ignored);
 	/* One sweep for each, so that a pass with nothing to ask starts no worker. */
 	for (enum pass pass = PASS_NEIGHBOURS; pass <= PASS_OTHER_MANAGERS; pass++) {
 		terms.first = terms.last = pass;

@@ -27,4 +27,4 @@ int survey_files(struct survey *survey, struct error *err);
 void survey_details(struct survey *survey);
 /* Each of these two starts a limit of its own, counted from the call. */
 void survey_extras(struct survey *survey);
-void survey_fabric(struct survey *survey, int64_t limit_ms);
+void survey_slow_facts(struct survey *survey, int64_t limit_ms);

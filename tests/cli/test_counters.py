@@ -81,6 +81,64 @@ def test_rise_spread_over_frequent_runs_adds_up(node):
     assert (verdicts[0], verdicts[-1]) == ("ready", "not-ready")
 
 
+@pytest.mark.parametrize("interval", [150, 1200])
+def test_one_flap_in_ten_minutes_fails_whatever_the_interval(node, interval):
+    reports = {seconds: node.after(interval, link_downed=seconds // 600)
+               for seconds in range(0, 3601, interval)}
+    assert all(report.problems == node.failure
+               for seconds, report in reports.items() if seconds >= 2400)
+    assert "link_downed +6 in 60 min" in reports[3600].words("port.errors", node.rail)
+
+
+def test_symbol_errors_under_the_limit_that_keep_coming_fail(node):
+    verdicts = [node.after(600, symbol_error=300 * n).verdict for n in range(5)]
+    assert verdicts == ["ready"] * 3 + ["not-ready"] * 2
+
+
+def test_two_flaps_an_hour_warn_and_then_fail_by_the_day(node):
+    reports = [node.after(3600, link_downed=2 * n) for n in range(7)]
+    assert [report.verdict for report in reports] == (
+        ["ready"] * 3 + ["degraded"] * 3 + ["not-ready"])
+    assert "link_downed +12 in 6 h" in reports[-1].words("port.errors", node.rail)
+    assert node.after(12 * 3600).problems == node.failure
+    assert node.after(12 * 3600).problems == []
+
+
+def test_a_night_with_one_flap_and_its_errors_passes_with_the_totals(node):
+    node.after(0)
+    node.after(300, link_downed=1, symbol_error=4000)
+    node.after(300)
+    report = node.after(8 * 3600)
+    assert report.problems == []
+    assert "link_downed +1, symbol_error +4000 in 8 h" in report.words("port.errors", node.rail)
+
+
+def test_clear_forgets_the_day(node):
+    for n in range(5):
+        report = node.after(600, link_downed=n)
+    assert report.problems == node.failure
+    node.railhead.output("clear", node.rail.address, *node.railhead.options(node.machine),
+                         "--state-dir", node.railhead.scratch / "state")
+    assert node.after(600).problems == []
+
+
+def test_crc_errors_fail_and_retransmissions_are_given_as_rates(railhead):
+    node = WatchedNode(railhead)
+    node.machine = shapes.hgx_h100()
+    node.rail = node.machine.rails[1]
+    port = f"infiniband/{node.rail.rdma}/ports/1"
+    crc, gaps = (f"net/{node.rail.netdev}/statistics/rx_crc_errors",
+                 f"{port}/hw_counters/packet_seq_err")
+    node.rail.files.update({crc: "5", gaps: "5"})
+    node.after(0, port_xmit_packets=0)
+    node.rail.files[gaps] = "1000005"
+    report = node.after(60, port_xmit_packets=10**8)
+    assert report.problems == [warn("roce.loss", node.rail)]
+    assert "10000 packets in a million" in report.words("roce.loss", node.rail)
+    node.rail.files[crc] = "1000005"
+    assert node.after(60).problems == node.failure
+
+
 def test_same_rise_over_a_month_does_not_fail(node):
     node.after(0)
     assert node.after(30 * 86400, link_downed=6, symbol_error=1200).verdict == "ready"

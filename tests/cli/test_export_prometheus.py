@@ -13,7 +13,7 @@ from machines.example import example_node
 
 def samples(text):
     rows = [line.rpartition(" ") for line in text.splitlines() if not line.startswith("#")]
-    series = {name.removeprefix("railhead_"): int(value) for name, _, value in rows}
+    series = {name.removeprefix("railhead_"): float(value) for name, _, value in rows}
     assert len(series) == len(rows)
     return series
 

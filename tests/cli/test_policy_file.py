@@ -115,15 +115,6 @@ def test_warning_can_be_turned_to_a_failure(railhead):
     assert railhead.check(report, promoted % 'warn = [ "port.errors" ];').verdict == "degraded"
 
 
-def test_unread_fact_blocks_once_its_check_may_fail(railhead, small):
-    report = railhead.check(small)
-    for function in report.json["facts"]["functions"]:
-        if "nic" in function:
-            function["read_request"] = {"unreadable": "Input/output error", "errno": 5}
-    assert railhead.check(report).verdict == "degraded"
-    assert railhead.check(report, 'checks = { fail = [ "pcie.tuning" ]; };').verdict == "not-ready"
-
-
 PROFILES = """
 gpus = { count = 4; };
 rails = { rate = 400; count = 2; };

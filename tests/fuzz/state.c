@@ -5,16 +5,23 @@
 #include "fixups/apply/journal.h"
 #include "probes/machine/reader.h"
 #include "probes/state/baseline.h"
+#include "probes/state/kept.h"
 #include "probes/state/pending.h"
 #include "tests/fuzz/linked_tree.h"
 
 extern const struct reader nccl_reader, services_reader, routes_reader, subnets_reader;
 
-static const char *const names[] = {
-	"journal",	  PENDING_FILE,		 "counters.json",
-	"etc/nccl.conf",  "slurm.json",		 "drains.json",
-	"proc/net/route", "proc/net/ipv6_route", "etc/systemd/system/slurmd.service"
-};
+static const char *const names[] = { "journal",
+				     PENDING_FILE,
+				     "counters.json",
+				     "etc/nccl.conf",
+				     "slurm.json",
+				     "drains.json",
+				     "errors.json",
+				     "kept-modules.json",
+				     "proc/net/route",
+				     "proc/net/ipv6_route",
+				     "etc/systemd/system/slurmd.service" };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -34,6 +41,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 				   .subject_count = 1 };
 
 	node->host.uptime = number_of(1000);
+	nic->kind = number_of(KIND_NIC);
 	nic->nic.link_downed = (struct counter){ .is.state = FACT_KNOWN, .value = 7 };
 	set_text(nic->nic.netdev, "eth0");
 
@@ -42,6 +50,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		entry->setting->text(&entry->from);
 	pending_read_facts(&machine, node);
 	baseline_update(&machine, node);
+	kept_recall(&machine, node, WANT_CABLES);
 	if (kept_state_load(&machine, &kept, &err) == 0)
 		standing_text(&kept, 1000);
 	nccl_reader.read(&reading);

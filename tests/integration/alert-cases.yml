@@ -36,3 +36,37 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, instance: bad, check: pcie.link, status: warn}
             exp_annotations: {summary: pcie.link warns on bad.}
+
+  - interval: 5m
+    input_series:
+      - {series: 'railhead_rail_errors_total{instance="good",address="a",counter="link_losses"}', values: 0 0 0 1x21}
+      - {series: 'railhead_rail_bit_error_ratio{instance="good",address="a",fec="corrected"}', values: 1e-8x24}
+      - {series: 'railhead_rail_losses_total{instance="good",address="a",counter="packet_seq_err"}', values: 0+10x24}
+      - {series: 'railhead_rail_rdma_packets_total{instance="good",address="a",direction="sent"}', values: 0+1000000000x24}
+      - {series: 'railhead_rail_pause_seconds_total{instance="good",address="a",direction="received"}', values: 0+6x24}
+      - {series: 'railhead_module_light_dbm{instance="good",address="a",direction="received",lane="1"}', values: 2x24}
+      - {series: 'railhead_module_light_dbm{instance="good",address="a",direction="received",lane="8"}', values: -40+0x24}
+      - {series: 'railhead_module_light_limit_dbm{instance="good",address="a",direction="received"}', values: -7+0x24}
+      - {series: 'railhead_module_temperature_celsius{instance="good",address="a"}', values: 55x24}
+      - {series: 'railhead_module_temperature_limit_celsius{instance="good",address="a"}', values: 70x24}
+
+      - {series: 'railhead_rail_errors_total{instance="bad",address="a",counter="link_losses"}', values: 0+1x24}
+      - {series: 'railhead_rail_bit_error_ratio{instance="bad",address="a",fec="corrected"}', values: 8e-6x24}
+      - {series: 'railhead_rail_losses_total{instance="bad",address="a",counter="packet_seq_err"}', values: 0+900000x24}
+      - {series: 'railhead_rail_rdma_packets_total{instance="bad",address="a",direction="sent"}', values: 0+1000000000x24}
+      - {series: 'railhead_rail_pause_seconds_total{instance="bad",address="a",direction="received"}', values: 0+150x24}
+      - {series: 'railhead_module_light_dbm{instance="bad",address="a",direction="received",lane="1"}', values: -6.5+0x24}
+      - {series: 'railhead_module_light_dbm{instance="bad",address="a",direction="received",lane="8"}', values: -40+0x24}
+      - {series: 'railhead_module_light_limit_dbm{instance="bad",address="a",direction="received"}', values: -7+0x24}
+      - {series: 'railhead_module_temperature_celsius{instance="bad",address="a"}', values: 69x24}
+      - {series: 'railhead_module_temperature_limit_celsius{instance="bad",address="a"}', values: 70x24}
+    promql_expr_test:
+      - expr: count by (alertname, instance) (ALERTS{alertstate="firing"})
+        eval_time: 60m
+        exp_samples:
+          - {labels: '{alertname="RailheadLinkFlaps",instance="bad"}', value: 1}
+          - {labels: '{alertname="RailheadBitErrors",instance="bad"}', value: 1}
+          - {labels: '{alertname="RailheadPacketLoss",instance="bad"}', value: 1}
+          - {labels: '{alertname="RailheadRailPaused",instance="bad"}', value: 1}
+          - {labels: '{alertname="RailheadLaneDim",instance="bad"}', value: 1}
+          - {labels: '{alertname="RailheadModuleHot",instance="bad"}', value: 1}

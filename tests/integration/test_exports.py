@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from cli.busy_links import busy_report
 from cli.runner import Railhead
 from cli.test_device_text import AWKWARD, labelled
 from machines import shapes
@@ -69,7 +70,9 @@ def test_example_alerts_fire_when_they_should():
 
 
 def test_manual_and_alerts_name_the_metrics_that_exist(railhead):
-    text = railhead.text("export", example_node(), None, "prometheus")
+    text = railhead.text("export", busy_report(railhead.check(example_node())), None, "prometheus")
+    if shutil.which("promtool"):
+        assert quietly(text, "promtool", "check", "metrics") == ""
     exported = set(re.findall(r"# TYPE (\w+)", text))
     manual = (REPOSITORY / "docs/export.md").read_text()
     assert set(re.findall(r"railhead_\w+", manual)) == exported

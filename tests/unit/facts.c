@@ -1,11 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Each type of fact through JSON and back, and counters over each window. */
-#include "probes/base/file.h"
+/* Each type of fact through JSON and back. */
 #include "probes/facts/fact_json.h"
-#include "probes/state/baseline.h"
 #include "tests/unit/unit.h"
-
-#define HOUR INT64_C(3600)
 
 #define SAMPLE_FACTS(X)        \
 	X(signed, temperature) \
@@ -74,49 +70,12 @@ static void a_wrong_type_is_refused(void **state)
 	assert_int_equal(parse("{\"faults\": []}", &sample), -EBADMSG);
 }
 
-static const struct fact_row counter_rows[] = {
-	FACT_ROW_OF(struct nic, counter, link_downed)
-		FACT_ROW_OF(struct nic, counter, symbol_error, .window = WINDOW_DAY)
-};
-
-static void each_counter_rises_over_its_own_window(void **state)
-{
-	const struct block block = { .rows = counter_rows, .count = ARRAY_SIZE(counter_rows) };
-	const struct block *const none[] = { NULL }, *const some[] = { &block, NULL };
-	const struct counted_blocks blocks = { .of_function = none, .of_nic = some };
-	char folder[] = "/tmp/railhead-XXXXXX";
-	struct machine machine = { .run_dir = mkdtemp(folder), .keeps_state = true };
-	const char *const files[] = { "counters.json", "counters-day.json", "counters.lock" };
-	struct node *node = node_new();
-	struct error err;
-	struct function *function = node_add(node, 0, &err);
-	struct nic *nic = &function->nic;
-
-	function->kind = number_of(KIND_NIC);
-	/* One error in every ten minutes, for two days. */
-	for (int64_t run = 0; run <= 48 * HOUR / 600; run++) {
-		node->host.uptime = number_of(run * 600);
-		nic->link_downed = (struct counter){ .is.state = FACT_KNOWN, .value = run };
-		nic->symbol_error = nic->link_downed;
-		baseline_update_blocks(&machine, node, &blocks);
-	}
-	assert_int_equal(nic->link_downed.rise, 1);
-	assert_int_equal(nic->link_downed.seconds, 600);
-	assert_int_equal(nic->symbol_error.rise, 144);
-	assert_int_equal(nic->symbol_error.seconds, 24 * HOUR);
-	for_each_row(file, files)
-		assert_int_equal(unlink(path_in(folder, *file).s), 0);
-	rmdir(folder);
-	node_free(node);
-}
-
 int facts_tests(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(values_come_back_as_they_were),
 		cmocka_unit_test(a_value_that_does_not_fit_costs_that_fact_alone),
 		cmocka_unit_test(a_wrong_type_is_refused),
-		cmocka_unit_test(each_counter_rises_over_its_own_window),
 	};
 
 	return cmocka_run_group_tests_name("facts", tests, NULL, NULL);

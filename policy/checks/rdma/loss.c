@@ -1,0 +1,335 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Packets that a RoCE rail lost, and time for which it was paused, each with its likely cause. */
+#include <inttypes.h>
+
+#include "policy/findings/check.h"
+#include "policy/findings/counters.h"
+
+/* With less in ten minutes a rail was idle, and its few packets say nothing. */
+#define BUSY_MIB 256
+#define BUSY_PACKETS 65536
+#define LEAST_LOSSES 100
+#define MILLION 1e6
+
+/* Pauses are how PFC works. They are a fault on one rail alone, or when they are all it does. */
+#define ODD_PAUSE_SHARE 0.1
+#define ODD_PAUSE_FACTOR 4
+#define STORM_SHARE 0.5
+
+#define HOST_ADVICE                                                                           \
+	"The likely cause is this host, which does not take data from the card fast enough. " \
+	"Look at the `pcie` checks of this rail and its GPU, and at the IOMMU."
+
+/* Each returns its finding, or NULL where the rail shows no such sign. */
+typedef struct finding *sign(struct judge *judge, const struct function *function);
+
+static int64_t packets_of(const struct nic *nic)
+{
+	return nic->port_xmit_packets.rise + nic->port_rcv_packets.rise;
+}
+
+static bool is_busy(const struct nic *nic)
+{
+	return nic->rdma_sent_mib.rise + nic->rdma_received_mib.rise >= BUSY_MIB ||
+	       nic->port_xmit_mib.rise + nic->port_rcv_mib.rise >= BUSY_MIB ||
+	       packets_of(nic) >= BUSY_PACKETS;
+}
+
+static int64_t losses_of(const struct nic *nic)
+{
+	return nic->out_of_sequence.rise + nic->packet_seq_err.rise +
+	       nic->local_ack_timeout_err.rise;
+}
+
+static struct str losses_text(const struct nic *nic)
+{
+	return str_format("packet_seq_err +%" PRId64 ", out_of_sequence +%" PRId64
+			  " and local_ack_timeout_err +%" PRId64 " in %s",
+			  nic->packet_seq_err.rise, nic->out_of_sequence.rise,
+			  nic->local_ack_timeout_err.rise,
+			  span_text(nic->packet_seq_err.seconds).s);
+}
+
+static double share_of_time(const struct counter *microseconds)
+{
+	double seconds = (double)MAX(microseconds->seconds, LEAST_RATE_SECONDS);
+
+	return MIN((double)microseconds->rise / MILLION / seconds, 1.0);
+}
+
+/* Whether it lies far above what at least half of the other busy rails have. */
+static bool stands_out(const struct layout *layout, const struct nic *nic, bool of_pausing)
+{
+	double own = share_of_time(of_pausing ? &nic->pausing_us : &nic->paused_us);
+	size_t others = 0, far_below = 0;
+
+	if (own > STORM_SHARE || own <= ODD_PAUSE_SHARE)
+		return own > STORM_SHARE;
+	for_each_rail(rail, layout) {
+		const struct nic *other = &rail->function->nic;
+		double share = share_of_time(of_pausing ? &other->pausing_us : &other->paused_us);
+
+		if (other == nic || !is_busy(other))
+			continue;
+		others++;
+		far_below += share * ODD_PAUSE_FACTOR < own;
+	}
+	return others && 2 * far_below >= others;
+}
+
+static struct finding *note_storm(struct judge *judge, const struct function *function)
+{
+	const struct nic *nic = &function->nic;
+	const struct counter *errors = &nic->pause_storm_errors;
+	int64_t count = MAX(errors->rise, nic->pause_storm_warnings.rise);
+	struct finding *finding;
+
+	if (errors->hour.spells >= RECURRING_SPELLS) {
+		count = errors->hour.rise;
+		finding = note(judge, STATUS_FAIL, function,
+			       "keeps causing pause storms: it stalled %" PRId64
+			       " times in %s, and each time had to drop packets",
+			       count, span_text(errors->hour.seconds).s);
+	} else if (count) {
+		finding = note(judge, STATUS_WARN, function,
+			       "caused a pause storm: it stalled and held up the switch %" PRId64
+			       " time%s in %s",
+			       count, plural(count), span_text(errors->seconds).s);
+	} else {
+		return NULL;
+	}
+	contrast(finding, str_format("%" PRId64 " pause storm%s", count, plural(count)),
+		 str_format("none"));
+	advise(finding, HOST_ADVICE " If it goes on, reboot the node, and then replace the card.");
+	return finding;
+}
+
+static bool policy_allows_loss(const struct policy *policy)
+{
+	for_each_entry(class, policy->roce.classes, policy->roce.class_count)
+		if (policy->roce.present && !class->lossless)
+			return true;
+	return policy->roce.present && policy->roce.mode == ROCE_LOSSY;
+}
+
+/* RDMA that loops back inside the card is on no priority, so the lossy ones must show it too. */
+static bool misses_pfc(const struct counter *rdma, const struct counter *lossless,
+		       const struct counter *lossy)
+{
+	return rdma->rise >= BUSY_MIB && lossless->seconds == rdma->seconds &&
+	       2 * lossless->rise < rdma->rise && 2 * lossy->rise > rdma->rise;
+}
+
+static struct finding *note_wrong_priority(struct judge *judge, const struct function *function)
+{
+	const struct nic *nic = &function->nic;
+	bool sent = misses_pfc(&nic->rdma_sent_mib, &nic->lossless_sent_mib, &nic->lossy_sent_mib);
+	const struct counter *rdma = sent ? &nic->rdma_sent_mib : &nic->rdma_received_mib;
+	const struct counter *lossless =
+		sent ? &nic->lossless_sent_mib : &nic->lossless_received_mib;
+	struct finding *finding;
+	int percent;
+
+	if (policy_allows_loss(judge->policy) ||
+	    (!sent && !misses_pfc(rdma, lossless, &nic->lossy_received_mib)))
+		return NULL;
+	percent = (int)(100 * lossless->rise / rdma->rise);
+	finding =
+		note(judge, STATUS_WARN, function,
+		     "%s %" PRId64 " MiB of RDMA in %s, and only %d%% of it on a lossless priority",
+		     sent ? "sent" : "received", rdma->rise, span_text(rdma->seconds).s, percent);
+	contrast(finding, str_format("%d%% lossless", percent), str_format("all lossless"));
+	if (sent)
+		advise(finding,
+		       "The likely cause is the job's traffic class. Set NCCL_IB_TC in the "
+		       "job and its container, as `railhead export nccl-env` prints it.");
+	else
+		advise(finding, "The likely cause is the traffic class of the job on the other "
+				"nodes, or a switch that rewrites DSCP.");
+	return finding;
+}
+
+static struct finding *note_discards(struct judge *judge, const struct function *function)
+{
+	const struct counter *discards = &function->nic.lossless_discards;
+	struct finding *finding;
+
+	if (discards->rise < LEAST_LOSSES)
+		return NULL;
+	finding = note(judge, STATUS_WARN, function,
+		       "dropped %" PRId64 " packets of a lossless priority in %s", discards->rise,
+		       span_text(discards->seconds).s);
+	contrast(finding, str_format("%" PRId64 " discards", discards->rise), str_format("none"));
+	if (function->nic.pausing_us.rise)
+		advise(finding, "It sent pauses, so the likely cause is the switch, which ignores "
+				"them. Turn PFC on for that priority on its port. On a long cable, "
+				"the card's buffer may be too small instead.");
+	else
+		advise(finding,
+		       "It sent no pauses, so the likely cause is this host's port buffer. "
+		       "Look at it with `dcb buffer show dev %s`.",
+		       function->nic.netdev.value);
+	return finding;
+}
+
+static struct finding *note_pause(struct judge *judge, const struct function *function,
+				  const char *verb, const struct counter *time)
+{
+	int percent = (int)(100 * share_of_time(time));
+	struct finding *finding =
+		note(judge, STATUS_WARN, function, "%s for %d%% of the last %s", verb, percent,
+		     span_text(MAX(time->seconds, LEAST_RATE_SECONDS)).s);
+
+	contrast(finding, str_format("%d%% paused", percent),
+		 str_format("at most %d%%", (int)(100 * ODD_PAUSE_SHARE)));
+	return finding;
+}
+
+static struct finding *note_pausing(struct judge *judge, const struct function *function)
+{
+	const struct nic *nic = &function->nic;
+	struct finding *finding;
+
+	if (!stands_out(judge->layout, nic, true))
+		return NULL;
+	finding = note_pause(judge, function, "paused its switch", &nic->pausing_us);
+	advise(finding, HOST_ADVICE);
+	if (nic->pcie_stalls.rise)
+		advise(finding, "The card waited for the PCIe bus in %" PRId64 " of those seconds.",
+		       nic->pcie_stalls.rise);
+	return finding;
+}
+
+static struct finding *note_paused(struct judge *judge, const struct function *function)
+{
+	const struct nic *nic = &function->nic;
+	struct finding *finding;
+
+	if (!stands_out(judge->layout, nic, false))
+		return NULL;
+	finding = note_pause(judge, function, "was paused by its switch", &nic->paused_us);
+	if (nic->rp_cnp_handled.seconds && !nic->rp_cnp_handled.rise)
+		advise(finding, "No congestion notification came, so the likely cause is the "
+				"switch: ECN is off there, or starts later than PFC.");
+	else
+		advise(finding, "The likely cause lies behind the switch: a slow receiver or a "
+				"congested link. Run `railhead fleet` over the job's nodes.");
+	return finding;
+}
+
+/* Adaptive routing reorders packets, and a fabric without PFC drops some by design. */
+static bool gaps_are_normal(const struct policy *policy, const struct nic *nic)
+{
+	return policy_allows_loss(policy) || (known(nic->pfc) && !nic->pfc.value) ||
+	       (policy->roce.present && policy->roce.mode == ROCE_SPECTRUM_X);
+}
+
+static struct finding *note_gaps(struct judge *judge, const struct function *function)
+{
+	const struct nic *nic = &function->nic;
+	int limit = judge->policy->errors.lost_per_million;
+	double rate = MILLION * (double)losses_of(nic) / (double)MAX(packets_of(nic), 1);
+	struct finding *finding;
+
+	if (gaps_are_normal(judge->policy, nic) || !packets_of(nic) ||
+	    losses_of(nic) < LEAST_LOSSES || rate < limit)
+		return NULL;
+	finding = note(judge, STATUS_WARN, function, "loses %.0f packets in a million: %s%s",
+		       MIN(rate, MILLION), losses_text(nic).s, age_text(nic->transport_age).s);
+	contrast(finding, str_format("%.0f in a million", MIN(rate, MILLION)),
+		 str_format("under %d in a million", limit));
+	advise(finding, "This port did not drop them, so the likely cause is a switch that drops, "
+			"or a bad cable elsewhere. Check PFC on the switches, and run `railhead "
+			"fleet` over the job's nodes.");
+	return finding;
+}
+
+/* A cause comes before what follows from it. */
+static sign *const signs[] = { note_wrong_priority, note_discards, note_pausing, note_paused,
+			       note_gaps };
+
+/* A wrong setting or a bad cable loses packets too, and has its own finding. */
+static const enum check_id causes[] = { CHECK_port_errors, CHECK_port_ber, CHECK_roce_qos,
+					CHECK_roce_tos };
+
+static bool note_if_unread_counters(struct judge *judge, const struct function *function)
+{
+	const struct nic *nic = &function->nic;
+	const struct counter *const warning[] = { &nic->port_xmit_packets, &nic->port_rcv_packets,
+						  &nic->out_of_sequence, &nic->packet_seq_err,
+						  &nic->local_ack_timeout_err };
+
+	if (unreadable(nic->pause_storm_errors))
+		return note_if_unread(judge, function, nic->pause_storm_errors.is, "its pauses");
+	for_each_row(counter, warning) {
+		if (!unreadable(**counter))
+			continue;
+		note_if_unread(judge, function, (*counter)->is, "its counters of traffic and loss");
+		judge->findings->list[judge->findings->count - 1].could_only_warn = true;
+		return true;
+	}
+	return false;
+}
+
+static void note_quiet(struct judge *judge, const struct function *function)
+{
+	const struct nic *nic = &function->nic;
+	struct str figures = { "" };
+
+	if (nic->packet_seq_err.seconds)
+		str_join(&figures, "", "; it counted %s", losses_text(nic).s);
+	if (!nic->rdma_sent_mib.seconds && !nic->port_xmit_packets.seconds)
+		note_skip(judge, WHY_NOT_IN_SOURCE, function,
+			  "is not judged: no earlier count of its traffic is known%s", figures.s);
+	else if (!is_busy(nic))
+		note_skip(judge, WHY_NOT_APPLICABLE, function,
+			  "is not judged: it has carried next to no RDMA traffic lately%s",
+			  figures.s);
+	else
+		note(judge, STATUS_PASS, function,
+		     "has carried its traffic without undue loss or pause%s", figures.s);
+}
+
+static void judge_roce_loss(struct judge *judge, const struct fabric_port *port)
+{
+	const struct function *function = port->function;
+	const struct nic *nic = &function->nic;
+
+	/* A card that stalls has no traffic to show. */
+	if (port_is_down(port) || note_storm(judge, function) ||
+	    note_if_unread_counters(judge, function))
+		return;
+	for_each_row(cause, causes)
+		if (note_if_told(judge, *cause, function, STATUS_WARN))
+			return;
+	/* A new PFC mask bounces the link, and changes what the sums of priorities are of. */
+	if (nic->link_losses.rise || nic->carrier_losses.rise) {
+		note_skip(judge, WHY_NOT_APPLICABLE, function,
+			  "is not judged: its link went down lately, which loses packets");
+		return;
+	}
+	for_each_row(note_sign, signs)
+		if (is_busy(nic) && (*note_sign)(judge, function))
+			return;
+	note_quiet(judge, function);
+}
+
+const struct check check_roce_loss = {
+	.id = CHECK_roce_loss,
+	.judge_port = judge_roce_loss,
+	.scope = SCOPE_ETHERNET_RAIL,
+	.can_fail = true,
+	.is_local = true,
+	.finds = "Warns when a rail that carried RDMA in the last ten minutes had most of it "
+		 "outside the lossless priority, dropped packets of that priority, was paused or "
+		 "pausing far more than the other rails, or lost more packets than "
+		 "`errors.lost_per_million`. Warns of a pause storm, in which the card stalls and "
+		 "holds up the switch, and fails when those keep coming.",
+	.reads = "ethtool's statistics of an mlx5 port, and the RDMA device's `counters` and "
+		 "`hw_counters`. Congestion marks and short pauses are normal, and never a "
+		 "finding.",
+	.matters = "One lost packet makes RDMA send all later ones again, and one slow rail "
+		   "sets the pace of the whole job.",
+	.mend = "Follow the likely cause that the finding names: this host, the switch, or the "
+		"job's traffic class.",
+};

@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "probes/nic/nvconfig.h"
+
+#include <fcntl.h>
+
+#include "probes/base/worker.h"
+
+struct query {
+	const struct machine *machine;
+	struct node *node;
+	const char *const *names;
+	const struct firmware_port *ports;
+	size_t count;
+	size_t firsts[MAX_NICS]; /* each card's first port */
+};
+
+struct settings {
+	struct sentence now, next, error;
+};
+
+/* One at a time: the tool answers nothing when the card lacks any of those that it is asked for. */
+static int ask(const struct machine *machine, pci_address card, const char *name,
+	       struct settings *settings, struct error *err)
+{
+	struct tool_answer answer;
+	struct stored_value value;
+	int r = firmware_tool_query(machine, card, name, &answer, err);
+
+	if (r == 0)
+		r = firmware_parse_value(answer.result.output, name, &value);
+	if (r == -EOPNOTSUPP) {
+		nvconfig_add(&settings->now, name,
+			     firmware_lacks_name(answer.result.output) ? NVCONFIG_NO_SUCH_NAME
+								       : NVCONFIG_NOT_OFFERED);
+		return 0;
+	}
+	if (r < 0)
+		return r;
+	if (value.current < 0)
+		value.current = value.next;
+	nvconfig_add(&settings->now, name, value.current);
+	if (value.next != value.current)
+		nvconfig_add(&settings->next, name, value.next);
+	return 0;
+}
+
+static void give_to_ports(const struct query *query, size_t card, const struct settings *settings)
+{
+	for_each_entry(port, query->ports, query->count) {
+		struct nic *nic = &node_find(query->node, port->address)->nic;
+
+		/* A tool that fails once takes nothing from what this boot has shown. */
+		if (port->card != query->ports[query->firsts[card]].card ||
+		    (known(settings->error) && known(nic->nvconfig)))
+			continue;
+		nic->nvconfig = settings->now;
+		nic->nvconfig_next = settings->next;
+		nic->nvconfig_error = settings->error;
+		nic->nvconfig_age = (struct number){ 0 };
+	}
+}
+
+static void give_failure(const struct query *query, size_t card, const char *message)
+{
+	struct settings settings = { .now.is = fact_unreadable(EIO) };
+
+	set_text(settings.error, message);
+	give_to_ports(query, card, &settings);
+}
+
+/* Even to read, the tool writes to config space, which the timer's sandbox does not allow. */
+static bool is_shut_out(const struct machine *machine, pci_address card)
+{
+	struct dir device = function_dir(&machine->root, address_card(card));
+	AUTO_CLOSE int fd = dir_open(&device, "config", O_RDWR);
+
+	return fd == -EROFS;
+}
+
+static void query_card(void *context, size_t card)
+{
+	const struct query *query = context;
+	pci_address address = query->ports[query->firsts[card]].address;
+	struct settings settings = { 0 };
+	struct error err;
+
+	if (is_shut_out(query->machine, address))
+		return;
+	for (const char *const *name = query->names; *name; name++) {
+		if (ask(query->machine, address, *name, &settings, &err) < 0) {
+			give_failure(query, card, err.message);
+			return;
+		}
+	}
+	give_to_ports(query, card, &settings);
+}
+
+static void lose_card(void *context, size_t card, int error, pid_t worker)
+{
+	give_failure(context, card, "the firmware query did not end");
+}
+
+void nvconfig_query(const struct machine *machine, struct node *node, const char *const *names,
+		    const struct firmware_port *ports, size_t count)
+{
+	struct query query = {
+		.machine = machine, .node = node, .names = names, .ports = ports, .count = count
+	};
+	struct job job = { .context = &query,
+			   .run = query_card,
+			   .lost = lose_card,
+			   .keep_fd = machine->root.root_fd,
+			   .stall_ms = machine->tool_timeout_ms + PROGRAM_STOP_MS,
+			   .deadline_ms = INT64_MAX };
+
+	for (size_t i = 0; i < count; i++) {
+		size_t first = 0;
+
+		while (ports[first].card != ports[i].card)
+			first++;
+		if (first == i)
+			query.firsts[job.steps++] = i;
+	}
+	if (count)
+		job_run_together(&job);
+}

@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "probes/state/error_days.h"
+
+#include "probes/base/file.h"
+#include "probes/base/json.h"
+#include "probes/facts/block.h"
+
+/*
+ * { "boot_id", "uptime", "ports": { "ADDRESS": { "NAME": history } } }, where a history is
+ * { "since", "at", "value", "spells": [ [ from, to, rise ] ] }. Times are seconds since boot.
+ */
+#define DAYS_FILE "errors.json"
+#define SAVE_SECONDS 60 /* between writes, while nothing rises */
+#define CLOCK_SLACK_SECONDS 60
+
+enum {
+	SPELL_FROM,
+	SPELL_TO,
+	SPELL_RISE
+};
+
+struct update {
+	int64_t now;
+	bool changed;
+};
+
+static int64_t bounded(const json_t *value)
+{
+	return MIN(MAX(json_integer_value(value), 0), COUNTER_MAX);
+}
+
+static int64_t part(const json_t *spell, size_t index)
+{
+	return bounded(json_array_get(spell, index));
+}
+
+/* Rises that end in the same ten minutes are one spell, which bounds their number. */
+static void add_spell(json_t *spells, int64_t from, int64_t to, int64_t rise)
+{
+	size_t count = json_array_size(spells);
+	const json_t *last = count ? json_array_get(spells, count - 1) : NULL;
+
+	if (last && part(last, SPELL_TO) / SPELL_SECONDS >= to / SPELL_SECONDS) {
+		from = part(last, SPELL_FROM);
+		rise = MIN(rise + part(last, SPELL_RISE), COUNTER_MAX);
+		json_array_remove(spells, count - 1);
+	}
+	json_push(spells, json_pack("[III]", (json_int_t)from, (json_int_t)to, (json_int_t)rise));
+}
+
+/* Nobody knows when within a spell it rose, so one that reaches into the period counts whole. */
+static struct period sum_up(const json_t *history, int64_t now, int64_t length)
+{
+	int64_t start = MAX(bounded(json_object_get(history, "since")), now - length);
+	struct period period = { 0 };
+	const json_t *spell;
+	size_t i;
+
+	json_array_foreach(json_object_get(history, "spells"), i, spell) {
+		int64_t from = part(spell, SPELL_FROM), to = part(spell, SPELL_TO);
+		int64_t rise = part(spell, SPELL_RISE);
+
+		if (to <= now - length)
+			continue;
+		start = MIN(start, from);
+		period.rise = MIN(period.rise + rise, COUNTER_MAX);
+		/* Between runs that lie far apart, it counts as spread evenly. */
+		period.spells = MIN(period.spells + MIN(rise, MAX((to - from) / SPELL_SECONDS, 1)),
+				    NUMBER_MAX);
+	}
+	period.seconds = (int32_t)MIN(MAX(now - start, 1), NUMBER_MAX);
+	return period;
+}
+
+static void update_counter(struct update *update, json_t *port, const char *name,
+			   struct counter *counter)
+{
+	json_t *history = json_object_get(port, name);
+	json_t *spells = json_object_get(history, "spells");
+	const json_t *earlier = json_object_get(history, "value");
+	int64_t now = update->now;
+
+	update->changed |= !earlier || bounded(earlier) != counter->value;
+	if (!json_is_array(spells)) {
+		json_put(port, name,
+			 json_pack("{sIsIsIs[]}", "since", (json_int_t)now, "at", (json_int_t)now,
+				   "value", (json_int_t)counter->value, "spells"));
+		return;
+	}
+	while (json_array_size(spells) &&
+	       part(json_array_get(spells, 0), SPELL_TO) <= now - DAY_SECONDS)
+		json_array_remove(spells, 0);
+	if (earlier && counter->value > bounded(earlier))
+		add_spell(spells, bounded(json_object_get(history, "at")), now,
+			  counter->value - bounded(earlier));
+	json_put(history, "at", json_integer(now));
+	json_put(history, "value", json_integer(counter->value));
+	counter->hour = sum_up(history, now, HOUR_SECONDS);
+	counter->day = sum_up(history, now, DAY_SECONDS);
+}
+
+static void update_port(struct update *update, json_t *ports, struct function *function)
+{
+	struct str address = address_text(function->address);
+
+	for_each_fact(row, nic_blocks) {
+		struct counter *counter = (struct counter *)fact_at(&function->nic, row);
+
+		if (!row->keeps_a_day || !known(*counter))
+			continue;
+		if (!json_is_object(json_object_get(ports, address.s)))
+			json_put(ports, address.s, json_object());
+		update_counter(update, json_object_get(ports, address.s), row->name, counter);
+	}
+}
+
+/* NULL if there is none that can be used. */
+static json_t *load(const struct machine *machine)
+{
+	AUTO_JSON json_t *record = NULL;
+	struct error ignored;
+
+	json_read_file(path_in(machine->run_dir, DAYS_FILE).s, &record, &ignored);
+	return json_is_object(json_object_get(record, "ports")) ? json_incref(record) : NULL;
+}
+
+/* Without the file the next run judges by ten minutes alone, so a failure needs no report. */
+static void save(const struct machine *machine, const json_t *record)
+{
+	AUTO_FREE char *text = must(json_dumps(record, JSON_COMPACT));
+	struct error ignored;
+
+	file_replace(path_in(machine->run_dir, DAYS_FILE).s, text, FILE_VOLATILE, &ignored);
+}
+
+void error_days_update(const struct machine *machine, struct node *node, bool may_write)
+{
+	const struct host *host = &node->host;
+	struct update update = { .now = host->uptime.value };
+	AUTO_JSON json_t *record = load(machine);
+	int64_t saved_at = bounded(json_object_get(record, "uptime"));
+
+	/* A record far in the future is from a boot that the ID failed to tell apart. */
+	if (!record || !text_equal(json_get_text(record, "boot_id"), host->boot_id.value) ||
+	    saved_at > update.now + CLOCK_SLACK_SECONDS) {
+		json_decref(record);
+		record = must(
+			json_pack("{sos{}}", "boot_id", json_text(host->boot_id.value), "ports"));
+	}
+	for_each_function(function, node)
+		if (function->kind.value == KIND_NIC)
+			update_port(&update, json_object_get(record, "ports"), function);
+	if (!may_write || !json_object_size(json_object_get(record, "ports")))
+		return;
+	json_put(record, "uptime", json_integer(update.now));
+	if (update.changed || update.now - saved_at >= SAVE_SECONDS)
+		save(machine, record);
+}
+
+void error_days_excuse(const struct machine *machine, pci_address address, const char *const *names)
+{
+	AUTO_JSON json_t *record = load(machine);
+	const json_t *port =
+		json_object_get(json_object_get(record, "ports"), address_text(address).s);
+
+	if (!port)
+		return;
+	for (; *names; names++)
+		json_object_del(json_object_get(port, *names), "value");
+	save(machine, record);
+}
+
+void error_days_clear(const struct machine *machine, const struct function *card)
+{
+	AUTO_JSON json_t *record = load(machine);
+	json_t *ports = json_object_get(record, "ports"), *port;
+	const char *key;
+	void *next;
+
+	if (!record)
+		return;
+	json_object_foreach_safe(ports, next, key, port)
+	{
+		pci_address address = 0;
+
+		address_parse(key, &address);
+		if (!card || address_card(address) == address_card(card->address))
+			json_object_del(ports, key);
+	}
+	save(machine, record);
+}
