@@ -36,6 +36,7 @@ enum link_type {
 	KNOB(signal_skip, 0) \
 	KNOB(signal_group, 0) \
 	KNOB(writes, 0) \
+	KNOB(locked_commands, 0) \
 	KNOB(down_reason, 0) \
 	KNOB(retrain_ms, 100) \
 	KNOB(speed, 400) \

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* What the knobs do to a command, whether the driver or a tool sent it. */
+#include <linux/rtnetlink.h>
 #include <linux/sched/signal.h>
 
 #include "card.h"
@@ -22,6 +23,7 @@ static void tally(struct card *card, const char *name)
 		i++;
 	strscpy(card->tallies[i].name, name, NAME_SIZE);
 	card->tallies[i].count++;
+	card->knobs.locked_commands += rtnl_is_locked();
 	if (strstr(name, ".write") || str_has_prefix(name, "MODIFY_CONG_"))
 		card->knobs.writes++;
 }

@@ -1,0 +1,90 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash
+# For `make bench`: leaves "NAME NUMBER" lines in each case's file `figures`.
+
+readonly ROUNDS=2 COMMAND_MS=10
+
+figure() { # NAME NUMBER
+	echo "$*" >>"$CASE_DIR/figures"
+}
+
+each_card() { # KNOB VALUE
+	local address
+	for address in "${RAILS[@]}"; do echo "$2" >"$CARDS/$address/$1"; done
+}
+
+# The time in microseconds, and the first card's commands, in all and under the lock of networking.
+measure() { # NAME COMMAND...
+	local card=$CARDS/${RAILS[0]} start total=0 count
+	each_card commands 0
+	each_card locked_commands 0
+	start=${EPOCHREALTIME/./}
+	"${@:2}" >/tmp/output
+	figure "$1.time" $((${EPOCHREALTIME/./} - start))
+	while read -r count _; do ((total += count)); done <"$card/commands"
+	figure "$1.commands" $total
+	figure "$1.locked" "$(<"$card/locked_commands")"
+	cp "$card/commands" "$CASE_DIR/commands-$1"
+}
+
+# Each program has state of its own, and starts after a run of its timer.
+measure_runs() { # NAME PROGRAM
+	local state=(--state-dir "/run/$1")
+	"$2" check --periodic "${state[@]}" >/dev/null
+	measure "$1.check" "$2" check "${state[@]}"
+	measure "$1.timer" "$2" check --periodic "${state[@]}"
+	each_card slow all
+	measure "$1.prolog" "$2" slurm-prolog "${state[@]}"
+	each_card slow none
+}
+
+ask_infiniband_tools() {
+	ibstat
+}
+
+ask_ethernet_tools() {
+	local netdev object
+	ibstat
+	for netdev in "${NETDEVS[@]}"; do
+		ethtool "$netdev"
+		ethtool -a "$netdev"
+		ethtool -S "$netdev"
+		for object in app ets pfc; do dcb $object show dev "$netdev"; done
+	done
+}
+
+race() { # LINK_TYPE
+	local round
+	busybox cp "$LAB_RELEASED" /usr/local/bin/released
+	each_card slow_ms $COMMAND_MS
+	for ((round = 0; round < ROUNDS; round++)); do
+		measure_runs "$1.released" released
+		measure_runs "$1.new" railhead
+	done
+	each_card slow all
+	measure "$1.new.slow_check" railhead check --state-dir "/run/$1.new"
+	measure "$1.tools" "ask_$1_tools"
+}
+
+case_infiniband() {
+	power_on link=infiniband
+	policy 'slurm = { action = "log"; };'
+	race infiniband
+}
+
+case_ethernet() {
+	power_on
+	policy 'roce = { }; slurm = { action = "log"; };'
+	rh 0 apply
+	race ethernet
+}
+
+case_first_apply() {
+	local program
+	for program in "$LAB_RELEASED" railhead; do
+		power_on
+		policy 'roce = { };'
+		busybox rm -rf /etc/nccl.conf /run/railhead
+		measure "apply.$([[ $program == railhead ]] && echo new || echo released)" "$program" apply
+	done
+}
