@@ -97,17 +97,11 @@ const struct writer dcbx_writer = {
 	.refuse_undo = refuse_early_handback,
 };
 
-/*
- * Sends `command` for each entry of `these` that is not in `but`, among the DSCPs in `dscps`. They
- * share a message, since after each one the kernel asks the card for all of its DCB state.
- */
-static int send_apps(const char *netdev, uint8_t command, uint64_t dscps, const uint8_t *these,
-		     const uint8_t *but, struct error *err)
+/* Returns how many. */
+static int put_apps(struct nl_msg *request, uint64_t dscps, const uint8_t *these,
+		    const uint8_t *but)
 {
-	AUTO(release_message) struct nl_msg *request = dcb_message(RTM_SETDCB, command, netdev);
-	struct nlattr *ieee = nla_nest_start(request, DCB_ATTR_IEEE);
-	struct nlattr *table = nla_nest_start(request, DCB_ATTR_IEEE_APP_TABLE);
-	bool any = false;
+	int count = 0;
 
 	for (int dscp = 0; dscp < DSCP_VALUES; dscp++) {
 		for (int priority = 0; set_holds(dscps, dscp) && priority < PRIORITIES;
@@ -119,10 +113,27 @@ static int send_apps(const char *netdev, uint8_t command, uint64_t dscps, const 
 			if (!set_holds(these[dscp] & ~but[dscp], priority))
 				continue;
 			nla_put(request, DCB_ATTR_IEEE_APP, sizeof(app), &app);
-			any = true;
+			count++;
 		}
 	}
-	if (!any)
+	return count;
+}
+
+/*
+ * Sends `command` for each entry of `these` that is not in `but`, with the DSCPs in `last` at the
+ * end. They share a message, since after each one the kernel asks the card for all of its DCB
+ * state.
+ */
+static int send_apps(const char *netdev, uint8_t command, uint64_t last, const uint8_t *these,
+		     const uint8_t *but, struct error *err)
+{
+	AUTO(release_message) struct nl_msg *request = dcb_message(RTM_SETDCB, command, netdev);
+	struct nlattr *ieee = nla_nest_start(request, DCB_ATTR_IEEE);
+	struct nlattr *table = nla_nest_start(request, DCB_ATTR_IEEE_APP_TABLE);
+	int count = put_apps(request, ~last, these, but);
+
+	count += put_apps(request, last, these, but);
+	if (!count)
 		return 0;
 	nla_nest_end(request, table);
 	nla_nest_end(request, ieee);
@@ -130,17 +141,10 @@ static int send_apps(const char *netdev, uint8_t command, uint64_t dscps, const 
 }
 
 /* The policy's own DSCPs go last, so that a map cut short never looks right. */
-static int add_entries(const char *netdev, const struct value *map, struct error *err)
+static int add_entries(const char *netdev, const struct value *map, const uint8_t *present,
+		       struct error *err)
 {
-	uint64_t named = map->number;
-	struct dcb_state state;
-	int r = get(netdev, &state, err);
-
-	if (r == 0)
-		r = send_apps(netdev, DCB_CMD_IEEE_SET, ~named, map->bytes, state.dscp_map, err);
-	if (r == 0)
-		r = send_apps(netdev, DCB_CMD_IEEE_SET, named, map->bytes, state.dscp_map, err);
-	return r;
+	return send_apps(netdev, DCB_CMD_IEEE_SET, map->number, map->bytes, present, err);
 }
 
 /* After a delete that the firmware refused, mlx5 miscounts its entries until it is reloaded. */
@@ -156,7 +160,7 @@ static int delete_other_entries(const struct function *function, const struct va
 	r = doubt_record(function, DOUBTED_DSCP_MAP, DOUBT_RELOAD, err);
 	if (r < 0)
 		return r;
-	r = send_apps(netdev, DCB_CMD_IEEE_DEL, UINT64_MAX, state.dscp_map, map->bytes, err);
+	r = send_apps(netdev, DCB_CMD_IEEE_DEL, 0, state.dscp_map, map->bytes, err);
 	if (r < 0) {
 		text_append(err->message, sizeof(err->message), "; " RELOAD_ADVICE,
 			    address_text(function->address).s);
@@ -178,14 +182,15 @@ static int write_dscp_map(const struct machine *machine, const struct function *
 	const char *netdev = function->nic.netdev_key.s;
 	bool starts_anew = doubt_of(function, DOUBTED_DSCP_MAP) != DOUBT_NONE &&
 			   !setting_equal(&setting_dscp_map, &change->from, &empty);
+	const uint8_t *present = function->nic.dscp_map.value;
 	int r = doubt_record(function, DOUBTED_DSCP_MAP, DOUBT_REWRITE, err);
 
 	if (r == 0)
-		r = add_entries(netdev, &change->to, err);
-	if (r == 0)
+		r = add_entries(netdev, &change->to, present, err);
+	if (r == 0 && memcmp(present, empty.bytes, DSCP_VALUES) != 0)
 		r = delete_other_entries(function, starts_anew ? &empty : &change->to, err);
 	if (r == 0 && starts_anew)
-		r = add_entries(netdev, &change->to, err);
+		r = add_entries(netdev, &change->to, empty.bytes, err);
 	if (r == 0)
 		doubt_clear(function, DOUBTED_DSCP_MAP);
 	return r;
@@ -200,9 +205,12 @@ static int write_ets(const struct machine *machine, const struct function *funct
 		     const struct change *change, struct error *err)
 {
 	const char *netdev = function->nic.netdev_key.s;
-	struct dcb_state state;
-	int r = get(netdev, &state, err);
+	struct dcb_state state = { 0 };
+	int r = 0;
 
+	/* Another driver may heed the rest of the object, which must then stay as it is. */
+	if (!text_equal(function->driver.value, "mlx5_core"))
+		r = get(netdev, &state, err);
 	if (r == 0)
 		r = doubt_record(function, DOUBTED_ETS, DOUBT_REWRITE, err);
 	if (r < 0)
