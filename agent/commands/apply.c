@@ -177,8 +177,10 @@ static int run_apply(const struct options *options, struct error *err)
 	if (r < 0)
 		return r;
 	console_progress("");
-	if (session.wants & WANT_FABRIC)
+	if (!early) {
+		session_read_counters(&session);
 		session_read_slow_facts(&session);
+	}
 	note_peermem_failure(&session);
 	reboot_if_allowed(&session, &bench);
 	r = outcome_conclude(&session, early ? terminal_print_changes : terminal_print_report, err);
@@ -193,7 +195,7 @@ const struct command apply_command = {
 	.run = run_apply,
 	.options = SURVEY_OPTIONS | REPORT_OPTIONS | CHANGING_OPTIONS | OPTION(STRICT) |
 		   OPTION(BOOT) | OPTION(EARLY),
-	.wants = WANT_HEALTH | WANT_USERS | WANT_SLOW | WANT_PROGRAMS,
+	.wants = WANT_HEALTH | WANT_USERS | WANT_FABRIC | WANT_CABLES | WANT_PROGRAMS,
 	.keeps_state = true,
 	.publishes = true,
 	.changes_machine = true,

@@ -31,7 +31,7 @@ const struct command check_command = {
 	.run = run_check,
 	.options = SURVEY_OPTIONS | SOURCE_OPTIONS | REPORT_OPTIONS | OPTION(STRICT) |
 		   OPTION(WAIT) | OPTION(ONLY) | OPTION(PERIODIC),
-	.wants = WANT_HEALTH | WANT_SLOW,
+	.wants = WANT_VERDICT | WANT_SLOW,
 	.keeps_state = true,
 	.publishes = true,
 };

@@ -157,6 +157,6 @@ const struct command clear_command = {
 	.operand = "[DEVICE]",
 	.most_operands = 1,
 	.options = SURVEY_OPTIONS | OPTION(ROOT) | OPTION(JSON),
-	.wants = WANT_HEALTH,
+	.wants = WANT_VERDICT,
 	.keeps_state = true,
 };

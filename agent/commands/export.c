@@ -95,5 +95,5 @@ const struct command export_command = {
 	.operand = "KIND",
 	.most_operands = 1,
 	.options = SURVEY_OPTIONS | SOURCE_OPTIONS | REPORT_OPTIONS,
-	.wants = WANT_HEALTH,
+	.wants = WANT_VERDICT,
 };

@@ -80,5 +80,5 @@ const struct command init_command = {
 	.summary = "Print a policy that pins this good node.",
 	.run = run_init,
 	.options = SURVEY_OPTIONS | SOURCE_OPTIONS | REPORT_OPTIONS,
-	.wants = WANT_HEALTH | WANT_EVERY_PORT,
+	.wants = WANT_VERDICT | WANT_EVERY_PORT,
 };

@@ -36,5 +36,5 @@ const struct command plan_command = {
 	.run = run_plan,
 	.options = SURVEY_OPTIONS | SOURCE_OPTIONS | REPORT_OPTIONS | OPTION(FORCE) |
 		   OPTION(TOOL_TIMEOUT),
-	.wants = WANT_HEALTH | WANT_USERS,
+	.wants = WANT_VERDICT | WANT_USERS,
 };

@@ -32,5 +32,5 @@ const struct command topo_command = {
 	.summary = "Show the PCIe tree with links, slots, CPUs and pairs.",
 	.run = run_topo,
 	.options = SURVEY_OPTIONS | SOURCE_OPTIONS | REPORT_OPTIONS | OPTION(FORMAT),
-	.wants = WANT_HEALTH | WANT_LOCALITY,
+	.wants = WANT_VERDICT | WANT_LOCALITY,
 };

@@ -84,6 +84,18 @@ static int assign_roles_anyhow(struct session *session, struct survey *survey, s
 	return 0;
 }
 
+static void read_ports(struct session *session, struct survey *survey)
+{
+	unsigned int kept = WANT_HEALTH | WANT_STATISTICS | WANT_TRANSPORT;
+
+	for_each_nic(port, session->layout)
+		survey_take_interest(survey, port->function->address,
+				     session_interest_in(session, port));
+	survey_details(survey);
+	baseline_update(&session->machine, session->node);
+	kept_store(&session->machine, session->node, session->wants & kept);
+}
+
 static void read_details(struct session *session, struct survey *survey)
 {
 	struct questions *questions = &survey->questions;
@@ -94,13 +106,8 @@ static void read_details(struct session *session, struct survey *survey)
 		questions->wants |= WANT_TOS | WANT_USERS;
 	questions->pkeys = session->policy->pkeys;
 	questions->pkey_count = session->policy->pkey_count;
-	for_each_nic(port, session->layout)
-		survey_take_interest(survey, port->function->address,
-				     session_interest_in(session, port));
-	survey_details(survey);
+	read_ports(session, survey);
 	session->survey_left_ms = survey->deadline_ms - clock_now_ms();
-	baseline_update(&session->machine, session->node);
-	kept_store(&session->machine, session->node, session->wants & WANT_TRANSPORT);
 	kept_recall(&session->machine, session->node, ~session->wants);
 	survey_extras(survey);
 }
@@ -130,6 +137,15 @@ int session_observe(struct session *session, struct error *err)
 		layout_build(session->node, session->policy, session->layout);
 	session_judge(session);
 	return 0;
+}
+
+void session_read_counters(struct session *session)
+{
+	struct survey survey;
+
+	session->wants |= WANT_STATISTICS;
+	survey_begin(&survey, &session->machine, session->node, WANT_STATISTICS);
+	read_ports(session, &survey);
 }
 
 void session_judge(struct session *session)

@@ -39,6 +39,8 @@ void session_judge(struct session *session);
  * and judges again. It is done once a run, after any wait, and never for a job's prolog.
  */
 void session_read_slow_facts(struct session *session);
+/* For `apply`, which observes many times, and needs these costly counters only at its end. */
+void session_read_counters(struct session *session);
 /* How much of a port is to be read. */
 enum interest session_interest_in(const struct session *session, const struct fabric_port *port);
 /* Observes again, until the deadline, while a check in `only` may yet come right. */

@@ -11,6 +11,8 @@
 /* Somebody may store another value at any time, and the timer should not ask at each run. */
 #define NVCONFIG_FRESH_SECONDS HOUR_SECONDS
 
+#define MODULES_A_RUN 3 /* that a periodic check reads again */
+
 static bool runs_check(const struct session *session, enum check_id id)
 {
 	if (session->policy->checks_off.has[id])
@@ -68,6 +70,36 @@ static void read_nvconfig(struct session *session)
 	nvconfig_query(&session->machine, session->node, names, ports, count);
 }
 
+static bool is_among_the_oldest(const struct layout *layout, const struct fabric_port *port)
+{
+	int64_t age = port->function->nic.module_age.value;
+	size_t before = 0;
+
+	for_each_nic(other, layout) {
+		struct number other_age = other->function->nic.module_age;
+
+		before += known(other_age) &&
+			  (other_age.value > age || (other_age.value == age && other < port));
+	}
+	return before < MODULES_A_RUN;
+}
+
+/* A module's bus is slow, and is read under the lock of networking. So the timer takes turns. */
+static void reuse_most_modules(struct session *session)
+{
+	bool is_due[MAX_NICS];
+
+	kept_recall(&session->machine, session->node, WANT_CABLES);
+	for (size_t i = 0; i < session->layout->port_count; i++)
+		is_due[i] = is_among_the_oldest(session->layout, &session->layout->ports[i]);
+	for (size_t i = 0; i < session->layout->port_count; i++) {
+		pci_address address = session->layout->ports[i].function->address;
+
+		if (is_due[i])
+			node_find(session->node, address)->nic.module_age = (struct number){ 0 };
+	}
+}
+
 void session_read_slow_facts(struct session *session)
 {
 	unsigned int wants = slow_wants(session);
@@ -77,6 +109,8 @@ void session_read_slow_facts(struct session *session)
 
 	if (!session_is_live(session))
 		return;
+	if (wants & WANT_CABLES && has_option(session->options, PERIODIC))
+		reuse_most_modules(session);
 	survey_begin(&survey, &session->machine, session->node, wants);
 	for_each_nic(port, session->layout)
 		if (port_is_within(session->layout, port, SCOPE_TYPED))

@@ -8,6 +8,7 @@
 #include "agent/slurm/backstop.h"
 #include "agent/slurm/kept_state.h"
 #include "agent/slurm/standing.h"
+#include "policy/findings/check.h"
 
 #define BACKSTOP_MS 24000
 #define LOCK_WAIT_MS 2000
@@ -158,6 +159,26 @@ static int follow_verdict(const struct session *session, bool is_prolog, bool ap
 	return r;
 }
 
+static bool faults_kept_qos(const struct findings *findings)
+{
+	for_each_finding(finding, findings)
+		if (finding->blocks && finding->check->id == CHECK_roce_qos && finding->subject &&
+		    known(finding->subject->nic.qos_age))
+			return true;
+	return false;
+}
+
+/* Somebody may have mended a setting since the last check, so only a new reading refuses a job. */
+static int observe(struct session *session, struct error *err)
+{
+	int r = session_observe(session, err);
+
+	if (r < 0 || !faults_kept_qos(&session->findings))
+		return r;
+	session->wants &= ~WANT_REUSE;
+	return session_observe(session, err);
+}
+
 static int run_hook(const void *context, volatile int *unfit, struct error *err)
 {
 	const struct call *call = context;
@@ -170,7 +191,7 @@ static int run_hook(const void *context, volatile int *unfit, struct error *err)
 		return error_set(err, -EPERM,
 				 "the Slurm hooks run as root, and with --root need --state-dir");
 	if (r == 0)
-		r = session_observe(&session, err);
+		r = observe(&session, err);
 	if (r < 0)
 		return r;
 	/* Every record is dated by these two. */

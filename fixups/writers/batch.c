@@ -3,7 +3,9 @@
 
 #include "policy/roles/halves.h"
 #include "probes/base/program.h"
+#include "probes/facts/wants.h"
 #include "probes/state/baseline.h"
+#include "probes/state/kept.h"
 
 /* The planned changes, in memory shared with the workers, and where each card's begin. */
 struct cards {
@@ -109,6 +111,7 @@ void batch_write(const struct batch *batch, struct changes *changes)
 
 	find_places(batch->node, changes, places);
 	job.steps = copy_planned(changes, places, total, &cards);
+	kept_forget(batch->machine, WANT_HEALTH);
 	batch->run_job(&job);
 	for (size_t i = 0; i < total; i++) {
 		struct change *change = &changes->list[places[i].index];

@@ -4,6 +4,8 @@
 
 /* clang-format off */
 #define AGE_FACTS(X) \
+	X(number, qos_age) \
+	X(number, statistics_age) \
 	X(number, neighbour_age) \
 	X(number, module_age) \
 	X(number, transport_age) \

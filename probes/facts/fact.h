@@ -17,6 +17,7 @@ struct fact {
 	uint16_t state : 2;
 	uint16_t error : 8; /* a positive errno */
 	uint16_t lost : 1;  /* unreadable because its reader did not run to its end */
+	uint16_t kept : 1;  /* an earlier run read it; this is not stored */
 };
 
 /* `value` is zero or empty unless the fact is known. */
@@ -111,6 +112,12 @@ struct event_list {
 static inline struct number number_of(int64_t value)
 {
 	return (struct number){ .is.state = FACT_KNOWN, .value = value };
+}
+
+/* Known, and by this run's own reading. */
+static inline bool fact_is_fresh(const struct fact *is)
+{
+	return is->state == FACT_KNOWN && !is->kept;
 }
 
 /* `code` is an errno of either sign. */

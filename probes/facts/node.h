@@ -40,6 +40,8 @@ struct nic {
 	struct name_key rdma_key, soft_rdma_key, smi_rdma_key, netdev_key, bond_key, vf_rdma_key;
 	bool rdma_below_function; /* its folder is; otherwise only the class shows it */
 	bool renamed;		  /* while its details were being read */
+	struct name_key
+		link_life; /* changes whenever its link bounces or its netdev is made anew */
 	size_t port_count;
 	struct port ports[MAX_PORTS];
 };

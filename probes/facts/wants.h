@@ -16,7 +16,11 @@ enum want {
 	WANT_TRANSPORT = 1 << 10,   /* RDMA's counters of traffic and loss */
 	WANT_CABLES = 1 << 11,	    /* the modules' memory, over their slow bus */
 	WANT_NVCONFIG = 1 << 12,    /* the firmware settings that the policy pins; runs mstconfig */
+	WANT_STATISTICS = 1 << 13,  /* ethtool's, which are a third of a card's firmware commands */
+	WANT_REUSE = 1 << 14,	    /* the last check's QoS and statistics, while they hold */
 
+	/* All that a verdict rests on. */
+	WANT_VERDICT = WANT_HEALTH | WANT_STATISTICS,
 	/* What a job's prolog has no time for, and takes from an earlier run. */
 	WANT_SLOW = WANT_FABRIC | WANT_TRANSPORT | WANT_CABLES,
 	/* What a plain check takes from an earlier run too. */

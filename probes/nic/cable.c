@@ -63,25 +63,35 @@ static struct fact failure_of(const struct nic *nic, int error)
 	return fact_unreadable(error);
 }
 
+static void empty_facts(struct nic *nic)
+{
+	for_each_entry(row, cable_block.rows, cable_block.count)
+		fact_reset(nic, row, (struct fact){ 0 });
+}
+
 static void read_cable(const struct reading *reading)
 {
 	struct nic *nic = &reading->function->nic;
 	struct module_bus bus = { .read = read_piece, .context = nic->netdev_key.s };
-	int r = module_memory_read(&bus, nic);
 	struct fact is;
+	int r;
 
+	empty_facts(nic);
+	r = module_memory_read(&bus, nic);
 	if (r == 0)
 		return;
 	is = failure_of(nic, r);
-	for_each_entry(row, cable_block.rows, cable_block.count)
-		fact_reset(nic, row, (struct fact){ 0 });
+	empty_facts(nic);
 	nic->module_kind.is = is;
 }
 
-/* A VF would keep the lock for seconds, and then be refused. */
-static bool owns_its_port(const struct reading *reading)
+static bool needs_module(const struct reading *reading)
 {
-	return has_ethernet_netdev(reading) && !is_true(reading->function->vf);
+	const struct function *function = reading->function;
+
+	/* A VF would keep the lock for seconds, and then be refused. */
+	return has_ethernet_netdev(reading) && !is_true(function->vf) &&
+	       !known(function->nic.module_age);
 }
 
 const struct reader cable_reader = {
@@ -92,6 +102,6 @@ const struct reader cable_reader = {
 	.subject = EACH_JUDGED_PORT,
 	.needs = WANT_CABLES,
 	.flags = LIVE_ONLY | ASKS_FIRMWARE | TAKES_NETWORK_LOCK | OPTIONAL,
-	.applies = owns_its_port,
+	.applies = needs_module,
 	.read = read_cable,
 };

@@ -151,6 +151,11 @@ static void read_dcb(const struct reading *reading)
 	take_state(r, &state, nic);
 }
 
+static bool needs_dcb(const struct reading *reading)
+{
+	return has_ethernet_netdev(reading) && !known(reading->function->nic.qos_age);
+}
+
 const struct reader dcb_reader = {
 	.name = "dcb",
 	.what = "its QoS",
@@ -159,6 +164,6 @@ const struct reader dcb_reader = {
 	.subject = EACH_JUDGED_PORT,
 	.needs = WANT_HEALTH | WANT_QOS,
 	.flags = LIVE_ONLY | ASKS_FIRMWARE | TAKES_NETWORK_LOCK,
-	.applies = has_ethernet_netdev,
+	.applies = needs_dcb,
 	.read = read_dcb,
 };

@@ -83,7 +83,9 @@ const struct reader carrier_reader = {
 
 static bool may_have_speed(const struct reading *reading)
 {
-	return has_netdev(reading) && !is_false(reading->function->nic.carrier);
+	const struct nic *nic = &reading->function->nic;
+
+	return has_netdev(reading) && !is_false(nic->carrier) && !known(nic->qos_age);
 }
 
 static void read_speed(const struct reading *reading)
@@ -136,10 +138,18 @@ static void read_carrier_losses(const struct reading *reading)
 {
 	struct dir dir = netdev_dir(reading->root, reading->function);
 	struct number changes = read_number(&dir, "carrier_changes", FACT_UNSEEN);
+	struct nic *nic = &reading->function->nic;
+	struct number index;
 
 	if (changes.value > 0 || unreadable(changes))
-		reading->function->nic.carrier_losses =
+		nic->carrier_losses =
 			(struct counter){ .is = changes.is, .value = changes.value / 2 };
+	if (!known(changes) || !dir.live)
+		return;
+	index = read_number(&dir, "ifindex", FACT_UNSEEN);
+	if (known(index))
+		text_copy(nic->link_life.s, sizeof(nic->link_life.s),
+			  str_format("%d/%d", (int)index.value, (int)changes.value).s);
 }
 
 const struct reader carrier_losses_reader = {

@@ -111,14 +111,17 @@ static void read_statistics(const struct reading *reading)
 		is = fact_unreadable(r);
 	for_each_fact(row, blocks)
 		fact_reset(nic, row, is);
+	nic->statistics_age = (struct number){ 0 };
 	if (r < 0)
 		return;
 	take_wire(&statistics, nic);
 	take_flow(&statistics, nic);
 }
 
-static bool is_mlx5_ethernet(const struct reading *reading)
+static bool needs_statistics(const struct reading *reading)
 {
+	if (reading->questions->wants & WANT_REUSE && known(reading->function->nic.statistics_age))
+		return false;
 	return has_ethernet_netdev(reading) && !function_carrier_shows_flaps(reading->function);
 }
 
@@ -129,9 +132,9 @@ const struct reader statistics_reader = {
 	.more_facts = &flow_block,
 	.pass = PASS_NETWORK,
 	.subject = EACH_JUDGED_PORT,
-	.needs = WANT_HEALTH,
+	.needs = WANT_STATISTICS,
 	.flags = LIVE_ONLY | ASKS_FIRMWARE | TAKES_NETWORK_LOCK,
-	.applies = is_mlx5_ethernet,
+	.applies = needs_statistics,
 	.read = read_statistics,
 };
 
@@ -153,7 +156,7 @@ const struct reader crc_reader = {
 	.facts = &crc_block,
 	.pass = PASS_NETWORK,
 	.subject = EACH_JUDGED_PORT,
-	.needs = WANT_HEALTH,
+	.needs = WANT_STATISTICS,
 	.applies = lacks_statistics,
 	.read = read_crc,
 };

@@ -14,7 +14,7 @@ static void read_transport(const struct reading *reading)
 	struct dir dir = dir_at(&device, "ports/%d", number);
 	AUTO_CLOSE int held = dir_hold(&dir);
 
-	/* One after the other, as the kernel then asks the firmware once for all of them. */
+	nic->transport_age = (struct number){ 0 };
 	nic->out_of_sequence = counter_read_file(&dir, "hw_counters/out_of_sequence");
 	nic->packet_seq_err = counter_read_file(&dir, "hw_counters/packet_seq_err");
 	nic->local_ack_timeout_err = counter_read_file(&dir, "hw_counters/local_ack_timeout_err");

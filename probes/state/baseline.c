@@ -4,7 +4,9 @@
 #include "probes/base/file.h"
 #include "probes/base/json.h"
 #include "probes/facts/block.h"
+#include "probes/facts/wants.h"
 #include "probes/state/error_days.h"
+#include "probes/state/kept.h"
 
 #define CLOCK_SLACK_SECONDS 60
 #define MAX_SAMPLES 32
@@ -58,6 +60,7 @@ static void compare_counter(const struct comparison *comparison, struct str key,
 {
 	int64_t later = counter->value;
 
+	counter->rise = counter->seconds = 0;
 	json_put(comparison->counters, key.s, json_integer(counter->value));
 	for (size_t i = json_array_size(comparison->samples); i--;) {
 		const json_t *value =
@@ -75,7 +78,7 @@ static void compare_counters(const struct comparison *comparison, pci_address ad
 			     const struct block *const *blocks, void *owner)
 {
 	for_each_fact(row, blocks)
-		if (row->type == TYPE_counter && fact_at(owner, row)->state == FACT_KNOWN)
+		if (row->type == TYPE_counter && fact_is_fresh(fact_at(owner, row)))
 			compare_counter(comparison, counter_key(address, row->name),
 					(struct counter *)fact_at(owner, row));
 }
@@ -286,6 +289,7 @@ int baseline_clear(const struct machine *machine, const struct node *node,
 				   machine->run_dir);
 	forget_card(path_in(machine->run_dir, SAMPLES_FILE).s, node, card);
 	error_days_clear(machine, card);
+	kept_forget(machine, WANT_STATISTICS | WANT_TRANSPORT | WANT_CABLES);
 	for_each_function(function, node)
 		if (is_on(card, function) && function->aer_fatal.value)
 			json_put(counts, address_text(function->address).s,

@@ -106,7 +106,7 @@ static void update_port(struct update *update, json_t *ports, struct function *f
 	for_each_fact(row, nic_blocks) {
 		struct counter *counter = (struct counter *)fact_at(&function->nic, row);
 
-		if (!row->keeps_a_day || !known(*counter))
+		if (!row->keeps_a_day || !fact_is_fresh(&counter->is))
 			continue;
 		if (!json_is_object(json_object_get(ports, address.s)))
 			json_put(ports, address.s, json_object());

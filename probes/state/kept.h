@@ -11,5 +11,7 @@
 
 /* Fills in the kept readings that these wants would give, each with its age. */
 void kept_recall(const struct machine *machine, struct node *node, unsigned int wants);
-/* Keeps what this run has read for these wants, if the machine keeps state. */
+/* Keeps what this run has for these wants, if the machine keeps state. */
 void kept_store(const struct machine *machine, const struct node *node, unsigned int wants);
+/* After a change or a repair: the next run that needs them reads them itself. */
+void kept_forget(const struct machine *machine, unsigned int wants);

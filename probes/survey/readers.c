@@ -46,6 +46,7 @@
 	READER(queue_pairs) \
 	READER(transport) \
 	READER(subnets) \
+	READER(reuse) \
 	READER(carrier) \
 	READER(port_by_carrier) \
 	READER(speed) \

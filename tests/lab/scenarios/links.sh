@@ -124,6 +124,57 @@ case_the_prolog_reuses_the_modules_reading() {
 	expect 'troubles | each(says("read [0-9]+ s ago"))'
 }
 
+prolog_finds() { # [CHECK]
+	run 0 railhead slurm-prolog
+	run 0 cat /run/railhead/report.json
+	expect "failures | map(.check) | unique == ([\"${1:-}\"] - [\"\"])"
+}
+
+case_the_prolog_reuses_qos_only_while_it_holds() {
+	power_on rails=2
+	policy 'roce = { }; slurm = { action = "log"; };'
+	rh 0 apply
+	forget_writes
+	prolog_finds
+	lacks "the prolog's commands" "$(<"$CARDS/${RAILS[1]}/commands")" 'QETCR|QUERY_VPORT_COUNTER'
+
+	# Mended since the last check.
+	dcb app replace dev "${NETDEVS[1]}" dscp-prio 26:0
+	rh 1 check
+	dcb app replace dev "${NETDEVS[1]}" dscp-prio 26:3
+	prolog_finds
+
+	knob "${RAILS[1]}" speed 100
+	lose_link "${RAILS[1]}"
+	prolog_finds port.state
+	regain_link "${RAILS[1]}"
+	prolog_finds port.rate
+	knob "${RAILS[1]}" speed 400
+	lose_link "${RAILS[1]}"
+	regain_link "${RAILS[1]}"
+	rh 0 check
+
+	dcb pfc set dev "${NETDEVS[0]}" prio-pfc all:off
+	busybox sleep 1
+	wait_until 10 link_is "${RAILS[0]}" up
+	prolog_finds roce.qos
+}
+
+case_the_timer_reads_the_modules_in_turn() {
+	local read=
+	power_on rails=4
+	policy
+	rh 0 check
+	for _ in 1 2; do
+		busybox sleep 1
+		forget_writes
+		run 0 railhead check --periodic
+		read+=$(grep -l MCIA "$CARDS"/*/commands)$'\n'
+	done
+	same "reads in two runs" "$(grep -c . <<<"$read")" 6
+	same "modules read" "$(busybox sort -u <<<"$read" | grep -c .)" 4
+}
+
 case_pause_storms() {
 	lossless_node_with_a_baseline
 	carry_traffic "${RAILS[0]}"
