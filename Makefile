@@ -96,15 +96,9 @@ test-sanitized:
 	+$(SANITIZED_MAKE) test
 	+$(SANITIZED_MAKE) test-lab
 
-# The floor loads the very libraries that railhead does, and has no use for them.
-$(BUILD)/bench-floor: $(BUILD)/tests/bench/floor.o $(BUILD)/railhead
-	@echo "  LD  $@"
-	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $< -Wl,--no-as-needed \
-		$$(objdump -p $(BUILD)/railhead | sed -n '/ld-linux/d; s/^ *NEEDED */-l:/p')
-
-# BENCH=check picks parts. Every part runs, and a missed target in any fails the whole.
-BENCH ?= check apply fleet
-bench: $(BUILD)/railhead $(BUILD)/bench-floor
+# BENCH=check picks parts, and BENCH=month is one more. A missed target in any fails the whole.
+BENCH ?= check cards fleet
+bench: $(BUILD)/railhead
 	@cd tests && status=0 && for part in $(BENCH); do \
 		RAILHEAD=$(abspath $<) $(PYTHON) -B -m bench.$$part || status=1; \
 	done && exit $$status

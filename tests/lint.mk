@@ -4,8 +4,7 @@
 C_FILES := $(shell find agent fixups policy probes tests -name '*.[ch]')
 SHELL_FILES = $(shell grep -rlE '^\#!.*sh$$|^\# shellcheck shell=' .ci packaging tests)
 FUZZ_SOURCES := $(wildcard tests/fuzz/*.c)
-TIDY_STAMPS := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(SOURCES) $(UNIT_SOURCES) $(FUZZ_SOURCES) \
-	$(wildcard tests/bench/*.c))
+TIDY_STAMPS := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(SOURCES) $(UNIT_SOURCES) $(FUZZ_SOURCES))
 
 format:
 	@clang-format -i $(C_FILES)

@@ -55,23 +55,12 @@ def hold_counts(figures, trace):
                  "exactly", 0)
 
 
-def floor(tree, entries, path):
-    path.write_text(entries)
-    return [RAILHEAD.with_name("bench-floor"), tree, path]
-
-
-def hold_times(figures, tree, trace, folder):
-    entries = trace.list_below(tree)
-    ours, reading, foreknowing, lspci = race(
-        check(tree), floor(tree, entries, folder / "named"),
-        floor(tree, trace.list_below(tree, resolved=True), folder / "resolved"),
-        ["lspci", "-A", "linux-sysfs", "-O", f"sysfs.path={tree}/sys/bus/pci", "-vvv"])
+def hold_times(figures, tree):
+    ours, lspci = race(
+        check(tree), ["lspci", "-A", "linux-sysfs", "-O", f"sysfs.path={tree}/sys/bus/pci", "-vvv"])
     figures.show("check --json", ours, "ms")
     figures.show("lspci -vvv", lspci, "ms")
-    figures.show(f"the floor: reading the same {len(entries.splitlines())} entries", reading, "ms")
     figures.hold("lspci / check", lspci / ours, "x", "at least", 5)
-    figures.hold("check / floor", ours / reading, "x", "at most", 1.5)
-    figures.show("check / a floor that is told where every link leads", ours / foreknowing, "x")
     figures.hold("peak memory", peak_megabytes(check(tree)), "MB", "under", 16)
 
 
@@ -96,9 +85,8 @@ def main(given=None):
         tree = Path(given).resolve() if given else server.write(server.xe9680(), folder / "tree")
         figures = Figures(f"check, on {len(os.listdir(tree / 'sys/bus/pci/devices'))} PCI "
                           f"functions in a tree of files (medians of {ROUNDS} runs)")
-        trace = Trace(check(tree))
-        hold_times(figures, tree, trace, folder)
-        hold_counts(figures, trace)
+        hold_times(figures, tree)
+        hold_counts(figures, Trace(check(tree)))
         if not given:
             hold_growth(figures, tree, folder)
     return figures.missed

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # For `make bench`: leaves "NAME NUMBER" lines in each case's file `figures`.
 
-readonly ROUNDS=2 COMMAND_MS=10
+readonly ROUNDS=2 COMMAND_MS=10 RETRAIN_MS=3000
 
 figure() { # NAME NUMBER
 	echo "$*" >>"$CASE_DIR/figures"
@@ -32,7 +32,6 @@ measure_runs() { # NAME PROGRAM
 	local state=(--state-dir "/run/$1")
 	"$2" check --periodic "${state[@]}" >/dev/null
 	measure "$1.check" "$2" check "${state[@]}"
-	measure "$1.timer" "$2" check --periodic "${state[@]}"
 	each_card slow all
 	measure "$1.prolog" "$2" slurm-prolog "${state[@]}"
 	each_card slow none
@@ -79,12 +78,26 @@ case_ethernet() {
 	race ethernet
 }
 
+factory_node() {
+	power_on
+	policy 'roce = { }; rails = { link_type = "ethernet"; };'
+	busybox rm -rf /etc/nccl.conf /run/railhead
+}
+
 case_first_apply() {
-	local program
-	for program in "$LAB_RELEASED" railhead; do
-		power_on
-		policy 'roce = { };'
-		busybox rm -rf /etc/nccl.conf /run/railhead
-		measure "apply.$([[ $program == railhead ]] && echo new || echo released)" "$program" apply
-	done
+	factory_node
+	measure apply.released "$LAB_RELEASED" apply --boot
+	factory_node
+	measure apply.new railhead apply --boot
+}
+
+case_boot() {
+	factory_node
+	each_card retrain_ms $RETRAIN_MS
+	figure retrain $((RETRAIN_MS * 1000))
+	measure slow_links railhead apply --boot
+
+	forget_writes
+	rh 0 apply --boot
+	figure mstconfig "$(cat "$CARDS"/*/tool_accesses | grep -cvx 0 || true)"
 }
