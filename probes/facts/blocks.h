@@ -83,6 +83,7 @@
 	BLOCK(verbs, VERBS_FACTS) \
 	BLOCK(gid, GID_FACTS) \
 	BLOCK(vf, VF_FACTS) \
+	BLOCK(gid_address, GID_ADDRESS_FACTS) \
 	BLOCK(pkey, PKEY_FACTS) \
 	BLOCK(queue_pair, QUEUE_PAIR_FACTS) \
 	BLOCK(dcb, DCB_FACTS) \

@@ -41,7 +41,14 @@
 	X(counter, carrier_losses, .keeps_a_day = true)	/* of an Ethernet netdev */
 
 #define SUBNET_FACTS(X) \
-	X(text, subnet)			/* IPv4 */
+	X(text, subnet)			/* IPv4 */ \
+	X(sentence, addresses)		/* "10.0.3.7/24 fd00::7/64", without fe80:: ones. A */ \
+					/* capture may not tell a length: "10.0.3.7" */
+
+/* Of the GID that jobs would use, which may be a VF's. */
+#define GID_ADDRESS_FACTS(X) \
+	X(text, gid_address) \
+	X(text, gid_netdev)		/* the rail's own, or a bond, VLAN or VF */
 
 #define ARP_FACTS(X) \
 	X(number, arp_ignore) \

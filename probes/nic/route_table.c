@@ -9,8 +9,6 @@
 #include <net/route.h>
 #include <stdio.h>
 
-#include "probes/base/netlink.h"
-
 /* VPNs split the default route in halves or quarters, and 2000::/3 is all of IPv6 in use. */
 #define LONGEST_PREFIX 3
 
@@ -146,26 +144,26 @@ static void read_rule(struct nlmsghdr *answer, void *context)
 			route->selective = false;
 }
 
-/* A kernel that has no such objects has none to lose. */
-static int dump_all(int type, size_t header_size, netlink_reader *reader, struct dump *dump)
+int route_dump(int type, size_t header_size, netlink_reader *reader, void *context)
 {
 	AUTO(release_message) struct nl_msg *request = must(nlmsg_alloc_simple(type, NLM_F_DUMP));
 	int r;
 
 	memset(must(nlmsg_reserve(request, header_size, NLMSG_ALIGNTO)), 0, header_size);
-	r = netlink_request(NETLINK_ROUTE, request, reader, dump);
+	r = netlink_request(NETLINK_ROUTE, request, reader, context);
+	/* A kernel that has no such objects has none to lose. */
 	return r == -EOPNOTSUPP ? 0 : r;
 }
 
 static int read_live(struct default_routes *routes)
 {
 	struct dump dump = { .routes = routes };
-	int r = dump_all(RTM_GETNEXTHOP, sizeof(struct nhmsg), read_nexthop, &dump);
+	int r = route_dump(RTM_GETNEXTHOP, sizeof(struct nhmsg), read_nexthop, &dump);
 
 	if (r == 0)
-		r = dump_all(RTM_GETROUTE, sizeof(struct rtmsg), read_route, &dump);
+		r = route_dump(RTM_GETROUTE, sizeof(struct rtmsg), read_route, &dump);
 	if (r == 0)
-		r = dump_all(RTM_GETRULE, sizeof(struct fib_rule_hdr), read_rule, &dump);
+		r = route_dump(RTM_GETRULE, sizeof(struct fib_rule_hdr), read_rule, &dump);
 	free(dump.nexthops);
 	return r;
 }

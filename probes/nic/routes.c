@@ -1,10 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Which cards keep the node reachable, and which subnet a rail is in. */
-#include <arpa/inet.h>
-#include <net/if.h>
-#include <netlink/route/addr.h>
-
-#include "probes/base/netlink.h"
+/* Which cards keep the node reachable. */
 #include "probes/machine/reader.h"
 #include "probes/nic/route_table.h"
 
@@ -16,24 +11,6 @@ struct uplinks {
 	pci_address functions[MAX_NICS];
 	bool has_hardware; /* on PCI or not */
 };
-
-/* The running kernel tells the netdev by its index, a capture by its name. */
-struct subnet {
-	int ifindex;
-	char netdev[IF_NAMESIZE];
-	uint32_t address;
-	unsigned int prefix;
-};
-
-struct subnets {
-	struct subnet *list;
-	size_t count;
-};
-
-static void release_cache(struct nl_cache **cache)
-{
-	nl_cache_free(*cache);
-}
 
 static void add_function(const struct dir *dir, const char *link, struct uplinks *uplinks)
 {
@@ -149,98 +126,4 @@ const struct reader routes_reader = {
 	.subject = EACH_NIC,
 	.flags = TAKES_NETWORK_LOCK | ALL_AT_ONCE | OPTIONAL | SOS_TOO,
 	.read = read_routes,
-};
-
-static void set_subnet(struct nic *nic, uint32_t address, unsigned int prefix)
-{
-	struct in_addr network = { prefix ? address & htonl(UINT32_MAX << (32 - prefix)) : 0 };
-	char text[INET_ADDRSTRLEN];
-
-	set_text(nic->subnet,
-		 str_format("%s/%u", inet_ntop(AF_INET, &network, text, sizeof(text)), prefix).s);
-}
-
-static struct fact list_live_subnets(struct subnets *subnets)
-{
-	AUTO(release_socket) struct nl_sock *socket = netlink_open(NETLINK_ROUTE);
-	AUTO(release_cache) struct nl_cache *addresses = NULL;
-
-	if (!socket || rtnl_addr_alloc_cache(socket, &addresses) < 0)
-		return fact_unreadable(EIO);
-	for (struct nl_object *entry = nl_cache_get_first(addresses); entry;
-	     entry = nl_cache_get_next(entry)) {
-		struct rtnl_addr *address = (struct rtnl_addr *)entry;
-		struct subnet subnet = { .ifindex = rtnl_addr_get_ifindex(address),
-					 .prefix = rtnl_addr_get_prefixlen(address) };
-
-		if (rtnl_addr_get_family(address) != AF_INET)
-			continue;
-		memcpy(&subnet.address, nl_addr_get_binary_addr(rtnl_addr_get_local(address)),
-		       sizeof(subnet.address));
-		append(subnets->list, subnets->count, subnet);
-	}
-	return (struct fact){ .state = FACT_KNOWN };
-}
-
-static struct fact list_captured_subnets(const struct dir *root, struct subnets *subnets)
-{
-	AUTO_FREE char *text = NULL;
-	ssize_t length = dir_read_all(root, "proc/net/route", ROUTE_FILE_LIMIT, &text);
-	struct route_row row;
-
-	if (length < 0)
-		return fact_failure((int)length, FACT_UNSEEN);
-	for_each_line(line, text) {
-		struct subnet subnet = { 0 };
-
-		if (!route_row_parse(line, &row) || !row.mask || row.gateway)
-			continue;
-		text_copy(subnet.netdev, sizeof(subnet.netdev), row.netdev);
-		subnet.address = row.destination;
-		subnet.prefix = __builtin_popcount(row.mask);
-		append(subnets->list, subnets->count, subnet);
-	}
-	return (struct fact){ .state = FACT_KNOWN };
-}
-
-static void find_subnet(const struct subnets *subnets, bool live, struct nic *nic)
-{
-	const char *netdev = netdev_addressed(nic);
-	int ifindex = live ? (int)if_nametoindex(netdev) : 0;
-
-	set_absent(nic->subnet);
-	for_each_entry(subnet, subnets->list, subnets->count) {
-		if (live ? subnet->ifindex == ifindex : text_equal(subnet->netdev, netdev)) {
-			set_subnet(nic, subnet->address, subnet->prefix);
-			return;
-		}
-	}
-}
-
-static void read_subnets(const struct reading *reading)
-{
-	const struct dir *root = reading->root;
-	struct subnets subnets = { 0 };
-	struct fact listed =
-		root->live ? list_live_subnets(&subnets) : list_captured_subnets(root, &subnets);
-
-	for_each_entry(subject, reading->subjects, reading->subject_count) {
-		if (listed.state == FACT_KNOWN)
-			find_subnet(&subnets, root->live, &(*subject)->nic);
-		else
-			(*subject)->nic.subnet = (struct text){ .is = listed };
-	}
-	free(subnets.list);
-}
-
-const struct reader subnets_reader = {
-	.name = "subnets",
-	.what = "the rails' subnets",
-	.facts = &subnet_block,
-	.pass = PASS_NETWORK,
-	.subject = EACH_JUDGED_PORT,
-	.needs = WANT_HEALTH,
-	.flags = TAKES_NETWORK_LOCK | ALL_AT_ONCE | OPTIONAL | SOS_TOO,
-	.applies = has_ethernet_netdev,
-	.read = read_subnets,
 };

@@ -4,6 +4,7 @@
 
 #include <arpa/inet.h>
 
+#include "probes/facts/ip.h"
 #include "probes/machine/reader.h"
 
 /* Whether the entry is a routable RoCE v2 GID. */
@@ -73,4 +74,72 @@ const struct reader gids_reader = {
 	.needs = WANT_HEALTH,
 	.applies = runs_ethernet,
 	.read = read_gids,
+};
+
+/* The folder of the port that jobs would send from. */
+static struct dir sending_port(const struct reading *reading)
+{
+	const struct nic *nic = &reading->function->nic;
+	const struct port *active = nic_active_port(nic);
+	struct dir own = rdma_dir(reading->root, reading->function);
+
+	if (known(nic->vf_rdma))
+		return dir_at(reading->root, RDMA_CLASS "/%s/ports/1", nic->vf_rdma_key.s);
+	return dir_at(&own, "ports/%d", active ? (int)active->number.value : 1);
+}
+
+/* A capture shows addresses nowhere else. The running kernel lists them more cheaply. */
+static void list_addresses(const struct dir *port, struct sentence *addresses)
+{
+	AUTO(listing_free) struct listing gids = { 0 };
+
+	dir_list(port, "gids", &gids);
+	for_each_entry(name, gids.names, gids.count) {
+		struct in6_addr gid;
+		char text[INET6_ADDRSTRLEN];
+		struct ip ip;
+
+		if (is_true(is_usable(port, *name, &gid)) &&
+		    ip_parse(inet_ntop(AF_INET6, &gid, text, sizeof(text)), &ip))
+			ip_list_add(addresses, &ip);
+	}
+}
+
+static void read_gid_address(const struct reading *reading)
+{
+	struct nic *nic = &reading->function->nic;
+	struct dir port = sending_port(reading);
+	int index = (int)nic_sender(nic).gid_index.value;
+	struct text gid = read_text(&port, str_format("gids/%d", index).s, FACT_UNSEEN);
+	struct name_key netdev;
+	ssize_t length = dir_read_text(&port, str_format("gid_attrs/ndevs/%d", index).s, netdev.s,
+				       sizeof(netdev.s));
+	struct ip ip;
+
+	nic->gid_address = (struct text){ .is = gid.is };
+	if (ip_parse(gid.value, &ip))
+		set_text(nic->gid_address, ip_text(&ip).s);
+	if (length < 0)
+		set_failed(nic->gid_netdev, (int)length, FACT_UNSEEN);
+	else
+		set_name(nic->gid_netdev, netdev.s);
+	if (!port.live)
+		list_addresses(&port, &nic->addresses);
+}
+
+static bool has_gid(const struct reading *reading)
+{
+	return known(nic_sender(&reading->function->nic).gid_index);
+}
+
+const struct reader gid_address_reader = {
+	.name = "gid_address",
+	.what = "its GID's address",
+	.facts = &gid_address_block,
+	.pass = PASS_DETAILS,
+	.subject = EACH_JUDGED_PORT,
+	.needs = WANT_HEALTH,
+	.flags = OPTIONAL,
+	.applies = has_gid,
+	.read = read_gid_address,
 };

@@ -34,6 +34,7 @@
 	READER(firmware) \
 	READER(gids) \
 	READER(vfs) \
+	READER(gid_address) \
 	READER(bond) \
 	READER(arp) \
 	READER(carrier_losses) \

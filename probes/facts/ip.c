@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "probes/facts/ip.h"
+
+#include <arpa/inet.h>
+
+struct ip ip_of(int family, const void *bytes, int length)
+{
+	struct ip ip = { .family = family, .length = length };
+
+	memcpy(ip.bytes, bytes, ip_size(&ip));
+	return ip;
+}
+
+bool ip_parse(const char *text, struct ip *ret_ip)
+{
+	struct str address = str_format("%.*s", (int)strcspn(text, "/"), text);
+	const char *length_text = text_behind(text, "/");
+	int64_t length = IP_NO_LENGTH;
+	struct in6_addr bytes;
+	struct ip ip;
+
+	if (inet_pton(AF_INET, address.s, &bytes) == 1)
+		ip = ip_of(AF_INET, &bytes, IP_NO_LENGTH);
+	else if (inet_pton(AF_INET6, address.s, &bytes) != 1)
+		return false;
+	else if (IN6_IS_ADDR_V4MAPPED(&bytes))
+		ip = ip_of(AF_INET, &bytes.s6_addr[12], IP_NO_LENGTH);
+	else
+		ip = ip_of(AF_INET6, &bytes, IP_NO_LENGTH);
+	if (length_text &&
+	    (text_to_integer(length_text, 10, &length) < 0 || length < 0 || length > ip_bits(&ip)))
+		return false;
+	ip.length = (int)length;
+	*ret_ip = ip;
+	return true;
+}
+
+struct str ip_bare_text(const struct ip *ip)
+{
+	struct str text = { "" };
+
+	inet_ntop(ip->family, ip->bytes, text.s, sizeof(text.s));
+	return text;
+}
+
+struct str ip_text(const struct ip *ip)
+{
+	if (ip->length == IP_NO_LENGTH)
+		return ip_bare_text(ip);
+	return str_format("%s/%d", ip_bare_text(ip).s, ip->length);
+}
+
+bool ip_same_address(const struct ip *a, const struct ip *b)
+{
+	return a->family == b->family && memcmp(a->bytes, b->bytes, ip_size(a)) == 0;
+}
+
+struct ip ip_network(const struct ip *ip)
+{
+	struct ip network = *ip;
+
+	if (ip->length == IP_NO_LENGTH)
+		return network;
+	for (int bit = ip->length; bit < ip_bits(ip); bit++)
+		network.bytes[bit / 8] &= ~(0x80 >> bit % 8);
+	return network;
+}
+
+bool ip_holds(const struct ip *prefix, const struct ip *address)
+{
+	struct ip wanted = ip_network(prefix), found = *address;
+
+	found.length = prefix->length;
+	found = ip_network(&found);
+	return ip_same_address(&wanted, &found);
+}
+
+bool ip_is_link_local(const struct ip *ip)
+{
+	if (ip->family == AF_INET)
+		return ip->bytes[0] == 169 && ip->bytes[1] == 254;
+	return ip->bytes[0] == 0xfe && (ip->bytes[1] & 0xc0) == 0x80;
+}
+
+bool ip_next(const char **list, struct ip *ret_ip)
+{
+	while (**list) {
+		size_t length = strcspn(*list, " ");
+		struct str word = str_format("%.*s", (int)length, *list);
+
+		*list += length + strspn(*list + length, " ");
+		if (ip_parse(word.s, ret_ip))
+			return true;
+	}
+	return false;
+}
+
+bool ip_list_has(const char *list, const struct ip *ip)
+{
+	struct ip listed;
+
+	while (ip_next(&list, &listed))
+		if (ip_same_address(&listed, ip))
+			return true;
+	return false;
+}
+
+void ip_list_add(struct sentence *list, const struct ip *ip)
+{
+	struct str text = str_format("%s%s", list->value[0] ? " " : "", ip_text(ip).s);
+
+	if (ip_list_has(list->value, ip) ||
+	    strlen(list->value) + strlen(text.s) >= sizeof(list->value))
+		return;
+	list->is = (struct fact){ .state = FACT_KNOWN };
+	text_append(list->value, sizeof(list->value), "%s", text.s);
+}
