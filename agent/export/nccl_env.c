@@ -2,86 +2,15 @@
 /* The variables that keep a job's NCCL on the rails, for a shell to evaluate. */
 #include "agent/export/export.h"
 #include "policy/findings/check.h"
+#include "policy/roles/senders.h"
 #include "policy/settings/qos.h"
-
-/* NCCL drops further entries without a word, and keeps each name in a buffer of this size. */
-#define NCCL_MOST_ENTRIES 32
-#define NCCL_NAME_SIZE 64
+#include "probes/facts/nccl.h"
 
 /* The functions whose RDMA devices NCCL is to use. */
 struct adapters {
 	size_t count;
 	const struct function *list[MAX_NICS];
 };
-
-/* A source that does not hold the state is no reason to take a rail from a job. */
-static bool may_be_active(const struct port *port)
-{
-	return !known(port->state) || state_is_active(port->state);
-}
-
-static bool has_active_port(const struct nic *nic)
-{
-	for_each_entry(port, nic->ports, nic->port_count)
-		if (may_be_active(port))
-			return true;
-	return !nic->port_count;
-}
-
-/* NCCL's list has no escapes, and a name that had to be cleaned is not the kernel's. */
-static bool nccl_can_match(const struct nic *nic)
-{
-	struct sender sender = nic_sender(nic);
-	const char *name = sender.rdma->value;
-
-	return *name && !strpbrk(name, ",:") && strlen(name) < NCCL_NAME_SIZE &&
-	       (!*sender.key || text_equal(name, sender.key));
-}
-
-static bool runs(const struct layout *layout, const struct fabric_port *rail, int type)
-{
-	return rail->function->nic.link_type.value == type &&
-	       port_is_within(layout, rail, SCOPE_TYPED);
-}
-
-/* NCCL cannot connect InfiniBand to RoCE. Most rails' type wins, and InfiniBand a tie. */
-static bool is_on_lesser_fabric(const struct layout *layout, const struct fabric_port *rail)
-{
-	int lead = 0;
-
-	for_each_rail(other, layout)
-		lead += runs(layout, other, LINK_ETHERNET) - runs(layout, other, LINK_INFINIBAND);
-	return runs(layout, rail, lead > 0 ? LINK_INFINIBAND : LINK_ETHERNET);
-}
-
-/* Why no traffic can pass, or NULL. A rail that is only slow stays, as its peers expect it. */
-static const char *obstacle(const struct layout *layout, const struct fabric_port *rail)
-{
-	const struct nic *nic = &port_rdma_owner(layout, rail)->nic;
-	const struct nic *sender = &port_sender(layout, rail)->nic;
-
-	if (function_is_lent(layout->node, rail->function))
-		return "it is lent to another network namespace";
-	if (!port_is_driven(layout, rail) || absent(nic->rdma))
-		return "it has no working RDMA device";
-	if (!known(nic->rdma))
-		return "this source does not name its RDMA device";
-	if (!port_is_within(layout, rail, SCOPE_TYPED))
-		return "it does not run the rails' link type";
-	if (is_on_lesser_fabric(layout, rail))
-		return "the rails mix InfiniBand and Ethernet, and a job can use only one";
-	if (!has_active_port(nic))
-		return "its port is not active";
-	if (is_true(nic->switchdev) && !known(sender->vf_rdma))
-		return "none of its VFs has an address on the host";
-	if (known(sender->vf_state) && !state_is_active(sender->vf_state))
-		return "its VF is not active";
-	if (is_true(nic->switchdev) && is_false(rail->function->nic.carrier))
-		return "its port is not active";
-	if (nic->link_type.value == LINK_ETHERNET && absent(nic_sender(sender).gid_index))
-		return "it has no routable RoCE v2 GID";
-	return nccl_can_match(sender) ? NULL : "its name cannot be written in NCCL_IB_HCA";
-}
 
 static bool is_listed(const struct adapters *adapters, const struct function *sender)
 {
@@ -96,7 +25,7 @@ static void add_rail(const struct layout *layout, const struct fabric_port *rail
 {
 	const struct function *owner = port_sender(layout, rail);
 
-	if (!is_listed(adapters, owner) && !obstacle(layout, rail))
+	if (!is_listed(adapters, owner) && !rail_obstacle(layout, rail))
 		adapters->list[adapters->count++] = owner;
 }
 
@@ -128,14 +57,14 @@ static json_t *hca_list(const struct adapters *adapters, json_t *document)
 		if (!nic->port_count)
 			text_append(list, size, "%c%s", entries++ ? ',' : '=', nic->rdma.value);
 		for_each_entry(port, nic->ports, nic->port_count)
-			if (may_be_active(port))
+			if (port_may_be_active(port))
 				text_append(list, size, "%c%s:%d", entries++ ? ',' : '=',
 					    nic->rdma.value, (int)port->number.value);
 	}
-	if (entries > NCCL_MOST_ENTRIES)
+	if (entries > NCCL_MOST_DEVICES)
 		export_note(document,
 			    "NCCL reads only the first %d of the %zu entries of NCCL_IB_HCA",
-			    NCCL_MOST_ENTRIES, entries);
+			    NCCL_MOST_DEVICES, entries);
 	return json_text(list);
 }
 
@@ -191,9 +120,10 @@ int nccl_env_build(const struct run_result *result, json_t *document, struct err
 			"every GPU is missing, so nothing tells the rails from other cards");
 	list_in_gpu_order(layout, &adapters);
 	for_each_rail(rail, layout)
-		if (obstacle(layout, rail) && !is_listed(&adapters, port_sender(layout, rail)))
+		if (rail_obstacle(layout, rail) && !is_listed(&adapters, port_sender(layout, rail)))
 			export_note(document, "%s is left out: %s",
-				    device_name(layout, rail->function).s, obstacle(layout, rail));
+				    device_name(layout, rail->function).s,
+				    rail_obstacle(layout, rail));
 	/* To NCCL an empty list means every device, the storage cards too. */
 	if (!adapters.count)
 		return error_set(err, -ENODEV, "there is no rail that NCCL could be given");

@@ -106,6 +106,8 @@ static void read_details(struct session *session, struct survey *survey)
 		questions->wants |= WANT_TOS | WANT_USERS;
 	questions->pkeys = session->policy->pkeys;
 	questions->pkey_count = session->policy->pkey_count;
+	questions->peers = session->policy->peers;
+	questions->peer_count = session->policy->peer_count;
 	read_ports(session, survey);
 	session->survey_left_ms = survey->deadline_ms - clock_now_ms();
 	kept_recall(&session->machine, session->node, ~session->wants);

@@ -34,6 +34,7 @@
 	CHECK(ib_pkey, "ib.pkey") \
 	CHECK(ib_sharp, "ib.sharp") \
 	CHECK(roce_gid, "roce.gid") \
+	CHECK(roce_route, "roce.route") \
 	CHECK(roce_qos, "roce.qos") \
 	CHECK(roce_ecn, "roce.ecn") \
 	CHECK(roce_tos, "roce.tos") \

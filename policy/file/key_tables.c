@@ -164,6 +164,7 @@ static const struct key rails_keys[] = {
 	{ .name = "rate", INTEGER(rate, 1, MAX_RATE), .preset = UNSET },
 	{ .name = "mtu", INTEGER(mtu, LEAST_MTU, 65535), .preset = UNSET },
 	{ .name = "addresses", WORD(addresses, addresses_names), .preset = UNSET },
+	{ .name = "peers", ARRAY(KEY_PREFIXES, peers, peer_count) },
 	{ .name = "firmware", TEXT(firmware) },
 	{ .name = "topology_file", TEXT(topology_file) },
 	{ .name = "nvconfig", ARRAY(KEY_NAMED_NUMBERS, nvconfig, nvconfig_count),

@@ -37,6 +37,7 @@ static bool is_default(const struct key *key, const void *owner)
 		return *(const pci_address *)value == key->preset;
 	case KEY_INTEGERS:
 	case KEY_NAMED_NUMBERS:
+	case KEY_PREFIXES:
 	case KEY_LIST:
 		return !key_entry_count(key, owner);
 	case KEY_GROUP:
@@ -122,6 +123,16 @@ static void write_named_numbers(FILE *out, const struct key *key, const void *ow
 	fputs(" }", out);
 }
 
+static void write_prefixes(FILE *out, const struct key *key, const void *owner)
+{
+	fputc('[', out);
+	for (size_t i = 0; i < key_entry_count(key, owner); i++) {
+		start_item(out, i);
+		write_quoted(out, key_entry(key, owner, i));
+	}
+	fputs(" ]", out);
+}
+
 static void write_group(FILE *out, const struct key *keys, const void *owner)
 {
 	AUTO_FREE char *text = keys_text(keys, owner);
@@ -171,6 +182,9 @@ static void write_key(FILE *out, const struct key *key, const void *owner)
 		break;
 	case KEY_NAMED_NUMBERS:
 		write_named_numbers(out, key, owner);
+		break;
+	case KEY_PREFIXES:
+		write_prefixes(out, key, owner);
 		break;
 	case KEY_GROUP:
 		write_group(out, key->members, owner);

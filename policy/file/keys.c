@@ -115,6 +115,33 @@ static int expect_list(const config_setting_t *setting, const char *example, str
 	return refuse(err, setting, "must be a list in brackets, such as [ \"%s\" ]", example);
 }
 
+static int read_prefixes(const config_setting_t *setting, const struct key *key, char *owner,
+			 struct error *err)
+{
+	size_t count = config_setting_length(setting);
+	struct ip_word *words = (void *)(owner + key->offset);
+
+	if (expect_list(setting, "10.0.0.0/16", err) < 0)
+		return -EINVAL;
+	if (count > key->most_entries)
+		return refuse(err, setting, "has more entries than the limit of %zu",
+			      key->most_entries);
+	memcpy(owner + key->count_offset, &count, sizeof(count));
+	for (size_t i = 0; i < count; i++) {
+		const char *text = config_setting_get_string_elem(setting, (int)i) ?: "";
+		struct ip prefix;
+
+		if (!ip_parse(text, &prefix))
+			return refuse(err, setting,
+				      "\"%.64s\" is not an IP address, or a prefix such as "
+				      "\"10.0.0.0/16\"",
+				      text);
+		prefix = ip_network(&prefix);
+		text_copy(words[i].s, sizeof(words[i].s), ip_text(&prefix).s);
+	}
+	return 0;
+}
+
 static int read_check_set(const config_setting_t *setting, struct check_set *ret_set,
 			  struct error *err)
 {
@@ -283,6 +310,8 @@ static int read_value(const config_setting_t *setting, const struct key *key, vo
 		return read_integers(setting, key, owner, err);
 	case KEY_NAMED_NUMBERS:
 		return read_named_numbers(setting, key, owner, err);
+	case KEY_PREFIXES:
+		return read_prefixes(setting, key, owner, err);
 	case KEY_BOOLEAN:
 		return read_boolean(setting, value, err);
 	case KEY_WORD:

@@ -15,6 +15,7 @@ enum key_type {
 	KEY_TEXT,
 	KEY_ADDRESS,
 	KEY_INTEGERS,	   /* stored in an array */
+	KEY_PREFIXES,	   /* likewise */
 	KEY_NAMED_NUMBERS, /* a group whose names are the user's, stored in an array */
 	KEY_GROUP,	   /* its members are stored in the same struct */
 	KEY_LIST,	   /* of groups, stored in an array */

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "policy/file/check_ids.h"
+#include "probes/facts/ip.h"
 #include "probes/facts/node.h"
 
 #define POLICY_DEFAULT_PATH "/etc/railhead/policy.conf"
@@ -12,6 +13,7 @@
 #define UNSET (-1)
 #define MAX_PKEYS 32
 #define MAX_NVCONFIG 16
+#define MAX_PEERS 32
 #define LEAST_MTU 1280
 
 enum distance {
@@ -127,6 +129,8 @@ struct policy {
 	int pcie_gen, pcie_width;
 	int rail_count, affinity, link_type, rate, mtu; /* rate in Gb/s */
 	int addresses;
+	size_t peer_count;
+	struct ip_word peers[MAX_PEERS];
 	char firmware[32];
 	char topology_file[256];
 	size_t nvconfig_count;

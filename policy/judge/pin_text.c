@@ -20,6 +20,7 @@ static const struct style {
 	{ .path = "rails.rate", .beside = "Gb/s, at least" },
 	{ .path = "rails.mtu", .beside = "of Ethernet interfaces, at least" },
 	{ .path = "rails.addresses", .beside = "who gives them: \"host\" or \"container\"" },
+	{ .path = "rails.peers", .beside = "what the rails must have routes to" },
 	{ .path = "rails.firmware", .beside = "or later" },
 	{ .path = "ports",
 	  .above = "\n# The cards that are no rails. Check the roles: \"storage\" is a guess.\n"

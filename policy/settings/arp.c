@@ -10,17 +10,31 @@
 #define RP_FILTER_STRICT 1
 #define RP_FILTER_LOOSE 2
 
+static bool are_in_one_subnet(const struct nic *nic, const struct nic *other)
+{
+	return other != nic && known(nic->subnet) &&
+	       text_equal(other->subnet.value, nic->subnet.value) && !nics_share_a_bond(nic, other);
+}
+
 static bool shares_subnet(const struct layout *layout, const struct nic *nic)
 {
-	for_each_rail(rail, layout) {
-		const struct nic *other = &rail->function->nic;
-
-		if (other != nic && known(nic->subnet) &&
-		    text_equal(other->subnet.value, nic->subnet.value) &&
-		    !nics_share_a_bond(nic, other))
+	for_each_rail(rail, layout)
+		if (are_in_one_subnet(nic, &rail->function->nic))
 			return true;
-	}
 	return false;
+}
+
+/*
+ * With a source rule for each rail, the strict filter does no harm. Without them one rail hears
+ * all the same, but only for as long as its route comes first.
+ */
+static bool whole_subnet_hears(const struct layout *layout, const struct nic *nic)
+{
+	for_each_rail(rail, layout)
+		if (are_in_one_subnet(nic, &rail->function->nic) &&
+		    !is_true(rail->function->nic.hears_subnet))
+			return false;
+	return is_true(nic->hears_subnet);
 }
 
 static struct fact read_arp_ignore(const struct node *node, const struct function *function,
@@ -84,7 +98,8 @@ static struct fact read_rp_filter(const struct node *node, const struct function
 static bool want_rp_filter(const struct layout *layout, const struct function *function,
 			   struct value *value)
 {
-	if (MAX(value->number, layout->node->host.all_rp_filter.value) == RP_FILTER_STRICT)
+	if (MAX(value->number, layout->node->host.all_rp_filter.value) == RP_FILTER_STRICT &&
+	    !whole_subnet_hears(layout, &function->nic))
 		value->number = RP_FILTER_LOOSE;
 	return shares_subnet(layout, &function->nic);
 }

@@ -73,6 +73,7 @@
 	BLOCK(transport, TRANSPORT_FACTS) \
 	BLOCK(nvconfig, NVCONFIG_FACTS) \
 	BLOCK(subnet, SUBNET_FACTS) \
+	BLOCK(reach, REACH_FACTS) \
 	BLOCK(arp, ARP_FACTS) \
 	BLOCK(link_type, LINK_TYPE_FACTS) \
 	BLOCK(next_boot, NEXT_BOOT_FACTS) \

@@ -2,6 +2,16 @@
 /* Facts of a NIC function's network interface, and what its devices are called. */
 #pragma once
 
+/* Of a lookup that is bound to an interface. */
+enum route_outcome {
+	ROUTE_FOUND,
+	ROUTE_NONE,
+	ROUTE_ASSUMED,	 /* there is none, and the kernel takes the peer to be on the link */
+	ROUTE_ELSEWHERE, /* through another interface */
+};
+
+extern const char *const route_outcome_names[];
+
 /* clang-format off */
 #define NAMES_FACTS(X) \
 	X(text, rdma) \
@@ -43,12 +53,25 @@
 #define SUBNET_FACTS(X) \
 	X(text, subnet)			/* IPv4 */ \
 	X(sentence, addresses)		/* "10.0.3.7/24 fd00::7/64", without fe80:: ones. A */ \
-					/* capture may not tell a length: "10.0.3.7" */
+					/* capture may not tell a length: "10.0.3.7" */ \
+	X(text, address_also_on)	/* another interface that has its GID's address */
 
 /* Of the GID that jobs would use, which may be a VF's. */
 #define GID_ADDRESS_FACTS(X) \
 	X(text, gid_address) \
-	X(text, gid_netdev)		/* the rail's own, or a bond, VLAN or VF */
+	X(text, gid_netdev)		/* the rail's own, or a bond, VLAN or VF */ \
+	X(text, gid_vrf)		/* that this interface is in */
+
+/* What the kernel's routing makes of that GID. */
+#define REACH_FACTS(X) \
+	X(sentence, routed)		/* the peers and prefixes that it has a route to */ \
+	X(sentence, unrouted)		/* those that were asked for in vain */ \
+	X(text, miss_address)		/* the first address without one; the next two are of it */ \
+	X(word, miss_outcome, .words = route_outcome_names) \
+	X(text, miss_netdev) \
+	X(text, gateway)		/* one of those routes', a failed one by preference */ \
+	X(flag, gateway_failed) \
+	X(flag, hears_subnet)		/* its subnet's packets pass the reverse-path filter */
 
 #define ARP_FACTS(X) \
 	X(number, arp_ignore) \

@@ -10,6 +10,7 @@ const char *const link_type_names[] = { "none", "infiniband", "ethernet", NULL }
 const char *const reboot_names[] = { "none", "warm", "power-cycle", NULL };
 const char *const gpu_path_names[] = { "peermem", "dmabuf", "data-direct", NULL };
 const char *const traffic_memory_names[] = { "host", "gpu", NULL };
+const char *const route_outcome_names[] = { "found", "none", "assumed", "elsewhere", NULL };
 const char *const ecn_interface_names[] = { "inbox", "ofed", NULL };
 const char *const module_kind_names[] = { "copper", "optical", NULL };
 const char *const doubt_names[] = { "none", "rewrite", "reload", NULL };

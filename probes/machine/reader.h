@@ -7,6 +7,7 @@
 #pragma once
 
 #include "probes/facts/block.h"
+#include "probes/facts/ip.h"
 #include "probes/facts/wants.h"
 #include "probes/machine/machine.h"
 
@@ -62,6 +63,8 @@ struct questions {
 	const char *topology_file; /* or NULL */
 	const int *pkeys;	   /* partition keys to look for */
 	size_t pkey_count;
+	const struct ip_word *peers; /* addresses and prefixes to ask routes for */
+	size_t peer_count;
 	uint8_t interest[MAX_FUNCTIONS]; /* by place in the node */
 };
 

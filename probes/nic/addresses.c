@@ -2,9 +2,8 @@
 /* A rail's IP addresses, and the subnet that it is in. */
 #include <linux/rtnetlink.h>
 
-#include "probes/base/netlink.h"
-#include "probes/facts/ip.h"
 #include "probes/machine/reader.h"
+#include "probes/nic/route_hops.h"
 #include "probes/nic/route_table.h"
 
 /* The running kernel tells the netdev by its index, a capture by its name. */
@@ -82,12 +81,28 @@ static void add_addresses_of(const struct prefixes *prefixes, const char *netdev
 			ip_list_add(&nic->addresses, &prefix->ip);
 }
 
+/* An address with a full prefix is often lent by lo to several interfaces, on purpose. */
+static void find_twin(const struct prefixes *prefixes, struct nic *nic)
+{
+	int ifindex = (int)if_nametoindex(nic->gid_netdev_key.s);
+	char netdev[IF_NAMESIZE];
+	struct ip own;
+
+	if (!ip_list_find(nic->addresses.value, nic->gid_address.value, &own))
+		return;
+	for_each_entry(prefix, prefixes->list, prefixes->count)
+		if (prefix->ifindex != ifindex && ip_same_address(&prefix->ip, &own) &&
+		    prefix->ip.length < ip_bits(&own) && if_indextoname(prefix->ifindex, netdev))
+			set_text(nic->address_also_on, netdev);
+}
+
 static void find_live_addresses(const struct prefixes *prefixes, struct nic *nic)
 {
 	set_absent(nic->addresses);
 	if (known(nic->gid_netdev))
 		add_addresses_of(prefixes, nic->gid_netdev_key.s, nic);
 	add_addresses_of(prefixes, netdev_addressed(nic), nic);
+	find_twin(prefixes, nic);
 }
 
 /* A capture's addresses come from its GID table, and only its routes tell their lengths. */

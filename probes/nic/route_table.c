@@ -4,112 +4,11 @@
 #include <arpa/inet.h>
 #include <errno.h>
 #include <linux/fib_rules.h>
-#include <linux/nexthop.h>
 #include <linux/rtnetlink.h>
 #include <net/route.h>
 #include <stdio.h>
 
-/* VPNs split the default route in halves or quarters, and 2000::/3 is all of IPv6 in use. */
-#define LONGEST_PREFIX 3
-
-struct nexthop {
-	uint32_t id;
-	uint32_t member; /* of a group, which has an entry for each */
-	int ifindex;
-	unsigned int flags;
-};
-
-struct dump {
-	struct default_routes *routes;
-	struct nexthop *nexthops;
-	size_t nexthop_count;
-};
-
-static uint32_t number_in(struct nlmsghdr *answer, int header_size, int type, uint32_t otherwise)
-{
-	const struct nlattr *attribute = nlmsg_find_attr(answer, header_size, type);
-
-	return attribute ? nla_get_u32(attribute) : otherwise;
-}
-
-static void read_nexthop(struct nlmsghdr *answer, void *context)
-{
-	const struct nhmsg *header = nlmsg_data(answer);
-	const struct nlattr *group = nlmsg_find_attr(answer, sizeof(*header), NHA_GROUP);
-	struct nexthop hop = { .id = number_in(answer, sizeof(*header), NHA_ID, 0),
-			       .ifindex = (int)number_in(answer, sizeof(*header), NHA_OIF, 0),
-			       .flags = header->nh_flags };
-	struct dump *dump = context;
-
-	if (!group) {
-		append(dump->nexthops, dump->nexthop_count, hop);
-		return;
-	}
-	for (size_t i = 0; i < nla_len(group) / sizeof(struct nexthop_grp); i++) {
-		hop.member = ((const struct nexthop_grp *)nla_data(group))[i].id;
-		append(dump->nexthops, dump->nexthop_count, hop);
-	}
-}
-
-static void add_hop(struct default_routes *routes, struct default_route route, int ifindex,
-		    unsigned int flags)
-{
-	route.link_down = flags & (RTNH_F_LINKDOWN | RTNH_F_DEAD);
-	if (if_indextoname(ifindex, route.netdev))
-		append(routes->list, routes->count, route);
-}
-
-/* The kernel allows no group in a group. */
-static void add_nexthop(const struct dump *dump, const struct default_route *route, uint32_t id)
-{
-	for_each_entry(hop, dump->nexthops, dump->nexthop_count) {
-		if (hop->id == id && hop->member)
-			add_nexthop(dump, route, hop->member);
-		else if (hop->id == id)
-			add_hop(dump->routes, *route, hop->ifindex, hop->flags);
-	}
-}
-
-static void add_paths(const struct dump *dump, const struct default_route *route,
-		      const struct nlattr *paths)
-{
-	struct rtnexthop *hop = nla_data(paths);
-
-	for (int left = nla_len(paths); left >= (int)sizeof(*hop) && RTNH_OK(hop, left);
-	     left -= RTNH_ALIGN(hop->rtnh_len), hop = RTNH_NEXT(hop))
-		add_hop(dump->routes, *route, hop->rtnh_ifindex, hop->rtnh_flags);
-}
-
-static void read_route(struct nlmsghdr *answer, void *context)
-{
-	const struct rtmsg *header = nlmsg_data(answer);
-	const struct nlattr *destination = nlmsg_find_attr(answer, sizeof(*header), RTA_DST);
-	const struct nlattr *paths = nlmsg_find_attr(answer, sizeof(*header), RTA_MULTIPATH);
-	uint32_t nexthop = number_in(answer, sizeof(*header), RTA_NH_ID, 0);
-	const struct dump *dump = context;
-	struct default_route route = {
-		.family = header->rtm_family,
-		.table = number_in(answer, sizeof(*header), RTA_TABLE, header->rtm_table),
-		.metric = number_in(answer, sizeof(*header), RTA_PRIORITY, 0),
-		.prefix = header->rtm_dst_len,
-		.first_byte = destination ? nla_get_u8(destination) : 0,
-	};
-
-	if (header->rtm_type != RTN_UNICAST || route.prefix > LONGEST_PREFIX ||
-	    (route.family != AF_INET && route.family != AF_INET6))
-		return;
-	/* No rule can open a route for one source to all, so it is in no table. */
-	if (header->rtm_src_len)
-		route.table = RT_TABLE_UNSPEC;
-	route.selective = route.table != RT_TABLE_MAIN;
-	if (nexthop)
-		add_nexthop(dump, &route, nexthop);
-	else if (paths)
-		add_paths(dump, &route, paths);
-	else
-		add_hop(dump->routes, route, (int)number_in(answer, sizeof(*header), RTA_OIF, 0),
-			header->rtm_flags);
-}
+#include "probes/nic/route_hops.h"
 
 /* Whether a program that binds to nothing, and marks nothing, is sent to the rule's table. */
 static bool takes_ordinary_traffic(struct nlmsghdr *answer)
@@ -122,7 +21,7 @@ static bool takes_ordinary_traffic(struct nlmsghdr *answer)
 
 	if (rule->flags & FIB_RULE_INVERT)
 		return true;
-	if (rule->src_len || rule->dst_len > LONGEST_PREFIX || rule->tos)
+	if (rule->src_len || rule->dst_len > IP_DEFAULT_LENGTH || rule->tos)
 		return false;
 	for_each_row(selector, selectors)
 		if (nlmsg_find_attr(answer, sizeof(*rule), *selector))
@@ -134,38 +33,37 @@ static bool takes_ordinary_traffic(struct nlmsghdr *answer)
 static void read_rule(struct nlmsghdr *answer, void *context)
 {
 	const struct fib_rule_hdr *rule = nlmsg_data(answer);
-	uint32_t table = number_in(answer, sizeof(*rule), FRA_TABLE, rule->table);
-	const struct dump *dump = context;
+	uint32_t table = route_number_in(answer, sizeof(*rule), FRA_TABLE, rule->table);
+	const struct default_routes *routes = context;
 
 	if (rule->action != FR_ACT_TO_TBL || !takes_ordinary_traffic(answer))
 		return;
-	for_each_entry(route, dump->routes->list, dump->routes->count)
+	for_each_entry(route, routes->list, routes->count)
 		if (route->family == rule->family && route->table == table)
 			route->selective = false;
 }
 
-int route_dump(int type, size_t header_size, netlink_reader *reader, void *context)
-{
-	AUTO(release_message) struct nl_msg *request = must(nlmsg_alloc_simple(type, NLM_F_DUMP));
-	int r;
-
-	memset(must(nlmsg_reserve(request, header_size, NLMSG_ALIGNTO)), 0, header_size);
-	r = netlink_request(NETLINK_ROUTE, request, reader, context);
-	/* A kernel that has no such objects has none to lose. */
-	return r == -EOPNOTSUPP ? 0 : r;
-}
-
 static int read_live(struct default_routes *routes)
 {
-	struct dump dump = { .routes = routes };
-	int r = route_dump(RTM_GETNEXTHOP, sizeof(struct nhmsg), read_nexthop, &dump);
+	AUTO(route_hops_free) struct route_hops hops = { 0 };
+	int r = route_hops_read(IP_DEFAULT_LENGTH, &hops);
 
-	if (r == 0)
-		r = route_dump(RTM_GETROUTE, sizeof(struct rtmsg), read_route, &dump);
-	if (r == 0)
-		r = route_dump(RTM_GETRULE, sizeof(struct fib_rule_hdr), read_rule, &dump);
-	free(dump.nexthops);
-	return r;
+	for_each_entry(hop, hops.list, hops.count) {
+		struct default_route route = { .family = hop->destination.family,
+					       .table = hop->table,
+					       .metric = hop->metric,
+					       .prefix = hop->destination.length,
+					       .first_byte = hop->destination.bytes[0],
+					       .link_down = hop->link_down };
+
+		/* No rule can open a route for one source to all, so it is in no table. */
+		if (hop->for_one_source)
+			route.table = RT_TABLE_UNSPEC;
+		route.selective = route.table != RT_TABLE_MAIN;
+		if (if_indextoname(hop->ifindex, route.netdev))
+			append(routes->list, routes->count, route);
+	}
+	return r < 0 ? r : route_dump(RTM_GETRULE, sizeof(struct fib_rule_hdr), read_rule, routes);
 }
 
 bool route_row_parse(char *line, struct route_row *ret_row)
@@ -212,7 +110,7 @@ static int read_captured_ipv4(const struct dir *root, struct default_routes *rou
 		route.metric = row.metric;
 		route.prefix = __builtin_popcount(row.mask);
 		route.first_byte = ntohl(row.destination) >> 24;
-		if (route.prefix <= LONGEST_PREFIX)
+		if (route.prefix <= IP_DEFAULT_LENGTH)
 			append(routes->list, routes->count, route);
 	}
 	return 0;
@@ -238,7 +136,7 @@ static int read_captured_ipv6(const struct dir *root, struct default_routes *rou
 			continue;
 		route.prefix = strtoul(prefix, NULL, 16);
 		route.first_byte = strtoul(start, NULL, 16);
-		if (route.prefix > LONGEST_PREFIX || strtoul(flags, NULL, 16) & RTF_REJECT)
+		if (route.prefix > IP_DEFAULT_LENGTH || strtoul(flags, NULL, 16) & RTF_REJECT)
 			continue;
 		append(routes->list, routes->count, route);
 		several |= !text_equal(route.netdev, routes->list[first].netdev);

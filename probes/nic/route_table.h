@@ -5,7 +5,6 @@
 #include <net/if.h>
 
 #include "probes/base/dir.h"
-#include "probes/base/netlink.h"
 
 #define ROUTE_FILE_LIMIT (16 << 20)
 
@@ -27,9 +26,6 @@ struct default_routes {
 
 int default_routes_read(const struct dir *root, struct default_routes *ret_routes);
 void default_routes_free(struct default_routes *routes);
-
-/* Gives `reader` each of the running kernel's addresses, routes or the like, of all families. */
-int route_dump(int type, size_t header_size, netlink_reader *reader, void *context);
 
 /* One row of a captured /proc/net/route. */
 struct route_row {

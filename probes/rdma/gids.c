@@ -105,6 +105,16 @@ static void list_addresses(const struct dir *port, struct sentence *addresses)
 	}
 }
 
+static void find_vrf(const struct dir *root, struct nic *nic)
+{
+	struct dir netdev = dir_at(root, "sys/class/net/%s", nic->gid_netdev_key.s);
+	struct str master;
+
+	if (dir_link_name(&netdev, "master", &master) == 0 &&
+	    strstr(read_text(&netdev, "master/uevent", FACT_UNSEEN).value, "DEVTYPE=vrf"))
+		set_text(nic->gid_vrf, master.s);
+}
+
 static void read_gid_address(const struct reading *reading)
 {
 	struct nic *nic = &reading->function->nic;
@@ -123,6 +133,8 @@ static void read_gid_address(const struct reading *reading)
 		set_failed(nic->gid_netdev, (int)length, FACT_UNSEEN);
 	else
 		set_name(nic->gid_netdev, netdev.s);
+	if (known(nic->gid_netdev))
+		find_vrf(reading->root, nic);
 	if (!port.live)
 		list_addresses(&port, &nic->addresses);
 }
@@ -139,7 +151,6 @@ const struct reader gid_address_reader = {
 	.pass = PASS_DETAILS,
 	.subject = EACH_JUDGED_PORT,
 	.needs = WANT_HEALTH,
-	.flags = OPTIONAL,
 	.applies = has_gid,
 	.read = read_gid_address,
 };

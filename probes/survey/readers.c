@@ -47,6 +47,7 @@
 	READER(queue_pairs) \
 	READER(transport) \
 	READER(subnets) \
+	READER(reach) \
 	READER(reuse) \
 	READER(carrier) \
 	READER(port_by_carrier) \

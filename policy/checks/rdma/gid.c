@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* roce.gid: whether the function that carries a rail's traffic has an address. */
+/* roce.gid: whether the function that carries a rail's traffic has an address of its own. */
 #include "policy/findings/check.h"
+#include "policy/roles/senders.h"
 
 #define CONTAINER_ADVICE \
 	"If containers bring the addresses, say `rails = { addresses = \"container\"; };`."
@@ -114,6 +115,95 @@ static void judge_without_address(struct judge *judge, const struct fabric_port 
 		note_no_address(judge, port, STATUS_FAIL);
 }
 
+static void note_link_local(struct judge *judge, const struct fabric_port *port)
+{
+	const struct nic *nic = &port_sender(judge->layout, port)->nic;
+	bool alone = rail_was_given_no_address(judge->layout, port);
+	struct finding *finding;
+
+	if (rails_addressed_by(judge->layout) == ADDRESSES_CONTAINER) {
+		judge_without_address(judge, port);
+		return;
+	}
+	/* Two nodes that are cabled to each other can do with such addresses on all rails. */
+	finding =
+		note(judge, alone ? STATUS_FAIL : STATUS_WARN, port->function,
+		     "has the link-local address %s as its %s RoCE v2 GID, which no router passes",
+		     nic->gid_address.value, alone ? "only" : "first");
+	contrast(finding, str_format("%s", nic->gid_address.value),
+		 str_format("a routable address"));
+	advise(finding,
+	       "An interface takes such an address when DHCP gives it none. Give it its "
+	       "proper address, and remove this one, as NCCL takes the first that it finds.");
+}
+
+/* Another rail that has the address, or NULL. VRFs keep equal addresses apart. */
+static const struct fabric_port *twin_of(const struct layout *layout,
+					 const struct fabric_port *port, const char *address)
+{
+	const struct nic *nic = &port_sender(layout, port)->nic;
+	struct ip entry;
+
+	for_each_rail(rail, layout) {
+		const struct nic *other = &port_sender(layout, rail)->nic;
+
+		if ((text_equal(other->gid_address.value, address) ||
+		     ip_list_find(other->addresses.value, address, &entry)) &&
+		    text_equal(other->gid_vrf.value, nic->gid_vrf.value) &&
+		    !rails_send_as_one(layout, port, rail))
+			return rail;
+	}
+	return NULL;
+}
+
+static bool note_shared(struct judge *judge, enum status status, const struct fabric_port *port,
+			const char *address, const char *twin)
+{
+	struct finding *finding = note(judge, status, port->function,
+				       "has the address %s, and so has %s", address, twin);
+
+	contrast(finding, str_format("%s", address), str_format("an address of its own"));
+	advise(finding, "Give each interface an address of its own in the network configuration: "
+			"peers cannot tell the two apart.");
+	return true;
+}
+
+/* Only a failure if jobs use that address, and the other interface is a rail. */
+static bool note_if_shared(struct judge *judge, const struct fabric_port *port)
+{
+	const struct layout *layout = judge->layout;
+	const struct nic *nic = &port_sender(layout, port)->nic;
+	const char *own = nic->gid_address.value, *rest = nic->addresses.value;
+	const struct fabric_port *twin = *own ? twin_of(layout, port, own) : NULL;
+	struct ip address;
+
+	if (twin)
+		return note_shared(judge, STATUS_FAIL, port, own,
+				   device_name(layout, twin->function).s);
+	while (ip_next(&rest, &address)) {
+		twin = twin_of(layout, port, ip_bare_text(&address).s);
+		if (twin)
+			return note_shared(judge, STATUS_WARN, port, ip_bare_text(&address).s,
+					   device_name(layout, twin->function).s);
+	}
+	if (known(nic->address_also_on) && !known(nic->gid_vrf))
+		return note_shared(judge, STATUS_WARN, port, own, nic->address_also_on.value);
+	return false;
+}
+
+static bool note_if_address_is_unfit(struct judge *judge, const struct fabric_port *port)
+{
+	struct text address = port_sender(judge->layout, port)->nic.gid_address;
+
+	/* A report from before addresses were read is judged by its GID index alone. */
+	if (unreadable(address))
+		return note_if_unread(judge, port->function, address.is, "its GID's address");
+	if (!rail_is_link_local(judge->layout, port))
+		return note_if_shared(judge, port);
+	note_link_local(judge, port);
+	return true;
+}
+
 static void judge_roce_gid(struct judge *judge, const struct fabric_port *port)
 {
 	const struct layout *layout = judge->layout;
@@ -129,6 +219,8 @@ static void judge_roce_gid(struct judge *judge, const struct fabric_port *port)
 		return;
 	if (absent(index)) {
 		judge_without_address(judge, port);
+	} else if (note_if_address_is_unfit(judge, port)) {
+		return;
 	} else if (index.value != usual.value) {
 		finding = note(judge, STATUS_WARN, function,
 			       "has its RoCE v2 GID at index %d%s, and its siblings at %d",
@@ -154,10 +246,12 @@ const struct check check_roce_gid = {
 	.stops_traffic = true,
 	.finds = "Fails without a routable RoCE v2 GID, on the rail or on one of its VFs, "
 		 "unless containers bring the addresses; and when a rail lacks the VFs that "
-		 "its traffic needs. Warns when the index differs between rails.",
+		 "its traffic needs. Fails when two rails have one address, or one has only a "
+		 "link-local address while most have proper ones. Warns of any other shared or "
+		 "link-local address, and when the index differs between rails.",
 	.reads = "The GID table of each active Ethernet rail; where it has none, its VFs' "
-		 "and subfunctions'.",
+		 "and subfunctions'. The interfaces' addresses.",
 	.matters = "Without one, NCCL silently takes index 0, which is not routed.",
-	.mend = "Give the interface an IP address, or set `rails.addresses`. Leave "
-		"NCCL_IB_GID_INDEX unset.",
+	.mend = "Give each interface an IP address of its own, or set `rails.addresses`. "
+		"Leave NCCL_IB_GID_INDEX unset.",
 };

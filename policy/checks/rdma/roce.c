@@ -173,6 +173,23 @@ static void judge_subnet_list(struct judge *judge)
 	}
 }
 
+/* The strict filter deafens all rails of a subnet but one, and roce.route fails those. */
+static bool is_told_as_a_route(const struct judge *judge, const struct function *function)
+{
+	if (setting_compare(&setting_arp_ignore, judge->layout, function).differs ||
+	    setting_compare(&setting_arp_announce, judge->layout, function).differs)
+		return false;
+	for_each_finding(finding, judge->findings) {
+		const struct function *deaf = finding->subject;
+
+		if (finding->check->id == CHECK_roce_route && finding->status >= STATUS_WARN &&
+		    is_false(deaf->nic.hears_subnet) &&
+		    text_equal(deaf->nic.subnet.value, function->nic.subnet.value))
+			return true;
+	}
+	return false;
+}
+
 static void judge_roce_arp(struct judge *judge, const struct fabric_port *port)
 {
 	const struct function *function = port->function;
@@ -190,11 +207,16 @@ static void judge_roce_arp(struct judge *judge, const struct fabric_port *port)
 			     "shares no IPv4 subnet with another rail");
 		return;
 	}
+	if (is_told_as_a_route(judge, function)) {
+		note_skip(judge, WHY_TOLD_ELSEWHERE, function,
+			  "is not judged: roce.route tells of its subnet's rp_filter");
+		return;
+	}
 	finding = note_tally(judge, function, &tally, STATUS_WARN, "its ARP settings");
 	if (finding)
 		advise(finding,
 		       "Rails share a subnet, so one may answer for another. Set these sysctls, or "
-		       "add \"arp\" to `fix`. Each rail also needs a source route.");
+		       "add \"arp\" to `fix`.");
 }
 
 const struct check check_roce_arp = {
@@ -207,6 +229,6 @@ const struct check check_roce_arp = {
 	.reads = "Each rail's address, and its arp_ignore, arp_announce and rp_filter.",
 	.matters = "By default any interface answers for any local address, so peers learn "
 		   "the wrong rail's MAC.",
-	.mend = "Set the sysctls, or use the opt-in fixup \"arp\". Each rail also needs a "
-		"source route.",
+	.mend = "Set the sysctls, or use the opt-in fixup \"arp\". RDMA needs no source rules, "
+		"but with one for each rail, rp_filter may stay at 1.",
 };

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=bash disable=SC2016
-# Which default routes protect a card.
+# Which default routes protect a card, and which routes a rail in a VRF has.
 
 routed_node() {
 	power_on rails=2 frontend
@@ -81,4 +81,25 @@ case_the_rails_own_routes_protect_only_the_last_way_out() {
 	expect_protected ''
 	lose_link "$FRONTEND"
 	expect_protected 0,1
+}
+
+# The main table's route is of no use to it, and its address may be another rail's.
+case_rail_in_a_vrf_needs_a_route_there() {
+	power_on rails=2
+	policy 'rails = { peers = [ "198.18.0.0/15" ]; };'
+	modprobe vrf
+	ip -batch - <<-EOF
+		link add rail1 up type vrf table 101
+		link set ${NETDEVS[1]} master rail1
+		address flush dev ${NETDEVS[1]} scope global
+		address add 198.18.0.1/25 dev ${NETDEVS[1]}
+		route add 198.18.0.0/15 via 198.18.0.254
+	EOF
+	wait_until 10 has_carrier "${NETDEVS[1]}"
+	rh 1 check
+	expect 'failures | map([.check, .subject]) == [["roce.route", $rails[1]]]'
+
+	ip route add 198.18.0.0/15 via 198.18.0.126 vrf rail1
+	rh 0 check
+	expect 'findings("roce.route") | each(.status == "pass")'
 }

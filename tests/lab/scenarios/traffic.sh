@@ -69,6 +69,53 @@ case_soft_roce_carries_dscp_26() {
 	same "the marking, DSCP 26 with ECT(0)," "$MARKS" "tos 0x6a"
 }
 
+# Each rail is on a subnet of its own, and the other rail plays its router.
+route_rails() {
+	local n
+	echo 1 >/proc/sys/net/ipv4/conf/all/accept_local
+	# A router answers ARP for no host behind it.
+	echo 2 >/proc/sys/net/ipv4/conf/all/arp_ignore
+	ip rule flush
+	ip rule add pref 100 lookup local
+	ip rule add pref 101 lookup main
+	for n in 0 1; do
+		lay_cable "${NETDEVS[n]}" "${NETDEVS[1 - n]}"
+		ip neighbour add "198.18.$n.254" dev "${NETDEVS[n]}" \
+			lladdr "$(<"/sys/class/net/${NETDEVS[1 - n]}/address")"
+		rdma link add rxe$n type rxe netdev "${NETDEVS[n]}"
+	done
+}
+
+perftest_listens() {
+	grep -q ':4853 [0:]* 0A' /proc/net/tcp /proc/net/tcp6
+}
+
+# By verbs alone, as NCCL connects.
+write_between_rails() { # STATUS
+	local server options=(-F -n 20 -s 4096 -x 1)
+	ib_write_bw -d rxe1 "${options[@]}" &>/tmp/server &
+	server=$!
+	wait_until 30 perftest_listens
+	run "$1" ib_write_bw -d rxe0 "${options[@]}" 127.0.0.1
+	wait $server || (($1))
+}
+
+case_verdict_on_routes_agrees_with_soft_roce() {
+	power_on rails=2 modules=soft
+	route_rails
+	policy 'rails = { peers = [ "198.18.0.0/15" ]; };'
+	ip route add 198.18.0.0/15 via 198.18.0.254
+	rh 1 check
+	expect 'troubles | map([.check, .subject]) == [["roce.route", $rails[1]]]'
+	write_between_rails 1
+	matches "perftest's error" "$(</tmp/server)" 'Failed to modify QP .* to RTR'
+
+	ip route add 198.18.0.0/15 via 198.18.1.254 metric 2
+	rh 0 check
+	expect 'troubles == []' 'findings("roce.route") | each(.status == "pass")'
+	write_between_rails 0
+}
+
 # Makes one of the two rails a node of its own.
 half_policy() { # FILE RAIL_TO_LEAVE_OUT
 	policy 'roce = { }; rails = { count = 1; };' \
