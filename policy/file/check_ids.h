@@ -45,6 +45,7 @@
 	CHECK(host_verbs, "host.verbs") \
 	CHECK(host_memlock, "host.memlock") \
 	CHECK(host_fabric_manager, "host.fabric_manager") \
+	CHECK(host_nccl, "host.nccl") \
 	CHECK(host_probe, "host.probe") \
 	CHECK(host_policy, "host.policy") \
 	CHECK(accept_bandwidth, "accept.bandwidth") \

@@ -15,6 +15,7 @@ enum fact_type {
 	TYPE_real,
 	TYPE_text,
 	TYPE_sentence,
+	TYPE_paragraph,
 	TYPE_bytes,
 	TYPE_numbers,
 	TYPE_counter,

@@ -14,6 +14,7 @@
 #include "probes/facts/host.h"
 #include "probes/facts/link_type.h"
 #include "probes/facts/losses.h"
+#include "probes/facts/nccl.h"
 #include "probes/facts/netdev.h"
 #include "probes/facts/nvconfig.h"
 #include "probes/facts/pci.h"
@@ -32,6 +33,8 @@
 	BLOCK(gpu_driver, GPU_DRIVER_FACTS) \
 	BLOCK(gpu_parameter, GPU_PARAMETER_FACTS) \
 	BLOCK(nccl, NCCL_FACTS) \
+	BLOCK(nccl_socket, NCCL_SOCKET_FACTS) \
+	BLOCK(nccl_topology, NCCL_TOPOLOGY_FACTS) \
 	BLOCK(services, SERVICES_FACTS) \
 	BLOCK(run, RUN_FACTS) \
 	BLOCK(scan, SCAN_FACTS) \
@@ -110,6 +113,7 @@
 #define MEMBER_real struct real
 #define MEMBER_text struct text
 #define MEMBER_sentence struct sentence
+#define MEMBER_paragraph struct paragraph
 #define MEMBER_bytes struct byte_list
 #define MEMBER_numbers struct number_list
 #define MEMBER_counter struct counter

@@ -41,6 +41,11 @@ struct sentence {
 	char value[382];
 };
 
+struct paragraph {
+	struct fact is;
+	char value[1024];
+};
+
 struct byte_list {
 	struct fact is;
 	uint8_t count;

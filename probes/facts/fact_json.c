@@ -79,6 +79,8 @@ static json_t *value_to_json(const struct fact_row *row, const void *fact)
 		return json_text(((const struct text *)fact)->value);
 	case TYPE_sentence:
 		return json_text(((const struct sentence *)fact)->value);
+	case TYPE_paragraph:
+		return json_text(((const struct paragraph *)fact)->value);
 	case TYPE_bytes:
 		return bytes_to_json(fact);
 	case TYPE_numbers:
@@ -249,6 +251,9 @@ static int value_from_text(const struct fact_row *row, const char *text, void *f
 		return 0;
 	case TYPE_sentence:
 		set_text(*(struct sentence *)fact, text);
+		return 0;
+	case TYPE_paragraph:
+		set_text(*(struct paragraph *)fact, text);
 		return 0;
 	default:
 		return -EBADMSG;

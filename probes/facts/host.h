@@ -59,10 +59,6 @@ extern const char *const driver_type_names[];
 #define GPU_PARAMETER_FACTS(X) \
 	X(flag, nvidia_ignores_groups)	/* it maps a GPU for a peer in any IOMMU group */
 
-#define NCCL_FACTS(X) \
-	X(number, nccl_tc)		/* NCCL_IB_TC, as NCCL reads /etc/nccl.conf */ \
-	X(flag, nccl_tc_foreign)	/* that value is not in railhead's block */
-
 #define SERVICES_FACTS(X) \
 	X(number, slurmd_memlock)	/* KiB, or -1 for unlimited; absent without Slurm */ \
 	X(flag, jobs_possible)		/* slurmd, slurmstepd or kubelet is running */ \

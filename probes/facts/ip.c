@@ -11,6 +11,13 @@ struct ip ip_of(int family, const void *bytes, int length)
 	return ip;
 }
 
+struct ip ip_of_gid(const struct in6_addr *gid)
+{
+	if (IN6_IS_ADDR_V4MAPPED(gid))
+		return ip_of(AF_INET, &gid->s6_addr32[3], IP_NO_LENGTH);
+	return ip_of(AF_INET6, gid, IP_NO_LENGTH);
+}
+
 bool ip_parse(const char *text, struct ip *ret_ip)
 {
 	struct str address = str_format("%.*s", (int)strcspn(text, "/"), text);
@@ -21,12 +28,10 @@ bool ip_parse(const char *text, struct ip *ret_ip)
 
 	if (inet_pton(AF_INET, address.s, &bytes) == 1)
 		ip = ip_of(AF_INET, &bytes, IP_NO_LENGTH);
-	else if (inet_pton(AF_INET6, address.s, &bytes) != 1)
-		return false;
-	else if (IN6_IS_ADDR_V4MAPPED(&bytes))
-		ip = ip_of(AF_INET, &bytes.s6_addr[12], IP_NO_LENGTH);
+	else if (inet_pton(AF_INET6, address.s, &bytes) == 1)
+		ip = ip_of_gid(&bytes);
 	else
-		ip = ip_of(AF_INET6, &bytes, IP_NO_LENGTH);
+		return false;
 	if (length_text &&
 	    (text_to_integer(length_text, 10, &length) < 0 || length < 0 || length > ip_bits(&ip)))
 		return false;

@@ -28,6 +28,8 @@ struct ip {
 bool ip_parse(const char *text, struct ip *ret_ip);
 /* `bytes` are in network order. */
 struct ip ip_of(int family, const void *bytes, int length);
+/* An IPv4 address, where the GID maps one. */
+struct ip ip_of_gid(const struct in6_addr *gid);
 struct str ip_text(const struct ip *ip);
 struct str ip_bare_text(const struct ip *ip);
 

@@ -60,7 +60,8 @@ extern const char *const route_outcome_names[];
 #define GID_ADDRESS_FACTS(X) \
 	X(text, gid_address) \
 	X(text, gid_netdev)		/* the rail's own, or a bond, VLAN or VF */ \
-	X(text, gid_vrf)		/* that this interface is in */
+	X(text, gid_vrf)		/* that this interface is in */ \
+	X(word, nccl_gid, .words = gid_kind_names)	/* the entry at NCCL_IB_GID_INDEX */
 
 /* What the kernel's routing makes of that GID. */
 #define REACH_FACTS(X) \

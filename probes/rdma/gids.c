@@ -96,22 +96,39 @@ static void list_addresses(const struct dir *port, struct sentence *addresses)
 	dir_list(port, "gids", &gids);
 	for_each_entry(name, gids.names, gids.count) {
 		struct in6_addr gid;
-		char text[INET6_ADDRSTRLEN];
 		struct ip ip;
 
-		if (is_true(is_usable(port, *name, &gid)) &&
-		    ip_parse(inet_ntop(AF_INET6, &gid, text, sizeof(text)), &ip))
-			ip_list_add(addresses, &ip);
+		if (!is_true(is_usable(port, *name, &gid)))
+			continue;
+		ip = ip_of_gid(&gid);
+		ip_list_add(addresses, &ip);
 	}
 }
 
+static struct number kind_of_entry(const struct dir *port, int index)
+{
+	struct in6_addr gid = IN6ADDR_ANY_INIT;
+	struct number usable = is_usable(port, str_format("%d", index).s, &gid);
+	struct ip ip;
+
+	if (unreadable(usable))
+		return usable;
+	if (IN6_IS_ADDR_UNSPECIFIED(&gid))
+		return number_of(GID_EMPTY);
+	ip = ip_of_gid(&gid);
+	if (ip_is_link_local(&ip))
+		return number_of(GID_LINK_LOCAL);
+	return number_of(usable.value ? GID_ROUTABLE : GID_ROCE_V1);
+}
+
+/* Not every kernel marks a VRF in sysfs, so it is the master that is of no other kind. */
 static void find_vrf(const struct dir *root, struct nic *nic)
 {
 	struct dir netdev = dir_at(root, "sys/class/net/%s", nic->gid_netdev_key.s);
 	struct str master;
 
-	if (dir_link_name(&netdev, "master", &master) == 0 &&
-	    strstr(read_text(&netdev, "master/uevent", FACT_UNSEEN).value, "DEVTYPE=vrf"))
+	if (dir_link_name(&netdev, "master", &master) == 0 && !dir_has(&netdev, "brport") &&
+	    !dir_has(&netdev, "master/bonding") && !text_equal(master.s, "ovs-system"))
 		set_text(nic->gid_vrf, master.s);
 }
 
@@ -119,6 +136,7 @@ static void read_gid_address(const struct reading *reading)
 {
 	struct nic *nic = &reading->function->nic;
 	struct dir port = sending_port(reading);
+	struct number nccl_index = reading->node->host.nccl_gid_index;
 	int index = (int)nic_sender(nic).gid_index.value;
 	struct text gid = read_text(&port, str_format("gids/%d", index).s, FACT_UNSEEN);
 	struct name_key netdev;
@@ -135,6 +153,8 @@ static void read_gid_address(const struct reading *reading)
 		set_name(nic->gid_netdev, netdev.s);
 	if (known(nic->gid_netdev))
 		find_vrf(reading->root, nic);
+	if (known(nccl_index))
+		nic->nccl_gid = kind_of_entry(&port, (int)nccl_index.value);
 	if (!port.live)
 		list_addresses(&port, &nic->addresses);
 }

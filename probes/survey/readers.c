@@ -29,6 +29,7 @@
 	READER(routes) \
 	READER(pending) \
 	READER(topology_file) \
+	READER(nccl_topology) \
 	READER(netdev) \
 	READER(ports) \
 	READER(firmware) \
@@ -48,6 +49,7 @@
 	READER(transport) \
 	READER(subnets) \
 	READER(reach) \
+	READER(nccl_socket) \
 	READER(reuse) \
 	READER(carrier) \
 	READER(port_by_carrier) \
