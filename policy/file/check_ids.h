@@ -40,6 +40,7 @@
 	CHECK(roce_tos, "roce.tos") \
 	CHECK(roce_arp, "roce.arp") \
 	CHECK(roce_loss, "roce.loss") \
+	CHECK(roce_switch, "roce.switch") \
 	CHECK(gdr_path, "gdr.path") \
 	CHECK(gdr_data_direct, "gdr.data_direct") \
 	CHECK(host_verbs, "host.verbs") \

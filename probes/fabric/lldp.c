@@ -8,6 +8,10 @@
 
 #define LLDP_MS 2000 /* lldpd answers from memory */
 
+/* IEEE 802.1Qaz: a byte of flags, and a byte with a bit for each priority. */
+#define PFC_OUI "00,80,C2"
+#define PFC_SUBTYPE "11"
+
 /* In json0 every member is a list. */
 static const json_t *first(const json_t *object, const char *key)
 {
@@ -43,6 +47,33 @@ static const char *port_name(const json_t *port)
 	return value_of(port, by_mac && *value_of(port, "descr") ? "descr" : "id");
 }
 
+/* lldpd does not decode DCBX. It shows the bytes, as in "08,08". */
+static struct number pfc_of(const json_t *neighbour)
+{
+	const json_t *tlvs = json_object_get(first(neighbour, "unknown-tlvs"), "unknown-tlv");
+
+	for (size_t i = 0; i < json_array_size(tlvs); i++) {
+		const json_t *tlv = json_array_get(tlvs, i);
+		const char *second_byte = text_behind(json_get_text(tlv, "value"), ",");
+		int64_t mask;
+
+		if (strcasecmp(json_get_text(tlv, "oui"), PFC_OUI) == 0 &&
+		    text_equal(json_get_text(tlv, "subtype"), PFC_SUBTYPE) && second_byte &&
+		    text_to_integer(second_byte, 16, &mask) == 0 && mask >= 0 && mask <= UINT8_MAX)
+			return number_of(mask);
+	}
+	return (struct number){ 0 };
+}
+
+static struct number frame_size_of(const json_t *port)
+{
+	int64_t size;
+
+	if (text_to_integer(value_of(port, "mfs"), 10, &size) < 0 || size <= 0 || size > UINT16_MAX)
+		return (struct number){ 0 };
+	return number_of(size);
+}
+
 void lldp_parse(const char *output, struct nic *nic)
 {
 	const char *start = strchr(output, '{');
@@ -60,6 +91,8 @@ void lldp_parse(const char *output, struct nic *nic)
 			set_text(nic->switch_name, value_of(chassis, "name"));
 		if (*port_name(first(neighbour, "port")))
 			set_text(nic->switch_port, port_name(first(neighbour, "port")));
+		nic->switch_pfc = pfc_of(neighbour);
+		nic->switch_frame_size = frame_size_of(first(neighbour, "port"));
 		return;
 	}
 }
@@ -72,6 +105,9 @@ static void read_lldp(const struct reading *reading)
 	struct error ignored;
 	struct path path;
 
+	/* What an earlier survey of this run heard may no longer be announced. */
+	for_each_entry(row, neighbour_block.rows, neighbour_block.count)
+		fact_reset(nic, row, (struct fact){ 0 });
 	if (!program_find("lldpctl", path.s, sizeof(path.s)))
 		return;
 	if (program_run((const char *[]){ path.s, "-f", "json0", "--", nic->netdev_key.s, NULL },

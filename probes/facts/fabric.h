@@ -15,5 +15,7 @@
 #define NEIGHBOUR_FACTS(X) \
 	X(text, switch_id)		/* GUID or chassis ID. Absent: the cable ends at no switch */ \
 	X(text, switch_name) \
-	X(text, switch_port)
+	X(text, switch_port) \
+	X(hex, switch_pfc)		/* the priorities with PFC, as the switch announces */ \
+	X(number, switch_frame_size)	/* bytes, likewise */
 /* clang-format on */

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* What `accept` reads from others: perftest's and lldpctl's output, and a listener's greeting. */
+/* What `accept` reads from others: perftest's output, and a listener's greeting. */
 #include "agent/accept/peer.h"
-#include "probes/fabric/lldp.h"
 #include "probes/fabric/perftest.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -10,7 +9,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	static struct program_result result;
 	AUTO_FREE char *text = text_of_input(data, size);
 	struct greeting greeting;
-	struct nic nic = { 0 };
 	struct error err;
 	int64_t figure;
 
@@ -19,7 +17,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		if (perftest_figure(&result, test, &figure, &err) == 0 &&
 		    (figure < 0 || figure > NUMBER_MAX))
 			abort();
-	lldp_parse(text, &nic);
 	if (greeting_parse(text, &greeting, &err) == 0 &&
 	    (greeting.rail_count > MAX_NICS || greeting.seconds < 1))
 		abort();
