@@ -143,6 +143,9 @@ static void parse_line(struct parser *parser, char *line)
 	had_return = cut_last(line, '\r');
 	if (text_after(line, NCCL_BLOCK_BEGIN) || text_after(line, NCCL_BLOCK_END))
 		parser->in_block = text_after(line, NCCL_BLOCK_BEGIN);
+	/* With no line feeds, a first comment swallows the whole file. */
+	if (*line == '#' && strstr(line, "\rNCCL_"))
+		note_slip(parser, SLIP_CARRIAGE_RETURN, NULL);
 	strsep(&value, "=");
 	if (*line == '#' || !value)
 		return;

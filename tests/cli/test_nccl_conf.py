@@ -58,6 +58,7 @@ def test_right_file_gives_no_finding(railhead, tree, text):
     ("NCCL_IB_DISABLE=true\n", "no number"),
     ("NCCL_NET_GDR_LEVEL=PHB # far\n", "a comment"),
     ("NCCL_IB_HCA=mlx5_0,mlx5_1\r\n", "carriage return"),
+    ("# Ours\rNCCL_IB_TC=106\r", "carriage return"),
     ("NCCL_IB_TC=106\n".encode("utf-8-sig"), "byte order mark"),
     ("NCCL_IB_TC=106\n".encode("utf-16"), "UTF-16")], ids=lambda value: repr(value)[-40:])
 def test_wrong_line_gives_one_warning(railhead, tree, text, words):

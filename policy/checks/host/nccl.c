@@ -19,8 +19,8 @@ static const struct {
 			     "Write a number." },
 	[SLIP_TRAILER] = { "has a space or a comment, which NCCL takes for part of the value",
 			   "Remove the spaces, and give a comment a line of its own." },
-	[SLIP_CARRIAGE_RETURN] = { "has a carriage return, which NCCL before 2.30 takes for part "
-				   "of the value",
+	[SLIP_CARRIAGE_RETURN] = { "has a carriage return, which NCCL can take for part of the "
+				   "line",
 				   "Save the file with Unix line ends." },
 	[SLIP_REPEATED] = { "sets the variable again, and NCCL keeps the first value",
 			    "Keep only one of the two lines." },
