@@ -40,6 +40,7 @@ struct finding {
 	const char *kernel;		/* the release, where it is about one kernel of an image */
 	bool blocks;			/* the node is not ready because of it */
 	bool awaits_reboot;		/* and a reboot should mend it */
+	bool needs_a_write;		/* no waiting mends it, though its check settles */
 	bool tells_loss;		/* it says why a read did not end */
 	bool follows_loss;		/* it is unknown for want of such a read */
 	bool could_only_warn;		/* it is unknown, and blocks only where a warning would */

@@ -35,8 +35,10 @@ case_arp() {
 	echo 1 >$conf/all/rp_filter
 	before=$(settings)
 	policy
-	rh 0 apply
-	expect '.changes == []' 'troubles | each(.check == "roce.arp")'
+	rh 1 apply --wait 60
+	((SECONDS < 50)) || fail "apply waited for a sysctl to change by itself"
+	expect '.changes == []' 'failures | map([.check, .subject]) == [["roce.route", $rails[1]]]' \
+		'troubles - failures | each(.check == "roce.arp")'
 
 	policy 'fix = [ "arp" ];'
 	rh 0 apply
