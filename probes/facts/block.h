@@ -20,6 +20,7 @@ enum fact_type {
 	TYPE_numbers,
 	TYPE_counter,
 	TYPE_events,
+	TYPE_lines,
 };
 
 struct fact_row {

@@ -12,6 +12,7 @@
 #include "probes/facts/congestion.h"
 #include "probes/facts/fabric.h"
 #include "probes/facts/host.h"
+#include "probes/facts/kernel_log.h"
 #include "probes/facts/link_type.h"
 #include "probes/facts/losses.h"
 #include "probes/facts/nccl.h"
@@ -30,6 +31,7 @@
 	BLOCK(host, HOST_FACTS) \
 	BLOCK(boot, BOOT_FACTS) \
 	BLOCK(kernel, KERNEL_FACTS) \
+	BLOCK(kernel_log, KERNEL_LOG_FACTS) \
 	BLOCK(gpu_driver, GPU_DRIVER_FACTS) \
 	BLOCK(gpu_parameter, GPU_PARAMETER_FACTS) \
 	BLOCK(nccl, NCCL_FACTS) \
@@ -52,6 +54,7 @@
 	BLOCK(config, CONFIG_FACTS) \
 	BLOCK(pcie_link, PCIE_LINK_FACTS) \
 	BLOCK(aer, AER_FACTS) \
+	BLOCK(kernel_event, KERNEL_EVENT_FACTS) \
 	BLOCK(bar, BAR_FACTS) \
 	BLOCK(vpd, VPD_FACTS) \
 	BLOCK(pairing, PAIRING_FACTS) \
@@ -118,6 +121,7 @@
 #define MEMBER_numbers struct number_list
 #define MEMBER_counter struct counter
 #define MEMBER_events struct event_list
+#define MEMBER_lines struct line_list
 #define FACT_MEMBER(type, name, ...) MEMBER_##type name;
 #define BLOCK_MEMBERS(name, facts) facts(FACT_MEMBER)
 /* clang-format on */

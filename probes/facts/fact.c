@@ -22,10 +22,18 @@ void events_add(struct event_list *events, struct event event)
 	if (events->count == ARRAY_SIZE(events->value)) {
 		events->count--;
 		memmove(events->value, events->value + 1, events->count * sizeof(event));
-		events->dropped += events->dropped < NUMBER_MAX;
 	}
 	events->value[events->count++] = event;
 	events->is = (struct fact){ .state = FACT_KNOWN };
+}
+
+void lines_add(struct line_list *lines, const char *text)
+{
+	if (lines->count == ARRAY_SIZE(lines->value)) {
+		lines->count--;
+		memmove(lines->value, lines->value + 1, lines->count * sizeof(struct line));
+	}
+	fact_set_text(&lines->is, lines->value[lines->count++].s, sizeof(struct line), text);
 }
 
 struct number read_number(const struct dir *dir, const char *name, enum fact_state if_missing)

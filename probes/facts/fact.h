@@ -78,19 +78,35 @@ struct counter {
 	struct period hour, day; /* where its row keeps a day */
 };
 
+/* One kind of event, however often it came. */
 struct event {
-	int64_t seconds; /* since boot */
-	int64_t code;
-	int64_t device; /* a PCI address, or -1 for none */
+	int32_t code, detail; /* the fact says what they mean */
+	int32_t count;
+	int32_t seconds; /* since boot, of the latest */
+	bool over;	 /* what it told of has since been mended, or cleared */
 };
+
+#define MAX_EVENTS 32
 
 /* The latest ones, the oldest first. */
 struct event_list {
 	struct fact is;
 	uint8_t count;
-	int32_t dropped; /* earlier ones, for which there was no room */
-	struct event value[32];
+	struct event value[MAX_EVENTS];
 };
+
+struct line {
+	char s[200]; /* printable ASCII */
+};
+
+/* Likewise. */
+struct line_list {
+	struct fact is;
+	uint8_t count;
+	struct line value[8];
+};
+
+#define for_each_event(it, events) for_each_entry(it, (events)->value, (events)->count)
 
 /* Bounds that keep sums and products of facts from overflowing. */
 #define NUMBER_MAX INT32_MAX
@@ -132,6 +148,7 @@ static inline struct fact fact_unreadable(int code)
 }
 
 void events_add(struct event_list *events, struct event event);
+void lines_add(struct line_list *lines, const char *text);
 
 struct fact fact_failure(int code, enum fact_state if_missing);
 void fact_set_text(struct fact *is, char *value, size_t size, const char *text);

@@ -42,19 +42,27 @@ static json_t *counter_to_json(const struct counter *counter)
 	return object;
 }
 
+json_t *event_to_json(const struct event *event)
+{
+	return must(json_pack("{sisisisisb}", "code", event->code, "detail", event->detail, "count",
+			      event->count, "seconds", event->seconds, "over", event->over));
+}
+
 static json_t *events_to_json(const struct event_list *events)
 {
-	json_t *list = json_array();
+	json_t *array = json_array();
 
-	for_each_entry(event, events->value, events->count) {
-		json_t *entry = json_pack("{sIsI}", "seconds", (json_int_t)event->seconds, "code",
-					  (json_int_t)event->code);
+	for_each_event(event, events) json_push(array, event_to_json(event));
+	return array;
+}
 
-		if (event->device >= 0)
-			json_put(entry, "device", json_text(address_text(event->device).s));
-		json_push(list, entry);
-	}
-	return json_pack("{sosi}", "latest", list, "dropped", events->dropped);
+static json_t *lines_to_json(const struct line_list *lines)
+{
+	json_t *array = json_array();
+
+	for_each_entry(line, lines->value, lines->count)
+		json_push(array, json_text(line->s));
+	return array;
 }
 
 static json_t *value_to_json(const struct fact_row *row, const void *fact)
@@ -89,6 +97,8 @@ static json_t *value_to_json(const struct fact_row *row, const void *fact)
 		return counter_to_json(fact);
 	case TYPE_events:
 		return events_to_json(fact);
+	case TYPE_lines:
+		return lines_to_json(fact);
 	}
 	return NULL;
 }
@@ -199,29 +209,49 @@ static int counter_from_json(const json_t *value, struct counter *counter)
 	return r;
 }
 
-static int event_from_json(const json_t *object, struct event *event)
+int event_from_json(const json_t *object, struct event *ret_event)
 {
-	int r = member_from_json(object, "seconds", NUMBER_MAX, &event->seconds);
+	const struct {
+		const char *key;
+		int32_t *value;
+	} members[] = { { "code", &ret_event->code },
+			{ "detail", &ret_event->detail },
+			{ "count", &ret_event->count },
+			{ "seconds", &ret_event->seconds } };
 
-	event->device = -1;
-	if (json_object_get(object, "device") &&
-	    !address_parse(json_get_text(object, "device"), &event->device))
-		return -EBADMSG;
-	return r < 0 ? r : member_from_json(object, "code", NUMBER_MAX, &event->code);
+	for_each_row(member, members) {
+		int64_t value;
+		int r = member_from_json(object, member->key, NUMBER_MAX, &value);
+
+		if (r < 0)
+			return r;
+		*member->value = (int32_t)value;
+	}
+	ret_event->over = json_is_true(json_object_get(object, "over"));
+	return 0;
 }
 
-static int events_from_json(const json_t *object, struct event_list *events)
+static int events_from_json(const json_t *array, struct event_list *events)
 {
-	const json_t *list = json_object_get(object, "latest");
-	int r = check_list(list, ARRAY_SIZE(events->value));
-	int64_t dropped = 0;
+	int r = check_list(array, ARRAY_SIZE(events->value));
 
-	if (r == 0)
-		r = member_from_json(object, "dropped", NUMBER_MAX, &dropped);
-	events->dropped = (int32_t)dropped;
-	for (; r == 0 && events->count < json_array_size(list); events->count++)
-		r = event_from_json(json_array_get(list, events->count),
+	for (; r == 0 && events->count < json_array_size(array); events->count++)
+		r = event_from_json(json_array_get(array, events->count),
 				    &events->value[events->count]);
+	return r;
+}
+
+static int lines_from_json(const json_t *array, struct line_list *lines)
+{
+	int r = check_list(array, ARRAY_SIZE(lines->value));
+
+	while (r == 0 && lines->count < json_array_size(array)) {
+		const char *text = json_string_value(json_array_get(array, lines->count));
+
+		if (!text)
+			return -EBADMSG;
+		lines_add(lines, text);
+	}
 	return r;
 }
 
@@ -285,6 +315,8 @@ static int value_from_json(const struct fact_row *row, const json_t *value, void
 		return counter_from_json(value, fact);
 	case TYPE_events:
 		return events_from_json(value, fact);
+	case TYPE_lines:
+		return lines_from_json(value, fact);
 	default:
 		return -EBADMSG;
 	}

@@ -16,3 +16,7 @@ json_t *facts_to_json(json_t *object, const struct block *const *blocks, const v
  */
 int facts_from_json(const json_t *object, const struct block *const *blocks, void *owner,
 		    struct error *err);
+
+json_t *event_to_json(const struct event *event);
+/* -EBADMSG or -ERANGE for one that cannot be. */
+int event_from_json(const json_t *object, struct event *ret_event);

@@ -12,6 +12,7 @@
 	READER(boot) \
 	READER(host) \
 	READER(kernel) \
+	READER(kernel_log) \
 	READER(modules) \
 	READER(gpu_driver) \
 	READER(gpu_parameters) \

@@ -7,7 +7,8 @@
 	X(signed, temperature) \
 	X(real, error_rate)    \
 	X(numbers, power)      \
-	X(events, faults)
+	X(events, faults)      \
+	X(lines, log)
 
 struct sample {
 	SAMPLE_FACTS(FACT_MEMBER)
@@ -32,12 +33,14 @@ static void values_come_back_as_they_were(void **state)
 	struct sample sample = { .temperature = number_of(-40),
 				 .error_rate = { .is.state = FACT_KNOWN, .value = 1.5e-15 } };
 	const size_t room = ARRAY_SIZE(sample.faults.value);
+	AUTO_JSON json_t *again = NULL;
 	struct sample back;
 
-	for (size_t i = 0; i < room + 3; i++)
-		events_add(&sample.faults,
-			   (struct event){ .seconds = (int64_t)i, .code = 79, .device = -1 });
-	events_add(&sample.faults, (struct event){ .device = address_make(0, 0x19, 0, 1) });
+	for (int i = 0; i < (int)room + 3; i++) {
+		events_add(&sample.faults, (struct event){ .seconds = i, .code = 79, .count = 2 });
+		lines_add(&sample.log, str_format("line\t%d", i).s);
+	}
+	events_add(&sample.faults, (struct event){ .code = 154, .detail = 4, .over = true });
 	AUTO_JSON json_t *object = facts_to_json(json_object(), sample_blocks, &sample);
 	AUTO_FREE char *text = json_dumps(object, 0);
 
@@ -46,9 +49,12 @@ static void values_come_back_as_they_were(void **state)
 	assert_true(known(back.error_rate) && back.error_rate.value == 1.5e-15);
 	assert_true(unseen(back.power));
 	assert_int_equal(back.faults.count, room);
-	assert_int_equal(back.faults.dropped, 4);
 	assert_int_equal(back.faults.value[0].seconds, 4);
-	assert_memory_equal(back.faults.value, sample.faults.value, sizeof(back.faults.value));
+	again = facts_to_json(json_object(), sample_blocks, &back);
+	assert_true(json_equal(object, again));
+	assert_true(back.faults.value[room - 1].over && back.faults.value[room - 1].detail == 4);
+	assert_int_equal(back.log.count, ARRAY_SIZE(back.log.value));
+	assert_string_equal(back.log.value[back.log.count - 1].s, "line 34");
 }
 
 static void a_value_that_does_not_fit_costs_that_fact_alone(void **state)
@@ -67,7 +73,8 @@ static void a_wrong_type_is_refused(void **state)
 
 	assert_int_equal(parse("{\"error_rate\": \"low\"}", &sample), -EBADMSG);
 	assert_int_equal(parse("{\"temperature\": 1.5}", &sample), -EBADMSG);
-	assert_int_equal(parse("{\"faults\": []}", &sample), -EBADMSG);
+	assert_int_equal(parse("{\"faults\": {}}", &sample), -EBADMSG);
+	assert_int_equal(parse("{\"log\": [1]}", &sample), -EBADMSG);
 }
 
 int facts_tests(void)

@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "probes/state/kernel_log.h"
+
+#include "probes/base/file.h"
+#include "probes/machine/kernel.h"
+#include "probes/machine/reader.h"
+#include "probes/state/log_digest.h"
+
+#define DIGEST_FORMAT 1
+/* A reader that gets no lock only leaves the saving to the one that has it. */
+#define READER_WAIT_MS 0
+#define WRITER_WAIT_MS 1000
+
+static int lock(const struct machine *machine, int64_t wait_ms)
+{
+	struct error ignored;
+
+	if (!machine->keeps_state || file_make_dirs(machine->run_dir, &ignored) < 0)
+		return -EROFS;
+	return file_lock(path_in(machine->run_dir, "kernel-log.lock").s, wait_ms);
+}
+
+/* Not zeroed, as most of its pages are never touched. */
+static struct digest *load(const struct machine *machine, const struct text *boot_id)
+{
+	struct digest *digest = must(malloc(sizeof(*digest)));
+	AUTO_JSON json_t *object = NULL;
+	struct error ignored;
+
+	digest_reset(digest);
+	if (machine->run_dir)
+		json_read_file(path_in(machine->run_dir, KERNEL_LOG_FILE).s, &object, &ignored);
+	if (json_integer_value(json_object_get(object, "format")) == DIGEST_FORMAT &&
+	    text_equal(json_get_text(object, "boot_id"), boot_id->value))
+		digest_from_json(object, digest);
+	return digest;
+}
+
+static int save(const struct machine *machine, const struct text *boot_id,
+		const struct digest *digest, struct error *err)
+{
+	AUTO_JSON json_t *object = digest_to_json(digest);
+	AUTO_FREE char *text = NULL;
+
+	json_put(object, "format", json_integer(DIGEST_FORMAT));
+	json_put(object, "boot_id", json_text(boot_id->value));
+	text = json_format(object);
+	return file_replace(path_in(machine->run_dir, KERNEL_LOG_FILE).s, text, FILE_VOLATILE, err);
+}
+
+struct progress {
+	struct digest *digest;
+	int64_t end; /* of the log: the sequence number after its last record */
+	bool advanced;
+};
+
+static void take_record(const struct kmsg_record *record, void *context)
+{
+	struct progress *progress = context;
+
+	progress->end = MAX(progress->end, record->sequence + 1);
+	progress->advanced |= record->sequence >= progress->digest->next;
+	digest_add(progress->digest, record);
+}
+
+/* The device cannot seek to a number, so old records are passed over by their header alone. */
+static int catch_up(int fd, struct progress *progress)
+{
+	int r = kmsg_read(fd, take_record, progress);
+
+	/* A log that ends before the digest is of a boot that the ID failed to tell apart. */
+	if (r == 0 && progress->end && progress->end < progress->digest->next) {
+		digest_reset(progress->digest);
+		r = kmsg_read(fd, take_record, progress);
+	}
+	digest_sort(progress->digest);
+	return r;
+}
+
+static void read_kernel_log(const struct reading *reading)
+{
+	const struct machine *machine = reading->machine;
+	struct number *missed = &reading->node->host.kernel_records_missed;
+	AUTO_CLOSE int fd = kmsg_open(reading->root);
+	struct text boot_id;
+	struct error ignored;
+	int r = fd;
+
+	if (fd == -ENOENT && !machine->run_dir)
+		return;
+	boot_id = kernel_boot_id(reading->root);
+	AUTO_CLOSE int lock_fd = fd < 0 || unreadable(boot_id) ? -1 : lock(machine, READER_WAIT_MS);
+	AUTO_FREE struct digest *digest = load(machine, &boot_id);
+	struct progress progress = { .digest = digest };
+
+	if (fd >= 0)
+		r = catch_up(fd, &progress);
+	/* Without the file the next run reads the log from its start, so a failure costs only time.
+	 */
+	if (progress.advanced && lock_fd >= 0)
+		save(machine, &boot_id, digest, &ignored);
+	*missed = number_of(digest->missed);
+	if (r < 0)
+		set_failed(*missed, r, absent_if_live(reading->root));
+	/* What earlier runs found still holds, also for a user who may not read the log. */
+	if (r == 0 || digest->next)
+		for_each_entry(function, reading->subjects, reading->subject_count)
+			digest_give_facts(digest, *function);
+}
+
+static bool has_a_driver_that_logs(const struct reading *reading)
+{
+	int64_t kind = reading->function->kind.value;
+
+	return kind == KIND_GPU || kind == KIND_NIC || kind == KIND_NVSWITCH;
+}
+
+const struct reader kernel_log_reader = {
+	.name = "kernel_log",
+	.what = "the kernel log",
+	.facts = &kernel_event_block,
+	.more_facts = &kernel_log_block,
+	.pass = PASS_INVENTORY,
+	.subject = EACH_FUNCTION,
+	.needs = WANT_HEALTH,
+	.flags = ALL_AT_ONCE,
+	.applies = has_a_driver_that_logs,
+	.read = read_kernel_log,
+};
+
+int kernel_log_end_events(const struct machine *machine, const struct host *host,
+			  const pci_address *card, event_filter *filter, struct error *err)
+{
+	AUTO_CLOSE int lock_fd = lock(machine, WRITER_WAIT_MS);
+	AUTO_FREE struct digest *digest = NULL;
+
+	if (lock_fd < 0)
+		return error_errno(err, lock_fd, "cannot lock %s",
+				   path_in(machine->run_dir, KERNEL_LOG_FILE).s);
+	digest = load(machine, &host->boot_id);
+	for_each_digest_entry(
+		entry, digest) if ((!card || address_card(entry->address) == address_card(*card)) &&
+				   (!filter || filter(&entry->event))) entry->event.over = true;
+	return digest->count ? save(machine, &host->boot_id, digest, err) : 0;
+}
