@@ -11,6 +11,7 @@
 #include "probes/facts/ages.h"
 #include "probes/facts/congestion.h"
 #include "probes/facts/fabric.h"
+#include "probes/facts/gpu.h"
 #include "probes/facts/host.h"
 #include "probes/facts/kernel_log.h"
 #include "probes/facts/link_type.h"
@@ -34,6 +35,7 @@
 	BLOCK(kernel_log, KERNEL_LOG_FACTS) \
 	BLOCK(gpu_driver, GPU_DRIVER_FACTS) \
 	BLOCK(gpu_parameter, GPU_PARAMETER_FACTS) \
+	BLOCK(nvml, NVML_FACTS) \
 	BLOCK(nccl, NCCL_FACTS) \
 	BLOCK(nccl_socket, NCCL_SOCKET_FACTS) \
 	BLOCK(nccl_topology, NCCL_TOPOLOGY_FACTS) \
@@ -60,6 +62,8 @@
 	BLOCK(pairing, PAIRING_FACTS) \
 	BLOCK(locality, LOCALITY_FACTS) \
 	BLOCK(gpu_minor, GPU_MINOR_FACTS) \
+	BLOCK(gpu_health, GPU_HEALTH_FACTS) \
+	BLOCK(nvlink, NVLINK_FACTS) \
 	BLOCK(device_loss, DEVICE_LOSS_FACTS)
 
 #define NIC_BLOCKS(BLOCK) \
