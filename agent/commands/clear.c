@@ -7,6 +7,7 @@
 #include "agent/slurm/kept_state.h"
 #include "agent/slurm/standing.h"
 #include "probes/state/baseline.h"
+#include "probes/state/kernel_log.h"
 
 /* A hook holds the lock for less. */
 #define LOCK_WAIT_MS 25000
@@ -113,6 +114,9 @@ static int clear(const struct session *session, const char *name, struct error *
 	}
 	if (device || !name)
 		r = baseline_clear(machine, session->node, device, err);
+	if (r == 0)
+		r = kernel_log_end_events(machine, &session->node->host, name ? &address : NULL,
+					  NULL, err);
 	forget(&kept, address, released);
 	if (r == 0)
 		r = record_save(machine, &kept.record, err);

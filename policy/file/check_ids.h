@@ -12,6 +12,7 @@
 	CHECK(gpu_count, "gpu.count") \
 	CHECK(gpu_alive, "gpu.alive") \
 	CHECK(nic_count, "nic.count") \
+	CHECK(nic_health, "nic.health") \
 	CHECK(nic_driver, "nic.driver") \
 	CHECK(nic_firmware, "nic.firmware") \
 	CHECK(nic_model, "nic.model") \

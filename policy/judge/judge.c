@@ -10,6 +10,14 @@ IMAGE_CHECKS(CHECK_DECLARATION)
 #define CHECK_ROW(symbol, name) &check_##symbol,
 const struct check *const checks[CHECK_COUNT] = { NODE_CHECKS(CHECK_ROW) IMAGE_CHECKS(CHECK_ROW) };
 
+static bool is_explained(const struct findings *findings, const struct fabric_port *port)
+{
+	for_each_finding(finding, findings)
+		if (finding->explains_port && finding->blocks && finding->subject == port->function)
+			return true;
+	return false;
+}
+
 static void run_check(struct judge *judge)
 {
 	const struct check *check = judge->check;
@@ -18,7 +26,8 @@ static void run_check(struct judge *judge)
 	if (check->judge_node)
 		check->judge_node(judge);
 	for_each_nic(port, judge->layout)
-		if (check->judge_port && port_is_within(judge->layout, port, check->scope))
+		if (check->judge_port && port_is_within(judge->layout, port, check->scope) &&
+		    !is_explained(judge->findings, port))
 			check->judge_port(judge, port);
 	if (judge->findings->count == before)
 		note_skip(judge, WHY_NOT_APPLICABLE, NULL,

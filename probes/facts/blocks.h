@@ -90,6 +90,7 @@
 	BLOCK(port_layout, PORT_LAYOUT_FACTS) \
 	BLOCK(pending, PENDING_FACTS) \
 	BLOCK(firmware, FIRMWARE_FACTS) \
+	BLOCK(health_reporter, HEALTH_REPORTER_FACTS) \
 	BLOCK(port_counter, PORT_COUNTER_FACTS) \
 	BLOCK(verbs, VERBS_FACTS) \
 	BLOCK(gid, GID_FACTS) \

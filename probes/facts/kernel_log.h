@@ -30,4 +30,10 @@ extern const char *const module_errors[];
 #define KERNEL_EVENT_FACTS(X) \
 	X(events, kernel_events) \
 	X(lines, kernel_lines)		/* the latest of each notable kind of event */
+
+#define HEALTH_REPORTER_FACTS(X) \
+	X(flag, firmware_crashed)	/* the reporter fw_fatal is in the state "error" */ \
+	X(counter, firmware_crashes, .window = WINDOW_DAY) \
+	X(number, firmware_recoveries) \
+	X(counter, firmware_errors, .window = WINDOW_DAY) /* of the reporter fw */
 /* clang-format on */

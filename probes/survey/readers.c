@@ -32,6 +32,7 @@
 	READER(topology_file) \
 	READER(nccl_topology) \
 	READER(netdev) \
+	READER(health_reporters) \
 	READER(ports) \
 	READER(firmware) \
 	READER(gids) \
