@@ -8,6 +8,7 @@
 #include "agent/slurm/standing.h"
 #include "probes/state/baseline.h"
 #include "probes/state/kernel_log.h"
+#include "probes/state/xid_history.h"
 
 /* A hook holds the lock for less. */
 #define LOCK_WAIT_MS 25000
@@ -76,6 +77,13 @@ static void forget(struct kept_state *kept, pci_address address, json_t *release
 	kept->record.standing = ledger->drained ? STANDING_CLEARED : STANDING_FIT;
 }
 
+static int forget_events(const struct session *session, const pci_address *card, struct error *err)
+{
+	int r = kernel_log_end_events(&session->machine, &session->node->host, card, NULL, err);
+
+	return r < 0 ? r : xid_history_clear(&session->machine, card, err);
+}
+
 static void print_outcome(const struct kept_state *kept, const char *subject,
 			  const json_t *released)
 {
@@ -115,8 +123,7 @@ static int clear(const struct session *session, const char *name, struct error *
 	if (device || !name)
 		r = baseline_clear(machine, session->node, device, err);
 	if (r == 0)
-		r = kernel_log_end_events(machine, &session->node->host, name ? &address : NULL,
-					  NULL, err);
+		r = forget_events(session, name ? &address : NULL, err);
 	forget(&kept, address, released);
 	if (r == 0)
 		r = record_save(machine, &kept.record, err);

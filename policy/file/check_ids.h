@@ -11,6 +11,7 @@
 #define NODE_CHECKS(CHECK) \
 	CHECK(gpu_count, "gpu.count") \
 	CHECK(gpu_alive, "gpu.alive") \
+	CHECK(gpu_xid, "gpu.xid") \
 	CHECK(nic_count, "nic.count") \
 	CHECK(nic_health, "nic.health") \
 	CHECK(nic_driver, "nic.driver") \

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Every key of the policy: its type, its range, its default and where it is stored. */
 #include "policy/file/keys.h"
+#include "probes/facts/xids.h"
 
 const char *const distance_names[] = { "PIX", "PXB", "PHB", "NODE", "SYS", NULL };
 const char *const role_names[] = { "rail",   "storage", "management",
@@ -81,6 +82,26 @@ static const char *infiniband_fault(void *owner)
 	return NULL;
 }
 
+static bool xid_lists_meet(const struct xid_list *a, const struct xid_list *b)
+{
+	for_each_entry(code, a->codes, a->count)
+		for_each_entry(other, b->codes, b->count)
+			if (*code == *other)
+				return true;
+	return false;
+}
+
+static const char *xids_fault(void *owner)
+{
+	const struct policy *policy = owner;
+
+	if (xid_lists_meet(&policy->xids_fail, &policy->xids_warn) ||
+	    xid_lists_meet(&policy->xids_fail, &policy->xids_ignore) ||
+	    xid_lists_meet(&policy->xids_warn, &policy->xids_ignore))
+		return "a number may be in only one of fail, warn and ignore";
+	return NULL;
+}
+
 static const char *prometheus_fault(void *owner)
 {
 	const struct policy *policy = owner;
@@ -118,6 +139,7 @@ static const char *slurm_fault(void *owner)
 #define LIST(array, count, keys) ARRAY(KEY_LIST, array, count), .members = (keys)
 #define DSCP(member) INTEGER(member, 0, DSCP_VALUES - 1)
 #define PRIORITY(member) INTEGER(member, 0, PRIORITIES - 1)
+#define XIDS(list) ARRAY(KEY_INTEGERS, xids_##list.codes, xids_##list.count), RANGE(1, LAST_XID)
 #define ERROR_LIMIT(member) .name = #member, INTEGER(errors.member, 1, MAX_LIMIT)
 
 #define OWNER struct port_rule
@@ -216,6 +238,14 @@ static const struct key errors_keys[] = {
 	{ 0 },
 };
 
+static const struct key xids_keys[] = {
+	{ .name = "fail", XIDS(fail) },
+	{ .name = "warn", XIDS(warn) },
+	{ .name = "ignore", XIDS(ignore) },
+	{ .name = "hold_after", INTEGER(xid_hold_after, 0, MAX_LIMIT), .preset = 3 },
+	{ 0 },
+};
+
 static const struct key slurm_keys[] = {
 	{ .name = "action", WORD(slurm_action, slurm_action_names), .preset = SLURM_DRAIN },
 	{ .name = "resume_after", INTEGER(slurm_resume_after, 0, MAX_LIMIT), .preset = 300 },
@@ -254,6 +284,7 @@ static const struct key match_keys[] = {
 	{ .name = "reboot", WORD(reboot, reboot_policy_names), .preset = REBOOT_NEVER }, \
 	{ .name = "checks", GROUP(checks_keys) }, \
 	{ .name = "errors", GROUP(errors_keys) }, \
+	{ .name = "xids", GROUP(xids_keys), .fault = xids_fault }, \
 	{ .name = "slurm", GROUP(slurm_keys), .fault = slurm_fault }, \
 	{ .name = "prometheus", GROUP(prometheus_keys), .fault = prometheus_fault }
 

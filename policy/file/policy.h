@@ -14,6 +14,7 @@
 #define MAX_PKEYS 32
 #define MAX_NVCONFIG 16
 #define MAX_PEERS 32
+#define MAX_XIDS 256
 #define LEAST_MTU 1280
 
 enum distance {
@@ -124,6 +125,11 @@ struct named_number {
 	int value;
 };
 
+struct xid_list {
+	size_t count;
+	int codes[MAX_XIDS];
+};
+
 struct policy {
 	int gpu_count;
 	int pcie_gen, pcie_width;
@@ -146,6 +152,8 @@ struct policy {
 	int reboot;
 	struct check_set checks_warn, checks_off, checks_fail;
 	struct error_limits errors;
+	struct xid_list xids_fail, xids_warn, xids_ignore;
+	int xid_hold_after;
 	int slurm_action, slurm_resume_after, slurm_policy_grace, slurm_hold_after;
 	int slurm_keep_busy_drains;
 	char slurm_max_drained[16];

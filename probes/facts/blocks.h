@@ -57,6 +57,7 @@
 	BLOCK(pcie_link, PCIE_LINK_FACTS) \
 	BLOCK(aer, AER_FACTS) \
 	BLOCK(kernel_event, KERNEL_EVENT_FACTS) \
+	BLOCK(xid_history, XID_HISTORY_FACTS) \
 	BLOCK(bar, BAR_FACTS) \
 	BLOCK(vpd, VPD_FACTS) \
 	BLOCK(pairing, PAIRING_FACTS) \

@@ -31,6 +31,9 @@ extern const char *const module_errors[];
 	X(events, kernel_events) \
 	X(lines, kernel_lines)		/* the latest of each notable kind of event */
 
+#define XID_HISTORY_FACTS(X) \
+	X(events, xid_history)		/* a GPU's serious Xids, each with its count of boots */
+
 #define HEALTH_REPORTER_FACTS(X) \
 	X(flag, firmware_crashed)	/* the reporter fw_fatal is in the state "error" */ \
 	X(counter, firmware_crashes, .window = WINDOW_DAY) \

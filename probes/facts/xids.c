@@ -13,7 +13,7 @@ static const struct xid {
 	{ XID_NOT_STARTED, XID_DOUBTFUL, "the driver could not start it" },
 	{ 46, XID_RESET, "it stopped processing" },
 	{ 48, XID_RESET, "a double-bit memory error" },
-	{ 54, XID_HARDWARE, "its auxiliary power is not connected" },
+	{ XID_NO_POWER, XID_HARDWARE, "its auxiliary power is not connected" },
 	{ 62, XID_RESET, "a microcontroller halted" },
 	{ 63, XID_WEAR, "a faulty row of memory is to be remapped" },
 	{ 64, XID_HARDWARE, "a faulty row of memory could not be remapped" },
@@ -70,4 +70,12 @@ enum xid_class xid_class_of(const struct event *event)
 const char *xid_meaning(const struct event *event)
 {
 	return look_up(event).meaning;
+}
+
+bool xid_ends_with_recovery(const struct event *event)
+{
+	enum xid_class class = xid_class_of(event);
+
+	return class == XID_RESET || class == XID_REBOOT || event->code == XID_RECOVERY_ACTION ||
+	       event->code == XID_NOT_STARTED;
 }

@@ -2,10 +2,12 @@
 /* Xids and SXids, the numbers by which NVIDIA's driver reports errors of GPUs and NVSwitches. */
 #pragma once
 
-#include "probes/facts/fact.h"
+#include "probes/facts/models.h"
+#include "probes/facts/node.h"
 
 #define XID_NOT_STARTED 0 /* ours, for a line that has no number */
 #define XID_CLEANUP 45
+#define XID_NO_POWER 54
 #define XID_OFF_THE_BUS 79
 #define XID_RECOVERY_ACTION 154 /* the event's detail is the action */
 #define FIRST_SXID 10000
@@ -27,6 +29,13 @@ enum xid_class {
 enum xid_class xid_class_of(const struct event *event);
 /* A few words, or NULL for a harmless number. */
 const char *xid_meaning(const struct event *event);
+/* Whether it has ended once the driver says that the GPU needs no recovery. */
+bool xid_ends_with_recovery(const struct event *event);
+
+static inline bool function_has_xids(const struct function *function)
+{
+	return function->kind.value == KIND_GPU && function->vendor.value == VENDOR_NVIDIA;
+}
 
 static inline bool xid_is_of_nvlink5(int code)
 {
