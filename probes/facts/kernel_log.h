@@ -17,6 +17,9 @@ enum nic_event {
 	NIC_CABLE_UNPLUGGED = 11,
 	NIC_LACKS_POWER = 12,
 	NIC_TRANSMIT_TIMEOUT = 13,
+	/* Not lines, but devlink's counts, dated by the run that first saw them. */
+	NIC_COUNTED_CRASH = 14,
+	NIC_COUNTED_ERROR = 15,
 };
 
 /* In the driver's words. Ends with NULL. */
@@ -36,7 +39,7 @@ extern const char *const module_errors[];
 
 #define HEALTH_REPORTER_FACTS(X) \
 	X(flag, firmware_crashed)	/* the reporter fw_fatal is in the state "error" */ \
-	X(counter, firmware_crashes, .window = WINDOW_DAY) \
+	X(number, firmware_crashes) \
 	X(number, firmware_recoveries) \
-	X(counter, firmware_errors, .window = WINDOW_DAY) /* of the reporter fw */
+	X(number, firmware_errors)	/* of the reporter fw */
 /* clang-format on */

@@ -72,9 +72,9 @@ static void read_health(const struct reading *reading)
 	fatal = ask(family, reading->function, "fw_fatal");
 	other = ask(family, reading->function, "fw");
 	nic->firmware_crashed = (struct number){ .is = fatal.is, .value = fatal.in_error };
-	nic->firmware_crashes = (struct counter){ .is = fatal.is, .value = fatal.errors };
+	nic->firmware_crashes = (struct number){ .is = fatal.is, .value = fatal.errors };
 	nic->firmware_recoveries = (struct number){ .is = fatal.is, .value = fatal.recoveries };
-	nic->firmware_errors = (struct counter){ .is = other.is, .value = other.errors };
+	nic->firmware_errors = (struct number){ .is = other.is, .value = other.errors };
 }
 
 /* Other drivers give the same names other meanings. */

@@ -128,6 +128,64 @@ const struct reader kernel_log_reader = {
 	.read = read_kernel_log,
 };
 
+static struct event *event_with(struct function *function, enum nic_event code)
+{
+	for_each_event(event, &function->kernel_events) if (event->code == (int)code) return event;
+	return NULL;
+}
+
+static void date_total(const struct reading *reading, struct digest *digest, enum nic_event code,
+		       struct number total)
+{
+	struct function *function = reading->function;
+	struct event *earlier = event_with(function, code);
+	struct event event = { .code = code,
+			       .count = (int32_t)total.value,
+			       .seconds = (int32_t)reading->node->host.uptime.value };
+
+	if (earlier && known(total))
+		*earlier = digest_add_total(digest, function->address, event);
+	else if (total.value)
+		events_add(&function->kernel_events,
+			   digest_add_total(digest, function->address, event));
+}
+
+static void date_health_counts(const struct reading *reading)
+{
+	const struct machine *machine = reading->machine;
+	const struct text *boot_id = &reading->node->host.boot_id;
+	const struct nic *nic = &reading->function->nic;
+	AUTO_CLOSE int lock_fd = known(*boot_id) ? lock(machine, READER_WAIT_MS) : -1;
+	AUTO_FREE struct digest *digest = load(machine, boot_id);
+	struct error ignored;
+
+	date_total(reading, digest, NIC_COUNTED_CRASH, nic->firmware_crashes);
+	date_total(reading, digest, NIC_COUNTED_ERROR, nic->firmware_errors);
+	if (lock_fd >= 0)
+		save(machine, boot_id, digest, &ignored);
+}
+
+static bool has_health_counts(const struct reading *reading)
+{
+	struct function *function = reading->function;
+
+	return function->nic.firmware_crashes.value || function->nic.firmware_errors.value ||
+	       event_with(function, NIC_COUNTED_CRASH) || event_with(function, NIC_COUNTED_ERROR);
+}
+
+/* The driver logs nothing of an error that is not fatal, and devlink's counts have no time. */
+const struct reader health_counts_reader = {
+	.name = "health_counts",
+	.what = "the record of a card's firmware errors",
+	.facts = &kernel_event_block,
+	.pass = PASS_NETWORK,
+	.subject = EACH_JUDGED_PORT,
+	.needs = WANT_HEALTH,
+	.flags = LIVE_ONLY | OPTIONAL | REFINES,
+	.applies = has_health_counts,
+	.read = date_health_counts,
+};
+
 int kernel_log_end_events(const struct machine *machine, const struct host *host,
 			  const pci_address *card, event_filter *filter, struct error *err)
 {

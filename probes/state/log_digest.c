@@ -147,6 +147,24 @@ void digest_add(struct digest *digest, const struct kmsg_record *record)
 	for_each_digest_entry(entry, digest) entry->event.over |= ends(&message, entry);
 }
 
+struct event digest_add_total(struct digest *digest, pci_address address, struct event total)
+{
+	struct message message = { .kind = KIND_NIC, .address = address, .code = total.code };
+	struct digest_entry *entry = find(digest, &message);
+
+	/* A reload of the driver starts the count again. */
+	if (entry && (!total.count || total.count == entry->event.count)) {
+		entry->event.count = total.count;
+		return entry->event;
+	}
+	if (!entry)
+		entry = make_room(digest, address);
+	*entry = (struct digest_entry){
+		.address = address, .kind = KIND_NIC, .sequence = digest->next, .event = total
+	};
+	return total;
+}
+
 static int compare_entries(const void *a, const void *b)
 {
 	const struct digest_entry *first = a, *second = b;

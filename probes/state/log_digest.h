@@ -32,6 +32,8 @@ struct digest {
 void digest_reset(struct digest *digest);
 /* Ignores a record that it has seen. */
 void digest_add(struct digest *digest, const struct kmsg_record *record);
+/* Dates a count that a NIC keeps by itself: a new total is an event of this moment. */
+struct event digest_add_total(struct digest *digest, pci_address address, struct event total);
 /* Puts the entries in the order of the log, which digest_give_facts() needs. */
 void digest_sort(struct digest *digest);
 void digest_give_facts(const struct digest *digest, struct function *function);

@@ -53,6 +53,7 @@
 	READER(reach) \
 	READER(nccl_socket) \
 	READER(reuse) \
+	READER(health_counts) \
 	READER(carrier) \
 	READER(port_by_carrier) \
 	READER(speed) \

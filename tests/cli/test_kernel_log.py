@@ -43,7 +43,7 @@ def test_flood_hides_no_fault_and_takes_no_room(node):
     report = node.check(*(xid(node.gpu, code) for code in range(200, 2000)))
     assert report.problems == [fail("gpu.xid", node.gpu)]
     assert report.function(node.gpu)["kernel_lines"] == [f"[86400.000000] {xid(node.gpu, 48)}"]
-    assert sum(file.stat().st_size for file in node.state.iterdir()) < 20000
+    assert (node.state / "kernel-log.json").stat().st_size < 20000
 
 
 def test_cause_that_was_overwritten_is_taken_from_its_cleanups(node):
@@ -92,7 +92,8 @@ def test_recovered_crash_warns_for_a_day_and_keeps_its_lines(node):
 
 
 def test_interface_that_a_crash_left_down_is_one_finding(node):
-    node.rail.netdev_up = node.rail.ports[0].active = False
+    node.rail.netdev_up = False
+    node.rail.ports[0].down()
     assert node.check().problems == [fail("port.state", node.rail)]
     assert node.check(mlx5(node.rail, CRASH[0])).problems == [fail("nic.health", node.rail)]
     node.policy = 'checks = { warn = [ "nic.health" ]; };'

@@ -56,7 +56,7 @@ def test_doubtful_xid_warns_for_a_day(node, codes):
 def test_every_form_of_line_is_understood(railhead):
     node = LoggingNode(railhead, shapes.hgx_h100)
     gpus = node.gpus
-    switches = [function for function in node.machine.functions if function.part.class_code == 0x068000]
+    switches = [one for one in node.machine.functions if one.part.pci_class >> 8 == 0x0680]
     report = node.check(
         f"NVRM: Xid (PCI:{gpus[0].address[:-2]} GPU-I:01 GPU-CI:00): 95, pid='<unknown>', x",
         f"NVRM: Xid ({gpus[1].address[:-2].upper()}): 48, DBE",

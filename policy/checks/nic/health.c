@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* nic.health: what mlx5 reports of a card. Only its present state fails; the log explains. */
-#include "policy/findings/counters.h"
 #include "policy/findings/events.h"
 
 #define IF_IT_RECURS "If it happens again, update the firmware, and then replace the card."
 
-/* Beside a crash, the worst first. */
+/*
+ * Beside a crash, the worst first. The reporter fw stays in the state "error" for good, however
+ * well the card then works, so only its count is among them.
+ */
 static const struct trouble {
 	enum nic_event code;
 	const char *text, *advice;
@@ -16,6 +18,8 @@ static const struct trouble {
 	{ NIC_HEARTBEAT_STOPPED, "missed its firmware's heartbeats", IF_IT_RECURS },
 	{ NIC_HEALTH_ISSUE, "reported a firmware error", IF_IT_RECURS },
 	{ NIC_SYNDROME, "reported a firmware error", IF_IT_RECURS },
+	{ NIC_COUNTED_ERROR, "reported a firmware error",
+	  "`devlink health diagnose` shows the cause, for the reporter fw. " IF_IT_RECURS },
 	{ NIC_MODULE_ERROR, "reported an error of its cable or module",
 	  "Check the module's seating, cooling and power class, or replace it." },
 	{ NIC_TRANSMIT_TIMEOUT, "had a stalled transmit queue",
@@ -44,29 +48,39 @@ static struct str syndrome_text(const struct judge *judge, const struct function
 	return str_format(" (syndrome 0x%x)", syndrome->detail);
 }
 
-static struct str rise_text(const struct counter *counter)
+/* The log knows when it happened. devlink's count stands in where the log lacks a crash. */
+static const struct event *recent_crash(const struct judge *judge, const struct function *function)
 {
-	return str_format(" %d time%s within %s", (int)MIN(counter->rise, NUMBER_MAX),
-			  plural(counter->rise), span_text(counter->seconds).s);
+	const struct event *logged = recent(judge, function, NIC_FATAL_ERROR);
+
+	if (logged)
+		return logged;
+	for_each_event(event,
+		       &function->kernel_events) if (event->code == NIC_FATAL_ERROR &&
+						     event->count >= function->nic.firmware_crashes
+									     .value) return NULL;
+	return recent(judge, function, NIC_COUNTED_CRASH);
 }
 
-/* By the log, or where that cannot be read, by devlink's count. */
-static bool has_crashed_lately(const struct judge *judge, const struct function *function)
+static struct str time_text(const struct judge *judge, const struct event *event)
 {
-	return recent(judge, function, NIC_FATAL_ERROR) || function->nic.firmware_crashes.rise;
+	const struct host *host = &judge->node->host;
+	struct event once = { .seconds = event->seconds };
+
+	if (event->code != NIC_COUNTED_CRASH && event->code != NIC_COUNTED_ERROR)
+		return event_time_text(host, event);
+	if (event->count > 1)
+		return str_format(" %d times, the last noticed%s", event->count,
+				  event_time_text(host, &once).s);
+	return str_format(", noticed%s", event_time_text(host, &once).s);
 }
 
 static struct str crash_text(const struct judge *judge, const struct function *function)
 {
-	const struct event *crash = recent(judge, function, NIC_FATAL_ERROR);
-	struct str when = { "" };
+	const struct event *crash = recent_crash(judge, function);
 
-	if (crash)
-		when = event_time_text(&judge->node->host, crash);
-	else if (function->nic.firmware_crashes.rise)
-		when = rise_text(&function->nic.firmware_crashes);
 	return str_format("had a fatal firmware error%s%s", syndrome_text(judge, function).s,
-			  when.s);
+			  crash ? time_text(judge, crash).s : "");
 }
 
 static void note_crashed(struct judge *judge, const struct function *function)
@@ -137,9 +151,9 @@ static void note_trouble(struct judge *judge, const struct fabric_port *port,
 			 const struct trouble *trouble, const struct event *event)
 {
 	const struct function *function = port->function;
-	struct finding *finding = note(judge, STATUS_WARN, function, "%s%s%s", trouble->text,
-				       cause_text(judge, function, event).s,
-				       event_time_text(&judge->node->host, event).s);
+	struct finding *finding =
+		note(judge, STATUS_WARN, function, "%s%s%s", trouble->text,
+		     cause_text(judge, function, event).s, time_text(judge, event).s);
 
 	if (shows_in_present_state(port, trouble->code)) {
 		finding->status = STATUS_SKIP;
@@ -154,7 +168,6 @@ static void judge_lesser_troubles(struct judge *judge, const struct fabric_port 
 {
 	const struct function *function = port->function;
 	const struct nic *nic = &function->nic;
-	struct finding *finding;
 
 	for_each_row(trouble, troubles) {
 		const struct event *event = recent(judge, function, trouble->code);
@@ -164,14 +177,7 @@ static void judge_lesser_troubles(struct judge *judge, const struct fabric_port 
 			return;
 		}
 	}
-	/* The state of that reporter stays "error" for good, so only its count says anything. */
-	if (nic->firmware_errors.rise) {
-		finding = note(judge, STATUS_WARN, function, "reported a firmware error%s",
-			       rise_text(&nic->firmware_errors).s);
-		advise(finding, "`devlink health diagnose pci/%s reporter fw` shows the cause. %s",
-		       address_text(function->address).s, IF_IT_RECURS);
-		advise_on_expiry(finding);
-	} else if (nic->firmware_crashed.is.lost) {
+	if (nic->firmware_crashed.is.lost) {
 		note_skip(judge, WHY_TOLD_ELSEWHERE, function,
 			  "is not judged: its health reporters did not answer");
 	} else if (unreadable(nic->firmware_crashed)) {
@@ -196,7 +202,7 @@ static void judge_nic_health(struct judge *judge, const struct fabric_port *port
 		return;
 	if (is_true(function->nic.firmware_crashed))
 		note_crashed(judge, function);
-	else if (has_crashed_lately(judge, function))
+	else if (recent_crash(judge, function))
 		note_recovered(judge, function);
 	else
 		judge_lesser_troubles(judge, port);

@@ -194,3 +194,10 @@ set_buffers_by_hand() { # RAIL_NUMBER BYTES_OF_BUFFER_0 BYTES_OF_BUFFER_1
 limit_rate() { # RAIL_NUMBER TRAFFIC_CLASS GIGABITS
 	dcb maxrate set dev "${NETDEVS[$1]}" tc-maxrate "$2:$((8 * $3))Mbit"
 }
+
+# As the GPU driver would, from inside the kernel.
+log_xid() { # GPU_ADDRESS TEXT [COUNT]
+	note "log_xid $*"
+	echo "${3:-1}" >/sys/module/nvidia/parameters/repeat
+	echo "NVRM: Xid (PCI:${1%.0}): $2" >/sys/module/nvidia/parameters/log
+}

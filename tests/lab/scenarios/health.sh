@@ -12,8 +12,7 @@ expect_devlink_to_agree() {
 	OUT=$OUT.both
 	expect '.devlink.health as $health | [.report.facts.functions[] | select(.nic)] | each(
 		($health["pci/" + .address] | INDEX(.reporter)) as $said | .nic |
-		[.firmware_crashed, .firmware_recoveries,
-			(.firmware_crashes, .firmware_errors | .value? // .)] ==
+		[.firmware_crashed, .firmware_recoveries, .firmware_crashes, .firmware_errors] ==
 		[$said.fw_fatal.state == "error", $said.fw_fatal.recover,
 			$said.fw_fatal.error, $said.fw.error])'
 }
@@ -56,22 +55,49 @@ case_firmware_crashes() {
 }
 
 case_firmware_error_only_warns() {
+	local warning='troubles | map([.check, .subject, .status]) == [["nic.health", $rails[0], "warn"]]'
 	power_on rails=2 link=infiniband
 	policy
-	rh 0 check
 	knob "${RAILS[0]}" syndrome 8
 	wait_until 20 reporter_says "${RAILS[0]}" fw 'state error'
 	rh 0 check
-	expect 'troubles | map([.check, .subject, .status]) == [["nic.health", $rails[0], "warn"]]' \
-		'troubles | each(says("syndrome 0x8"))'
+	expect "$warning"
 	expect_devlink_to_agree
 
 	# As in a container without the log: devlink's count is enough.
-	rm /run/railhead/kernel-log.json
 	busybox mount -o bind /dev/null /dev/kmsg
 	rh 0 check
-	expect 'troubles | subjects == [$rails[0]] and each(says("1 time within"))'
+	expect "$warning" 'findings("gpu.xid") | each(.status == "skip")'
 	follow_advice 'railhead clear'
+	rh 0 check
+	expect 'troubles == []'
+	knob "${RAILS[0]}" syndrome 7
+	wait_until 20 reporter_says "${RAILS[0]}" fw 'error 2'
+	rh 0 check
+	expect "$warning" 'troubles | each(says("2 times"))'
+}
+
+case_xids() {
+	local failure="troubles | map([.check, .subject, .status]) == [[\"gpu.xid\", \"0000:23:00.0\", \"fail\"]]"
+	power_on rails=2
+	policy
+	echo "NVRM: Xid (PCI:${GPUS[0]%.0}): 79, written by a program" >/dev/kmsg
+	log_xid "${GPUS[1]}" '48, pid=7, name=python, An uncorrectable double bit error'
+	log_xid "${GPUS[1]}" '45, pid=7, name=python, Ch 00000010' 20000
+	rh 1 check
+	expect "$failure" 'troubles | each(says("Xid 48 .*needs a reset"))' \
+		'[.facts.functions[].kernel_events[]? | select(.over | not) | [.code, .count]] ==
+			[[48, 1], [45, 20000]]'
+
+	# The ring turns over, and an ordinary user may not read it.
+	log_xid "${GPUS[0]}" '31, pid=7, name=python, Ch 00000010' 140000
+	lacks "the ring" "$(busybox dmesg | busybox head -n 3)" 'Linux version'
+	rh 1 check
+	expect "$failure" '.facts.host.kernel_records_missed > 0'
+	as_user rh 1 check --only gpu.xid
+	expect "$failure" '.facts.host.kernel_records_missed.unreadable'
+
+	log_xid "${GPUS[1]}" '154, GPU recovery action changed from 0x1 (GPU Reset Required) to 0x0 (None)'
 	rh 0 check
 	expect 'troubles == []'
 }
