@@ -75,6 +75,8 @@ boots_in_order() {
 	from_manual "Reading the verdict"
 	matches "the status" "$(<"$OUT")" 'Status: "ready: '
 	metrics_say ready || fail "the boot left no metrics"
+	run 0 cat /run/railhead/report.json
+	expect 'findings("gpu.xid") | each(.status == "pass")'
 }
 
 all_fixups_were_made() {
@@ -179,5 +181,24 @@ boots_though_not_ready() {
 	file_is "$OUT" "export NCCL_IB_HCA='=$(rdma_of "${RAILS[0]}"):1'"$'\n'"export NCCL_IB_TC=106"
 	matches "its notes" "$(<"$OUT.err")" 'not ready: port.state.*left out: its port is not active'
 	expect_firmware_writes "${RAILS[@]}"
+	the_sandbox_opens_the_log_and_the_gpus
 	expect_whole_manual_was_run
+}
+
+the_sandbox_opens_the_log_and_the_gpus() {
+	log_xid "${GPUS[0]}" '63, Row Remapper: New row marked for remapping'
+	busybox mknod /dev/nvidiactl c 195 255
+	busybox mknod /dev/nvidia0 c 195 0
+	cat >/run/lab/try <<-'EOF'
+		for try in ': <>/dev/nvidiactl' ': <>/dev/nvidia0' ': </dev/kmsg' ': >/dev/kmsg' \
+			'read -rt 1 </proc/kmsg' 'busybox dmesg' ': </dev/ttyS0' ': </dev/mem'; do
+			! bash -c "$try" &>/dev/null || echo "$try"
+		done >/run/railhead/allowed
+	EOF
+	drop_in railhead-check.service '[Service]' 'ExecStartPost=/bin/bash /run/lab/try'
+	systemctl daemon-reload
+	run 0 systemctl start railhead-check.service
+	file_is /run/railhead/allowed $': <>/dev/nvidiactl\n: <>/dev/nvidia0\n: </dev/kmsg'
+	run 0 cat /run/railhead/report.json
+	expect 'findings("gpu.xid") | each(.status == "warn" and says("Xid 63"))'
 }
