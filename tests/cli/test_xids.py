@@ -135,7 +135,7 @@ def fail_and_reboot(node, boots):
 def test_xid_that_comes_back_after_two_reboots_is_held_until_cleared(node):
     assert "needs a reboot" in fail_and_reboot(node, 2).words("gpu.xid", node.gpu)
     assert node.check().problems == []
-    fail_and_reboot(node, 1)
+    assert "is held" in fail_and_reboot(node, 1).words("gpu.xid", node.gpu)
     report = node.check(after=30 * DAY)
     assert report.problems == [fail("gpu.xid", node.gpu)]
     assert "in 3 boots" in report.words("gpu.xid", node.gpu)

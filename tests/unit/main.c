@@ -5,6 +5,6 @@ int main(void)
 {
 	return decision_tests() + drains_tests() + facts_tests() + firmware_tests() + qos_tests() +
 		       released_tests() + text_tests() + worker_tests() + journal_tests() +
-		       names_tests() + whole_qos_tests() + users_tests() !=
+		       names_tests() + whole_qos_tests() + users_tests() + xids_tests() !=
 	       0;
 }

@@ -22,3 +22,4 @@ int text_tests(void);
 int worker_tests(void);
 int journal_tests(void);
 int names_tests(void);
+int xids_tests(void);

@@ -173,24 +173,29 @@ static void note_complaint(struct judge *judge, const struct function *device,
 		advise_on_warning(finding, complaint);
 }
 
-/* Also beside another finding, whose reset or reboot would not end it. */
+/* The Xid that has come in too many boots, or NULL. */
+static const struct event *held_xid(const struct policy *policy, const struct function *gpu)
+{
+	for_each_event(event, &gpu->xid_history) if (policy->xid_hold_after &&
+						     event->count >= policy->xid_hold_after &&
+						     usual_status(policy, event) ==
+							     STATUS_FAIL) return event;
+	return NULL;
+}
+
+/* Also beside another check's finding, whose reset or reboot would not end it. */
 static void judge_history(struct judge *judge, const struct function *gpu)
 {
-	int hold_after = judge->policy->xid_hold_after;
+	const struct event *event = held_xid(judge->policy, gpu);
 	struct finding *finding;
 
-	for_each_event(event, &gpu->xid_history)
-	{
-		if (!hold_after || event->count < hold_after ||
-		    usual_status(judge->policy, event) != STATUS_FAIL)
-			continue;
-		finding = note_gpu(judge, STATUS_FAIL, gpu,
-				   "is held as faulty: it has logged %s in %d boot%s",
-				   xid_text(event).s, event->count, plural(event->count));
-		contrast(finding, number_text(event), str_format("no such error"));
-		advise_remedy(finding, REMEDY_REPLACE);
+	if (!event)
 		return;
-	}
+	finding = note_gpu(judge, STATUS_FAIL, gpu,
+			   "is held as faulty: it has logged %s in %d boot%s", xid_text(event).s,
+			   event->count, plural(event->count));
+	contrast(finding, number_text(event), str_format("no such error"));
+	advise_remedy(finding, REMEDY_REPLACE);
 }
 
 static void judge_events(struct judge *judge, bool followers)
@@ -199,6 +204,8 @@ static void judge_events(struct judge *judge, bool followers)
 		struct complaint complaint;
 
 		if (!function_has_xids(device) && device->kind.value != KIND_NVSWITCH)
+			continue;
+		if (held_xid(judge->policy, device))
 			continue;
 		complaint = complaint_of(judge, device);
 		if (complaint.event && only_follows_a_reboot(&complaint) == followers)

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=bash disable=SC2016
-# What drivers report: mlx5's health reporters, and the real /dev/kmsg.
+# Errors and crashes of a card's firmware, as the real driver reports them.
 
 reporter_says() { # ADDRESS REPORTER TEXT
 	[[ $(devlink health show "pci/$1" reporter "$2") == *"$3"* ]]
@@ -75,29 +75,4 @@ case_firmware_error_only_warns() {
 	wait_until 20 reporter_says "${RAILS[0]}" fw 'error 2'
 	rh 0 check
 	expect "$warning" 'troubles | each(says("2 times"))'
-}
-
-case_xids() {
-	local failure="troubles | map([.check, .subject, .status]) == [[\"gpu.xid\", \"0000:23:00.0\", \"fail\"]]"
-	power_on rails=2
-	policy
-	echo "NVRM: Xid (PCI:${GPUS[0]%.0}): 79, written by a program" >/dev/kmsg
-	log_xid "${GPUS[1]}" '48, pid=7, name=python, An uncorrectable double bit error'
-	log_xid "${GPUS[1]}" '45, pid=7, name=python, Ch 00000010' 20000
-	rh 1 check
-	expect "$failure" 'troubles | each(says("Xid 48 .*needs a reset"))' \
-		'[.facts.functions[].kernel_events[]? | select(.over | not) | [.code, .count]] ==
-			[[48, 1], [45, 20000]]'
-
-	# The ring turns over, and an ordinary user may not read it.
-	log_xid "${GPUS[0]}" '31, pid=7, name=python, Ch 00000010' 140000
-	lacks "the ring" "$(busybox dmesg | busybox head -n 3)" 'Linux version'
-	rh 1 check
-	expect "$failure" '.facts.host.kernel_records_missed > 0'
-	as_user rh 1 check --only gpu.xid
-	expect "$failure" '.facts.host.kernel_records_missed.unreadable'
-
-	log_xid "${GPUS[1]}" '154, GPU recovery action changed from 0x1 (GPU Reset Required) to 0x0 (None)'
-	rh 0 check
-	expect 'troubles == []'
 }
