@@ -33,7 +33,8 @@ class LoggingNode:
 
     def log(self, *texts, priority=4):
         for text in texts:
-            self.records.append(f"{priority},{self.sequence},{self.machine.uptime}000000,-;{text}\n")
+            header = f"{priority},{self.sequence},{self.machine.uptime}000000,-"
+            self.records.append(f"{header};{text}\n")
             self.sequence += 1
         self.machine.files["dev/kmsg"] = "".join(self.records)
 

@@ -53,8 +53,9 @@ def test_cause_that_was_overwritten_is_taken_from_its_cleanups(node):
     assert report.problems == [fail("gpu.xid", node.gpu)]
 
 
-@pytest.mark.parametrize("spoil", [lambda state: "{", lambda state: json.dumps({**state, "next": 99})],
-                         ids=["damaged", "ahead-of-the-log"])
+@pytest.mark.parametrize("spoil", [
+    lambda state: "{", lambda state: json.dumps({**state, "next": 99})],
+    ids=["damaged", "ahead-of-the-log"])
 def test_log_is_read_again_for_a_digest_that_cannot_be_right(node, spoil):
     node.check("eth0: link up")
     digest = node.state / "kernel-log.json"

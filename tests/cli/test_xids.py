@@ -7,8 +7,8 @@ from machines import shapes
 from .kernel_log import DAY, DRIVER_LOADED, LoggingNode, link_error, recovery, xid
 from .report import fail, warn
 
-OF_JOBS = [8, 11, 13, 25, 31, 32, 39, 40, 41, 60, 68, 69, 70, 71, 72, 75, 76, 77, 80, *range(82, 87),
-           88, 89, *range(96, 106), *range(126, 136), 139]
+OF_JOBS = [8, 11, 13, 25, 31, 32, 39, 40, 41, 60, 68, 69, 70, 71, 72, 75, 76, 77, 80,
+           *range(82, 87), 88, 89, *range(96, 106), *range(126, 136), 139]
 NOTICES = [14, 37, 38, 43, 44, 45, 66, 67, 93, 106, 107, 121, 137, 141, 152, 153, 157, 160, 161,
            *range(162, 177)]
 REMEDIES = {**dict.fromkeys([46, 48, 62, 95, 110, 119, 120, 140, 143], "needs a reset"),
@@ -112,7 +112,7 @@ def test_drivers_recovery_action_decides_where_it_is_offered(railhead, node):
     report.function(node.gpu).update(recovery_action=0, gpu_serial="1654922001234")
     assert railhead.check(report).statuses("gpu.xid") == {"pass"}
     report.function(node.gpu)["recovery_action"] = 1
-    finding = railhead.check(report, 'checks = { off = [ "gpu.alive" ]; };').finding("gpu.xid", node.gpu)
+    finding = railhead.check(report).finding("gpu.xid", node.gpu)
     assert finding["status"] != "fail"
     assert "serial 1654922001234) logged Xid 48" in finding["message"]
 
