@@ -6,6 +6,7 @@ from machines import shapes
 
 from .kernel_log import DAY, DRIVER_LOADED, LoggingNode, link_error, recovery, xid
 from .report import fail, warn
+from .slurm_node import SlurmNode
 
 OF_JOBS = [8, 11, 13, 25, 31, 32, 39, 40, 41, 60, 68, 69, 70, 71, 72, 75, 76, 77, 80,
            *range(82, 87), 88, 89, *range(96, 106), *range(126, 136), 139]
@@ -160,3 +161,14 @@ def test_damaged_history_warns_until_the_node_is_cleared(node):
     assert node.check().problems == [warn("gpu.xid")]
     node.clear()
     assert node.check().problems == []
+
+
+def test_prolog_drains_for_an_xid_and_the_node_resumes_after_a_reboot(railhead):
+    node = SlurmNode(railhead)
+    node.machine.files["dev/kmsg"] = f"4,0,1,-;{xid(node.machine.gpus[2], 79)}"
+    [update] = node.run("slurm-prolog")
+    assert "GPU2 gpu.xid" in update and "Xid 79" in update
+    node.slurm_says("IDLE+DRAIN", update.partition(" Reason=")[2])
+    node.reboot()
+    node.machine.files["dev/kmsg"] = "6,0,1,-;Linux version 6.8"
+    assert node.recover() == "UNDRAIN"
