@@ -118,6 +118,13 @@ def test_drivers_recovery_action_decides_where_it_is_offered(railhead, node):
     assert "serial 1654922001234) logged Xid 48" in finding["message"]
 
 
+def test_warning_only_explains_that_of_another_check(node):
+    node.gpu.driver = "vfio-pci"
+    report = node.check(xid(node.gpu, 63))
+    assert report.problems == [warn("gpu.alive", node.gpu)]
+    assert "Xid 63" in report.words("gpu.xid", node.gpu)
+
+
 def test_policy_moves_any_number(railhead, node):
     node.policy = "xids = { fail = [ 31 ]; warn = [ 119 ]; ignore = [ 79, 94 ]; };"
     assert node.check(*map(xid, node.gpus, [31, 119, 79, 94])).problems == [

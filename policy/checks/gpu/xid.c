@@ -87,11 +87,11 @@ static struct str xid_text(const struct event *event)
 			  xid_meaning(event) ?: "which the policy lists");
 }
 
-/* The checks before this one judge the GPUs' present state. With NULL, of any GPU or the node. */
-static bool has_failed(const struct judge *judge, const struct function *gpu)
+/* gpu.alive and gpu.health come before this check. With NULL, of any GPU or the node. */
+static bool has_finding(const struct judge *judge, const struct function *gpu, enum status status)
 {
 	for_each_finding(finding, judge->findings)
-		if (finding->status == STATUS_FAIL && (!gpu || finding->subject == gpu))
+		if (finding->status == status && (!gpu || finding->subject == gpu))
 			return true;
 	return false;
 }
@@ -109,8 +109,9 @@ static bool is_told_elsewhere(const struct judge *judge, const struct function *
 	if (only_follows_a_reboot(complaint) ||
 	    (complaint->status == STATUS_WARN &&
 	     device->recovery_action.value == RECOVERY_NODE_REBOOT))
-		return has_failed(judge, NULL);
-	return has_failed(judge, device);
+		return has_finding(judge, NULL, STATUS_FAIL);
+	return has_finding(judge, device, STATUS_FAIL) ||
+	       has_finding(judge, device, complaint->status);
 }
 
 static void advise_on_failure(struct finding *finding, const struct complaint *complaint)
