@@ -16,6 +16,7 @@
 #define SYS_close_range 436
 #endif
 #define KILL_WAIT_MS 100
+#define EXIT_WAIT_MS 1000
 #define MOST_WORKERS 64
 #define EXIT_OUT_OF_FILES 3
 
@@ -226,6 +227,19 @@ static int cause_of_end(int status)
 	return WEXITSTATUS(status) == EXIT_OUT_OF_MEMORY ? ENOMEM : STEP_CRASHED;
 }
 
+/* A dying worker's pipe may hang up before a sick driver has let go of its other files. */
+static bool reap_soon(pid_t worker, int *ret_status)
+{
+	int64_t deadline_ms = clock_now_ms() + EXIT_WAIT_MS;
+
+	while (waitpid(worker, ret_status, WNOHANG) == 0) {
+		if (clock_now_ms() >= deadline_ms)
+			return false;
+		clock_sleep_ms(1);
+	}
+	return true;
+}
+
 static void see_off(struct crew *crew, size_t place)
 {
 	struct seat *seat = &crew->board->seats[place];
@@ -237,8 +251,12 @@ static void see_off(struct crew *crew, size_t place)
 		reap_later(pid);
 		return;
 	}
-	waitpid(pid, &status, 0);
-	lose_step(crew, seat->step++, cause_of_end(status), 0);
+	if (reap_soon(pid, &status)) {
+		lose_step(crew, seat->step++, cause_of_end(status), 0);
+		return;
+	}
+	kill(pid, SIGKILL);
+	lose_step(crew, seat->step++, STEP_STALLED, pid);
 }
 
 static int64_t time_limit(const struct crew *crew, size_t place)
@@ -255,10 +273,8 @@ static void give_up_on(struct crew *crew, size_t place, int64_t killed_ms)
 	pid_t left_behind = crew->pids[place];
 	int error = STEP_STALLED;
 
-	if (poll(&crew->exits[place], 1, (int)grace) > 0) {
-		reap_later(left_behind);
+	if (poll(&crew->exits[place], 1, (int)grace) > 0 && reap_soon(left_behind, NULL))
 		left_behind = 0;
-	}
 	vacate(crew, place);
 	/* A step that the deadline cut short is not to blame for it. */
 	if (killed_ms - seat->alive_at_ms < crew->job->stall_ms / 2)

@@ -88,6 +88,25 @@ static void steps_that_the_deadline_cuts_off_did_not_stall(void **state)
 				       STEP_NOT_REACHED });
 }
 
+/* As one does that is killed, and then sleeps in a driver's release of another file. */
+static void hang_up_and_stay(void *context, size_t index)
+{
+	if (index == HANGS) {
+		for (int fd = 0; fd < FD_SETSIZE; fd++)
+			close(fd);
+		pause();
+	}
+	((int *)context)[index] = DONE;
+}
+
+static void a_worker_that_hangs_up_without_ending_is_not_waited_for(void **state)
+{
+	struct job job = new_job(hang_up_and_stay);
+
+	job_run_in_turn(&job);
+	assert_outcomes(&job, (int[]){ DONE, STEP_STALLED, DONE, DONE, DONE });
+}
+
 static void steps_without_a_worker_are_told_why(void **state)
 {
 	struct job job = new_job(step);
@@ -167,6 +186,7 @@ int worker_tests(void)
 		cmocka_unit_test(steps_in_turn_go_on_past_a_lost_one),
 		cmocka_unit_test(steps_together_are_lost_alone),
 		cmocka_unit_test(steps_that_the_deadline_cuts_off_did_not_stall),
+		cmocka_unit_test(a_worker_that_hangs_up_without_ending_is_not_waited_for),
 		cmocka_unit_test(steps_without_a_worker_are_told_why),
 		cmocka_unit_test(a_slow_step_lets_other_lanes_pass_and_the_last_one_waits),
 		cmocka_unit_test(quick_steps_go_on_past_a_lost_one),
