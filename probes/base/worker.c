@@ -321,6 +321,13 @@ void job_run_in_lanes(const struct job *job, const struct lanes *lanes)
 
 	for_each_row(pipe_end, crew.exits)
 		pipe_end->fd = -1;
+	if (job->meanwhile) {
+		start_workers(&crew);
+		job->meanwhile(job->context);
+		/* What a worker has done meanwhile counts, even if the deadline has passed. */
+		if (crew.running)
+			watch(&crew);
+	}
 	for (;;) {
 		/* A worker that could not start is tried again when another has ended. */
 		r = clock_now_ms() < job->deadline_ms ? start_workers(&crew) : 0;

@@ -24,6 +24,8 @@ struct job {
 	void (*run)(void *context, size_t step);
 	/* In the parent, for a step that did not end. `worker` is 0 unless one was left behind. */
 	void (*lost)(void *context, size_t step, int error, pid_t worker);
+	/* In the parent, once, when the first worker has been started. May be NULL. */
+	void (*meanwhile)(void *context);
 	int keep_fd;	     /* the one inherited descriptor that the worker needs, or -1 */
 	int64_t stall_ms;    /* for one step */
 	int64_t deadline_ms; /* for all of them, on clock_now_ms() */

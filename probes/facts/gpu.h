@@ -5,6 +5,11 @@
  */
 #pragma once
 
+#include <stdbool.h>
+#include <stdint.h>
+
+#define MAX_NVLINKS 36 /* of one GPU */
+
 /* How far the questions to NVML got. Unseen where the source is not the running machine. */
 enum nvml_outcome {
 	OUTCOME_ANSWERED,
@@ -27,7 +32,6 @@ enum nvml_code {
 	CODE_NOT_FOUND = 6,
 	CODE_INSUFFICIENT_POWER = 8,
 	CODE_DRIVER_NOT_LOADED = 9,
-	CODE_TIMEOUT = 10,
 	CODE_IRQ_ISSUE = 11,
 	CODE_FUNCTION_NOT_FOUND = 13,
 	CODE_GPU_IS_LOST = 15,
@@ -37,6 +41,13 @@ enum nvml_code {
 	CODE_ARGUMENT_VERSION_MISMATCH = 25,
 	CODE_UNKNOWN = 999,
 };
+
+/* Whether it says that the GPU is unusable, whichever call returned it. */
+static inline bool code_is_a_fault(int64_t code)
+{
+	return code == CODE_INSUFFICIENT_POWER || code == CODE_IRQ_ISSUE ||
+	       code == CODE_GPU_IS_LOST || code == CODE_RESET_REQUIRED;
+}
 
 /* Later drivers add more. */
 enum recovery_action {
@@ -112,14 +123,13 @@ extern const char *const nvml_outcome_names[];
 	X(counter, pcie_replays)
 
 #define NVLINK_FACTS(X) \
-	X(number, nvlinks)		/* that the driver lists, with or without a peer */ \
 	X(number, nvlinks_up)		/* active, or asleep to save power */ \
-	X(bytes, nvlinks_down)		/* their numbers */ \
+	X(bytes, nvlinks_down)		/* the numbers of the others, with or without a peer */ \
 	X(counter, nvlink_recoveries)	/* of all links; on Blackwell, only those that failed */ \
 	X(number, fabric_state) \
 	X(number, fabric_status)	/* an NVML code, once the state is completed */ \
 	X(hex, fabric_health) \
 	X(number, fabric_summary) \
 	X(text, fabric_cluster)		/* the UUID of its NVLink domain; absent where all zeros */ \
-	X(text, fabric_clique)		/* its partition of that domain, a 32-bit number */
+	X(text, fabric_clique, .compared = "nvlink_clique") /* its partition of that domain */
 /* clang-format on */

@@ -64,6 +64,7 @@ extern const char *const driver_type_names[];
 	X(flag, jobs_possible)		/* slurmd, slurmstepd or kubelet is running */ \
 	X(flag, slurmd_running) \
 	X(flag, fabric_manager)		/* running */ \
+	X(flag, persistenced)		/* running, and keeping the GPUs started */ \
 	X(flag, lldpad)			/* running */
 
 /* What happened to the run that made the report. */

@@ -18,6 +18,7 @@ enum want {
 	WANT_NVCONFIG = 1 << 12,    /* the firmware settings that the policy pins; runs mstconfig */
 	WANT_STATISTICS = 1 << 13,  /* ethtool's, which are a third of a card's firmware commands */
 	WANT_REUSE = 1 << 14,	    /* the last check's QoS and statistics, while they hold */
+	WANT_GPUS_AWAKE = 1 << 15,  /* their health, even if asking for it starts them */
 
 	/* All that a verdict rests on. */
 	WANT_VERDICT = WANT_HEALTH | WANT_STATISTICS,

@@ -56,6 +56,16 @@ static bool is_user_process(const char *entry, const struct pids *kernel_threads
 						  sizeof(pid), compare_pids));
 }
 
+/* Ubuntu's unit starts the daemon with this option, which leaves the GPUs asleep. */
+static bool keeps_gpus_started(const struct dir *process)
+{
+	static const char option[] = "--no-persistence-mode";
+	char arguments[1024];
+	ssize_t length = dir_read_bytes(process, "cmdline", arguments, sizeof(arguments));
+
+	return length <= 0 || !memmem(arguments, (size_t)length, option, strlen(option));
+}
+
 static void note_process(const struct dir *process, const char *name, struct host *host)
 {
 	/* The kernel cuts the name at 15 characters. */
@@ -64,6 +74,8 @@ static void note_process(const struct dir *process, const char *name, struct hos
 	if (text_equal(name, "slurmd") || text_equal(name, "slurmstepd") ||
 	    text_equal(name, "kubelet"))
 		host->jobs_possible = number_of(true);
+	if (text_after(name, "nvidia-persiste"))
+		host->persistenced = number_of(keeps_gpus_started(process));
 	if (text_equal(name, "lldpad"))
 		host->lldpad = number_of(true);
 	if (text_equal(name, "slurmd") && !known(host->slurmd_memlock)) {
@@ -113,7 +125,7 @@ static void read_services(const struct reading *reading)
 {
 	struct host *host = &reading->node->host;
 	struct number *flags[] = { &host->jobs_possible, &host->slurmd_running,
-				   &host->fabric_manager, &host->lldpad };
+				   &host->fabric_manager, &host->persistenced, &host->lldpad };
 	struct number not_found = scan_processes(reading->root, host);
 
 	for_each_row(flag, flags)

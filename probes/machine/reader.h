@@ -19,6 +19,7 @@ enum pass {
 	PASS_FILES,	/* files that the policy names; then the roles are worked out */
 	PASS_DETAILS,	/* each port, in as much detail as its role needs */
 	PASS_NETWORK,	/* the same, one step at a time */
+	PASS_NVML,	/* beside those two, with a time limit of its own */
 	PASS_CABLES,	/* once a run, after any wait; one step at a time */
 	PASS_EXTRAS,	/* what only `topo` and `export` need */
 	/* The fabric is asked in a worker for each port, so that time-outs do not add up. */
@@ -91,6 +92,8 @@ struct reader {
 	/* Narrows the subjects by the facts so far, without any I/O. May be NULL. */
 	bool (*applies)(const struct reading *reading);
 	void (*read)(const struct reading *reading);
+	/* In the parent, for a reader whose own check tells of its loss. May be NULL. */
+	void (*tell_loss)(struct node *node, int error, bool of_earlier_run);
 };
 
 /* For `applies`. */

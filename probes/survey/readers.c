@@ -63,6 +63,8 @@
 	READER(statistics) \
 	READER(crc) \
 	READER(renames) \
+	READER(amdgpu) \
+	READER(nvml) \
 	READER(cable) \
 	READER(locality) \
 	READER(gpu_minor) \

@@ -77,7 +77,7 @@ int survey_files(struct survey *survey, struct error *err)
 	return survey->questions.topology_file ? sweep_run(survey, &terms, err) : 0;
 }
 
-void survey_details(struct survey *survey)
+static void read_ports(const struct survey *survey)
 {
 	struct sweep_terms terms = usual_terms(survey, PASS_DETAILS, PASS_NETWORK);
 	struct survey of_renamed = *survey;
@@ -92,6 +92,20 @@ void survey_details(struct survey *survey)
 		function->nic.renamed = false;
 	}
 	sweep_run(&of_renamed, &terms, &ignored);
+}
+
+void survey_details(struct survey *survey)
+{
+	struct sweep_terms terms = usual_terms(survey, PASS_NVML, PASS_NVML);
+	int64_t timeout_ms = survey->machine->timeout_ms;
+	struct error ignored;
+
+	/* Starting eight GPUs can take over half a minute. */
+	terms.stall_ms =
+		survey->questions.wants & WANT_GPUS_AWAKE ? 4 * timeout_ms : timeout_ms * 2 / 3;
+	terms.deadline_ms = clock_now_ms() + terms.stall_ms;
+	terms.meanwhile = read_ports;
+	sweep_run(survey, &terms, &ignored);
 }
 
 void survey_extras(struct survey *survey)

@@ -17,6 +17,7 @@ struct sweep_record {
 
 struct sweep {
 	const struct survey *survey;
+	const struct sweep_terms *terms;
 	struct read_steps steps;
 	struct listing sleepers;
 	struct sweep_record *record;
@@ -205,6 +206,13 @@ static void tell_results(const struct sweep *sweep)
 	}
 }
 
+static void run_meanwhile(void *context)
+{
+	const struct sweep *sweep = context;
+
+	sweep->terms->meanwhile(sweep->survey);
+}
+
 static int run_steps(struct sweep *sweep, const struct sweep_terms *terms, struct error *err)
 {
 	size_t count = sweep->steps.count;
@@ -217,6 +225,7 @@ static int run_steps(struct sweep *sweep, const struct sweep_terms *terms, struc
 		.context = sweep,
 		.run = run_step,
 		.lost = lose_step,
+		.meanwhile = terms->meanwhile ? run_meanwhile : NULL,
 		.keep_fd = sweep->survey->machine->root.root_fd,
 		.stall_ms = terms->stall_ms,
 		.deadline_ms = terms->deadline_ms,
@@ -248,12 +257,14 @@ static bool has_anything_to_read(const struct sweep *sweep)
 
 int sweep_run(const struct survey *survey, const struct sweep_terms *terms, struct error *err)
 {
-	struct sweep sweep = { .survey = survey, .device_fd = -1 };
+	struct sweep sweep = { .survey = survey, .terms = terms, .device_fd = -1 };
 	int r;
 
 	steps_plan(survey, terms, &sweep.steps);
 	if (!has_anything_to_read(&sweep)) {
 		free(sweep.steps.list);
+		if (terms->meanwhile)
+			terms->meanwhile(survey);
 		return 0;
 	}
 	if (survey->machine->run_dir)

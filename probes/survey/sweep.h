@@ -9,6 +9,8 @@
 struct sweep_terms {
 	enum pass first, last;
 	int64_t stall_ms, slow_ms, deadline_ms; /* as worker.h has them */
+	/* Runs once, while the readers do. May be NULL. */
+	void (*meanwhile)(const struct survey *survey);
 };
 
 /* Fails only where a reader found that no report can be made. */
