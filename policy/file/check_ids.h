@@ -11,6 +11,8 @@
 #define NODE_CHECKS(CHECK) \
 	CHECK(gpu_count, "gpu.count") \
 	CHECK(gpu_alive, "gpu.alive") \
+	CHECK(gpu_driver, "gpu.driver") \
+	CHECK(gpu_health, "gpu.health") \
 	CHECK(gpu_xid, "gpu.xid") \
 	CHECK(nic_count, "nic.count") \
 	CHECK(nic_health, "nic.health") \
@@ -49,6 +51,8 @@
 	CHECK(host_memlock, "host.memlock") \
 	CHECK(host_fabric_manager, "host.fabric_manager") \
 	CHECK(host_nccl, "host.nccl") \
+	CHECK(gpu_nvlink, "gpu.nvlink") \
+	CHECK(gpu_fabric, "gpu.fabric") \
 	CHECK(host_probe, "host.probe") \
 	CHECK(host_policy, "host.policy") \
 	CHECK(accept_bandwidth, "accept.bandwidth") \

@@ -41,6 +41,15 @@ static const char *class_fault(void *owner)
 	return NULL;
 }
 
+static const char *gpus_fault(void *owner)
+{
+	const struct policy *policy = owner;
+
+	if (!policy_takes_firmware(policy->gpu_driver))
+		return "driver must be a version such as \"570.133.20\"";
+	return NULL;
+}
+
 static const char *pcie_fault(void *owner)
 {
 	int width = ((const struct policy *)owner)->pcie_width;
@@ -170,6 +179,8 @@ static const struct key class_keys[] = {
 #define OWNER struct policy
 static const struct key gpus_keys[] = {
 	{ .name = "count", INTEGER(gpu_count, 0, MAX_GPUS), .preset = UNSET },
+	{ .name = "driver", TEXT(gpu_driver) },
+	{ .name = "nvlinks", INTEGER(gpu_nvlinks, 0, MAX_NVLINKS), .preset = UNSET },
 	{ 0 },
 };
 
@@ -271,7 +282,7 @@ static const struct key match_keys[] = {
 };
 
 #define COMMON_KEYS \
-	{ .name = "gpus", GROUP(gpus_keys) }, \
+	{ .name = "gpus", GROUP(gpus_keys), .fault = gpus_fault }, \
 	{ .name = "pcie", GROUP(pcie_keys), .fault = pcie_fault }, \
 	{ .name = "rails", GROUP(rails_keys), .fault = rails_fault }, \
 	{ .name = "ports", LIST(ports, port_count, port_keys), .fault = port_fault }, \

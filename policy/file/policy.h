@@ -131,7 +131,8 @@ struct xid_list {
 };
 
 struct policy {
-	int gpu_count;
+	int gpu_count, gpu_nvlinks;
+	char gpu_driver[32];
 	int pcie_gen, pcie_width;
 	int rail_count, affinity, link_type, rate, mtu; /* rate in Gb/s */
 	int addresses;

@@ -3,6 +3,7 @@
 
 #include "policy/findings/check.h"
 #include "policy/settings/gpudirect.h"
+#include "probes/facts/models.h"
 
 const char *const step_titles[STEP_COUNT] = {
 	[STEP_PORTS] = "ports are active at their rate",
@@ -65,11 +66,31 @@ struct number acceptance_limit(const struct layout *layout, const struct fabric_
 			 MAX((int64_t)port_active_count(rail), 1));
 }
 
+static bool memory_was_seen(const struct function *gpu)
+{
+	return known(gpu->uncorrected_errors) || known(gpu->remap_failed);
+}
+
+/* A card whose driver shows no NVLink has none. */
+static bool nvlink_was_seen(const struct function *gpu)
+{
+	return known(gpu->nvlinks_up) || (absent(gpu->nvlinks_up) && !gpu_is_module(gpu));
+}
+
+static bool holds_for_each_gpu(const struct layout *layout,
+			       bool (*holds)(const struct function *gpu))
+{
+	for_each_gpu(gpu, layout)
+		if (!holds(gpu->function))
+			return false;
+	return layout->gpu_count;
+}
+
 struct gaps coverage_gaps(const struct layout *layout)
 {
-	struct gaps gaps = { .items = { "GPU memory", "NVLink", "the switch side" } };
+	struct gaps gaps = { 0 };
 	const struct host *host = &layout->node->host;
-	const char **next = &gaps.items[3];
+	const char **next = gaps.items;
 	size_t measured = 0, from_host = 0, by_other_path = 0, lent = 0;
 
 	for_each_rail(rail, layout) {
@@ -83,6 +104,11 @@ struct gaps coverage_gaps(const struct layout *layout)
 				 nic->traffic_path.value == PATH_PEERMEM &&
 				 rail_prefers_dmabuf(layout, rail);
 	}
+	if (!holds_for_each_gpu(layout, memory_was_seen))
+		*next++ = "GPU memory";
+	if (!holds_for_each_gpu(layout, nvlink_was_seen))
+		*next++ = "NVLink";
+	*next++ = "the switch side";
 	if (lent)
 		*next++ = "what is lent to containers";
 	if (measured < MAX(layout->rail_count, (size_t)1))

@@ -120,6 +120,18 @@ static const struct model models[] = {
 	{ VENDOR_NVIDIA, 0x22a3, KIND_NVSWITCH, "NVSwitch", "H100 NVSwitch", 0, 0 },
 	{ VENDOR_MELLANOX, 0x2100, KIND_DATA_DIRECT, "Data Direct", "Data Direct", 0, 0 },
 };
+
+static const struct gpu_module {
+	const char *model;
+	int nvlinks;
+} gpu_modules[] = {
+	{ "A100 SXM", 12 }, { "A800 SXM", 0 },
+	{ "H100 SXM", 18 }, { "H200 SXM", 18 }, { "H800 SXM", 0 }, { "H20", 0 },
+	{ "B200", 18 }, { "B300", 18 }, { "GB200", 18 }, { "GB300", 18 },
+};
+
+/* The SXM forms of the V100, of which no platform is known. */
+static const uint16_t older_modules[] = { 0x1db1, 0x1db5, 0x1db8, 0x1df5 };
 /* clang-format on */
 
 const struct model *model_of(const struct function *function)
@@ -150,6 +162,29 @@ bool nic_is_often_plain(const struct function *function)
 {
 	return model_of(function) ? model_has(function, MODEL_OFTEN_PLAIN)
 				  : nic_family_has_rdma(function);
+}
+
+static const struct gpu_module *gpu_module_of(const struct function *gpu)
+{
+	const struct model *model = model_of(gpu);
+
+	for_each_row(module, gpu_modules)
+		if (model && text_equal(model->name, module->model))
+			return module;
+	return NULL;
+}
+
+bool gpu_is_module(const struct function *gpu)
+{
+	for_each_row(device, older_modules)
+		if (gpu->vendor.value == VENDOR_NVIDIA && gpu->device.value == *device)
+			return true;
+	return gpu_module_of(gpu);
+}
+
+int gpu_module_nvlinks(const struct function *gpu)
+{
+	return gpu_module_of(gpu) ? gpu_module_of(gpu)->nvlinks : 0;
 }
 
 static bool is_network(int64_t class)

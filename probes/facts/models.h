@@ -57,6 +57,11 @@ bool model_has(const struct function *function, enum model_trait trait);
 /* Of a model with MODEL_OFTEN_PLAIN, or of such a family. */
 bool nic_is_often_plain(const struct function *function);
 
+/* Whether the GPU is made for a baseboard, which wires its NVLinks. A card needs a bridge. */
+bool gpu_is_module(const struct function *gpu);
+/* How many NVLinks such a GPU runs; 0 where NVIDIA has published no figure. */
+int gpu_module_nvlinks(const struct function *gpu);
+
 /* Displays and processing accelerators. */
 bool class_is_accelerator(int64_t class);
 /* Whether its IDs alone make it a GPU. Others were taken for GPUs as the node has no such one. */
