@@ -83,6 +83,7 @@ void pin_node(const struct layout *layout, const struct findings *findings, stru
 	*ret_pin =
 		(struct pin){ .layout = layout, .findings = findings, .policy = *layout->policy };
 	pin_figures(ret_pin);
+	pin_gpus(ret_pin);
 	pin_ports(ret_pin);
 	keep_roce(ret_pin);
 	ret_pin->text = pin_text(ret_pin);

@@ -25,7 +25,7 @@ static void pin_gpu_count(struct pin *pin)
 
 	pin->policy.gpu_count = MAX((int)layout->gpu_count, layout->expected_gpus);
 	if (layout_missing_gpus(layout))
-		pin_warn(pin, "gpus", 0, "This node has only %zu GPUs.", layout->gpu_count);
+		pin_warn(pin, "gpus.count", 0, "This node has only %zu GPUs.", layout->gpu_count);
 }
 
 static bool shows_lost_cards(const struct layout *layout)

@@ -8,6 +8,7 @@
 #include "policy/judge/pin.h"
 
 void pin_figures(struct pin *pin);
+void pin_gpus(struct pin *pin);
 void pin_ports(struct pin *pin);
 /* Comment lines on the QoS that the rails run, for a policy that has no `roce` section. */
 void pin_write_unenforced_qos(const struct pin *pin, FILE *out);

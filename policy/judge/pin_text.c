@@ -11,6 +11,9 @@ static const struct style {
 	const char *above, *beside;
 	bool many_lines;
 } styles[] = {
+	{ .path = "gpus", .many_lines = true },
+	{ .path = "gpus.driver", .beside = "NVIDIA's, or later" },
+	{ .path = "gpus.nvlinks", .beside = "that are up on each GPU, at least" },
 	{ .path = "pcie",
 	  .above = "\n# What every link from a GPU or a rail to the root can do, at least.\n" },
 	{ .path = "rails", .above = "\n", .many_lines = true },
