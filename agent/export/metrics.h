@@ -19,3 +19,4 @@ json_t *labels_of(const struct function *function);
 json_t *labels_with(const struct function *function, const char *name, const char *value);
 
 void add_link_metrics(json_t *metrics, const struct layout *layout);
+void add_gpu_metrics(json_t *metrics, const struct layout *layout);

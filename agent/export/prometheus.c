@@ -146,6 +146,7 @@ static void add_metrics(json_t *document, const struct run_result *result)
 	add_rails(metrics, result->layout);
 	add_pcie_links(metrics, result->layout);
 	add_link_metrics(metrics, result->layout);
+	add_gpu_metrics(metrics, result->layout);
 	json_put(document, "metrics", metrics);
 }
 
