@@ -117,6 +117,7 @@ static const struct {
 	enum check_id check;
 } judged_facts[] = {
 	{ .fact = "gpus", .check = CHECK_gpu_count },
+	{ .fact = "gpu_driver", .check = CHECK_gpu_driver },
 	{ .fact = "rails", .check = CHECK_nic_count },
 	{ .fact = "firmware", .check = CHECK_nic_firmware },
 	{ .fact = "link_type", .check = CHECK_port_link_type },

@@ -205,6 +205,7 @@ int fleet_add_report(struct fleet *fleet, const char *path, const char *text, st
 		read_header(&summary);
 		summary_number_rails(&summary);
 		summary_add_faults(&summary);
+		summary_add_gpu_traits(&summary);
 		summary_add_traits(&summary);
 		append(fleet->members, fleet->member_count, member);
 	} else {

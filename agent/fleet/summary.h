@@ -25,6 +25,7 @@ struct summary {
 /* Numbers the rails as far as this node alone can tell. */
 void summary_number_rails(struct summary *summary);
 void summary_add_traits(struct summary *summary);
+void summary_add_gpu_traits(struct summary *summary);
 void summary_add_faults(struct summary *summary);
 
 bool nic_is_up(const struct function *nic);
