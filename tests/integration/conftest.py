@@ -11,6 +11,7 @@ import pytest
 pytest.register_assert_rewrite("harness", "rack", "slurm_cluster")
 
 from builds import Builds  # noqa: E402
+from cli.runner import Railhead  # noqa: E402
 from harness import REPOSITORY, run  # noqa: E402
 from nodes import Site, write_trees  # noqa: E402
 from rack import Rack  # noqa: E402
@@ -96,3 +97,8 @@ def arm64_build(builds):
 @pytest.fixture
 def rpm(builds):
     return builds.result("rpm")
+
+
+@pytest.fixture
+def railhead(tmp_path):
+    return Railhead(tmp_path)

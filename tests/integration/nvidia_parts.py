@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""NVIDIA's peermem from Debian's contrib, built for the lab's kernel. Nothing is installed."""
+"""NVIDIA's packages from Debian, and its peermem built for the lab's kernel. Nothing is installed."""
 from debian_roots import private_apt, sources
 from harness import JOBS, run
 
@@ -10,12 +10,12 @@ class Unavailable(Exception):
     """The archive that this machine's apt uses does not have the packages."""
 
 
-def unpack(folder):
-    contrib = [line.removesuffix("main") + "contrib" for line in sources()]
-    apt = private_apt(folder, contrib, "amd64")
+def unpack(folder, component="contrib", packages=PACKAGES):
+    lines = [line.removesuffix("main") + component for line in sources()]
+    apt = private_apt(folder, lines, "amd64")
     try:
         run("apt-get", "-qq", "update", env=apt)
-        run("apt-get", "-qq", "download", *PACKAGES, env=apt, cwd=folder)
+        run("apt-get", "-qq", "download", *packages, env=apt, cwd=folder)
     except AssertionError as error:
         raise Unavailable(str(error).strip().splitlines()[0]) from error
     for package in folder.glob("*.deb"):

@@ -8,7 +8,6 @@ import subprocess
 import pytest
 
 from cli.busy_links import busy_report
-from cli.runner import Railhead
 from cli.test_device_text import AWKWARD, labelled
 from machines import shapes
 from machines.cpus import replace_cpus
@@ -42,11 +41,6 @@ HWLOC_FSROOT=$1 HWLOC_COMPONENTS=linux,stop slurmd -G -f $2/slurm.conf
 
 def needs(program):
     return pytest.mark.skipif(not shutil.which(program), reason=f"needs {program}: make deps-all")
-
-
-@pytest.fixture
-def railhead(tmp_path):
-    return Railhead(tmp_path)
 
 
 def quietly(text, *argv):
