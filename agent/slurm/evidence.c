@@ -174,7 +174,8 @@ static void add_findings(const struct session *session, struct evidence *evidenc
 	for_each_finding(finding, findings) {
 		if (finding->blocks && finding != findings->cause)
 			add_fault(session, finding, evidence);
-		if (finding->status == STATUS_WARN && !finding->may_be_normal &&
+		if (((finding->status == STATUS_WARN && !finding->may_be_normal) ||
+		     finding->keeps_drain) &&
 		    !session->policy->checks_warn.has[finding->check->id])
 			append(evidence->warnings, evidence->warning_count, site_of(finding));
 	}

@@ -55,7 +55,8 @@ static const struct {
 					  "If the node stays ready, it will undrain in" },
 	[STANDING_LINGERING] = { .name = "lingering",
 				 .text = "It will not undrain while the check that drained it "
-					 "still warns, a device has gone since, or the rails have "
+					 "still warns or cannot be judged, a device has gone "
+					 "since, or the rails have "
 					 "become slower. If that is as it should be, run `railhead "
 					 "clear`." },
 	[STANDING_KEPT] = { .name = "kept",

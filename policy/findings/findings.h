@@ -50,6 +50,7 @@ struct finding {
 	bool is_local, is_hardware; /* as its check says, unless the finding knows better */
 	bool fatal;		    /* the node stays drained until `railhead clear` */
 	bool may_be_normal;	    /* a warning that sound hardware gives too */
+	bool keeps_drain;	    /* a skip behind which an earlier failure may still be */
 	struct str found, wanted;
 	char message[640];
 	size_t name_length; /* of the subject's name, with which the message starts */

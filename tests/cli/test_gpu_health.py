@@ -66,7 +66,7 @@ def test_fleet_compares_vbios_by_board_and_cliques_by_rack(railhead):
     for gpu in functions(reports[1], "gpu"):
         gpu["fabric_clique"] = "7"
     functions(reports[6], "gpu")[3]["vbios"] = "96.00.00.00.00"
-    fleet = fleet_of(railhead, reports)
-    assert {(row["host"], row["fact"], row["found"], row["usual"]) for row in fleet["outliers"]} == {
+    outliers = fleet_of(railhead, reports)["outliers"]
+    assert {(row["host"], row["fact"], row["found"], row["usual"]) for row in outliers} == {
         ("gpu002", "nvlink_clique", "7", "32766"),
         ("gpu007", "vbios", "96.00.00.00.00", "96.00.74.00.01")}

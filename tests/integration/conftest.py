@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("harness", "rack", "slurm_cluster")
+pytest.register_assert_rewrite("harness", "rack", "slurm_cluster", "cli.runner", "cli.report")
 
 from builds import Builds  # noqa: E402
 from cli.runner import Railhead  # noqa: E402

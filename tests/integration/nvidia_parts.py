@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""NVIDIA's packages from Debian, and its peermem built for the lab's kernel. Nothing is installed."""
+"""NVIDIA's packages from Debian, never installed, and its peermem built for the lab's kernel."""
 from debian_roots import private_apt, sources
 from harness import JOBS, run
 

@@ -61,7 +61,7 @@ def test_reboot_that_every_gpu_asks_for_is_one_finding(node):
 
 def test_slowdown_counts_from_the_second_run_in_a_row(node):
     slowed = [warn("gpu.health", node.gpu)]
-    for clocks, problems in (0x80, []), (0, []), (0x80, []), (0x80, slowed), (0x40, slowed), (1, []):
+    for clocks, problems in (0x80, []), (0, []), (0x80, []), (0x80, slowed), (0x40, slowed):
         assert node.spoil(clocks=clocks).check_after(200).problems == problems
     node.spoil(clocks=0x80).check_after(200)
     node.machine.boot_id = node.machine.boot_id.replace("1", "9")

@@ -9,6 +9,7 @@ import pytest
 
 from cli.gpu_node import GPU_CHECKS, GpuNode
 from cli.report import fail, warn
+from cli.slurm_node import SlurmNode
 from machines import STUCK, shapes
 
 from gpu_shapes import bridged_cards
@@ -169,8 +170,9 @@ def test_init_pins_the_driver_and_the_links_of_bridged_cards(railhead):
     node.nvml.set_all(links="1" * 12)
     policy = node.output("init")
     assert f'driver = "{node.check().host["nvidia_version"]}";' in policy
-    node.nvml.set_all(links="0" * 12)
-    assert node.check(policy).problems == [fail("gpu.nvlink", gpu) for gpu in node.gpus]
+    for links in "0" * 12, None:
+        node.nvml.set_all(links=links)
+        assert node.check(policy).problems == [fail("gpu.nvlink", gpu) for gpu in node.gpus]
 
 
 def test_metrics(railhead):
@@ -189,3 +191,24 @@ def test_metrics(railhead):
         "slowed": 1, "nvlinks_up": 17, "fabric_joined": 0}
     assert samples(node.gpu)["info"]["labels"]["serial"] == 'a"b\\c'
     assert samples(node.gpus[0])["fabric_joined"]["value"] == 1
+
+
+@pytest.mark.parametrize("check, answers", [("gpu.health", {"field230": 1}),
+                                            ("gpu.nvlink", {"links": "0" * 18})])
+def test_drain_stays_while_the_gpus_are_not_asked(railhead, node, check, answers):
+    """Without persistence they fall asleep as soon as the drained node's last job has ended."""
+    slurm = SlurmNode(railhead, shapes.four_gpu_board)
+    healthy = dict(node.nvml[node.gpu])
+
+    def health(after):
+        variables = [f"{name}={value}" for name, value in node.nvml.save().items()]
+        return slurm.follow(after=after, wrapper=["env", *variables])
+
+    node.spoil(**answers)
+    assert health(0) == "DRAIN"
+    assert f"GPU2 {check}" in slurm.calls[-1]
+    slurm.machine.files["sys/module/nvidia/refcnt"] = 0
+    assert [health(400) for _ in range(3)] == [None] * 3
+    del slurm.machine.files["sys/module/nvidia/refcnt"]
+    node.spoil(**healthy)
+    assert "UNDRAIN" in [health(400) for _ in range(2)]

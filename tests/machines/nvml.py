@@ -78,4 +78,5 @@ class Nvml:
     def calls(self):
         """(owner, call) of each one so far."""
         log = self.folder / "answers.calls"
-        return [tuple(line.split()) for line in log.read_text().splitlines()] if log.exists() else []
+        lines = log.read_text().splitlines() if log.exists() else []
+        return [tuple(line.split()) for line in lines]

@@ -93,8 +93,7 @@ static bool is_odd_in_tray(const struct layout *layout, const struct function *f
 {
 	size_t alike = 0, others = 0;
 
-	for_each_answering_gpu(gpu, layout)
-	{
+	for_each_answering_gpu(gpu, layout) {
 		if (share_a_clique(gpu->function, function))
 			alike++;
 		else
@@ -152,7 +151,8 @@ static void judge_gpu_fabric(struct judge *judge)
 			  "the GPUs register with Fabric Manager, which is not running");
 		return;
 	}
-	for_each_answering_gpu(gpu, judge->layout) judge_gpu(judge, gpu->function);
+	for_each_answering_gpu(gpu, judge->layout)
+		judge_gpu(judge, gpu->function);
 	if (judge->findings->count == before)
 		note_skip(judge, WHY_NOT_APPLICABLE, NULL,
 			  "NVML gives no fabric state for these GPUs");

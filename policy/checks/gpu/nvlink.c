@@ -21,8 +21,7 @@ static struct siblings siblings_of(const struct layout *layout, const struct fun
 	int64_t links[MAX_GPUS];
 	size_t linked = 0;
 
-	for_each_answering_gpu(gpu, layout)
-	{
+	for_each_answering_gpu(gpu, layout) {
 		if (gpu->function->device.value != function->device.value)
 			continue;
 		siblings.count++;
@@ -123,7 +122,8 @@ static void judge_gpu(struct judge *judge, const struct function *gpu)
 	if (note_if_nvml_failed(judge, gpu, gpu->nvlinks_up.is, "the state of its NVLinks"))
 		return;
 	/* With every link down the driver may deny that there are any. Its siblings then tell. */
-	if (absent(gpu->nvlinks_up) && !siblings_of(judge->layout, gpu).usual)
+	if (absent(gpu->nvlinks_up) && wanted.links && judge->policy->gpu_nvlinks == UNSET &&
+	    !siblings_of(judge->layout, gpu).usual)
 		note_skip(judge, WHY_NOT_APPLICABLE, gpu, "is not judged: NVML shows no NVLink");
 	else if (up < wanted.links)
 		note_too_few(judge, gpu, wanted);
@@ -135,9 +135,6 @@ static void judge_gpu(struct judge *judge, const struct function *gpu)
 		       "or its board needs a replacement.");
 	else if (up)
 		note_gpu(judge, STATUS_PASS, gpu, "has %d NVLink%s up", up, plural(up));
-	else
-		note_skip(judge, WHY_NOT_APPLICABLE, NULL, "%s has no NVLink in use",
-			  device_label(judge->layout, gpu).s);
 }
 
 /* Without a switch each link ends at another GPU, and goes down with it. */
@@ -157,6 +154,8 @@ static bool a_peer_is_gone(const struct layout *layout)
 
 static void judge_gpu_nvlink(struct judge *judge)
 {
+	size_t before = judge->findings->count;
+
 	if (note_if_nvml_is_silent(judge) || note_if_nvlink_is_unused(judge))
 		return;
 	if (check_has_failed(judge, CHECK_host_fabric_manager, NULL))
@@ -164,9 +163,12 @@ static void judge_gpu_nvlink(struct judge *judge)
 			  "NVLinks need Fabric Manager, which is not running");
 	else if (a_peer_is_gone(judge->layout))
 		note_skip(judge, WHY_TOLD_ELSEWHERE, NULL,
-			  "a GPU is missing or out of reach, and the others' links to it with it");
+			  "a GPU is missing or out of reach, so the others' links to it are down");
 	else
-		for_each_answering_gpu(gpu, judge->layout) judge_gpu(judge, gpu->function);
+		for_each_answering_gpu(gpu, judge->layout)
+			judge_gpu(judge, gpu->function);
+	if (judge->findings->count == before)
+		note_skip(judge, WHY_NOT_APPLICABLE, NULL, "these GPUs have no NVLink in use");
 }
 
 const struct check check_gpu_nvlink = {

@@ -92,9 +92,13 @@ static void note_silence(struct judge *judge)
 
 bool note_if_nvml_is_silent(struct judge *judge)
 {
-	for_each_answering_gpu(gpu, judge->layout) return false;
-	if (has_gpu_for_nvml(judge->layout))
-		note_silence(judge);
+	for_each_answering_gpu(gpu, judge->layout)
+		return false;
+	if (!has_gpu_for_nvml(judge->layout))
+		return true;
+	note_silence(judge);
+	/* Without persistence, the GPUs fall asleep as soon as a drained node's jobs have ended. */
+	judge->findings->list[judge->findings->count - 1].keeps_drain = true;
 	return true;
 }
 
