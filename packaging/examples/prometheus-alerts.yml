@@ -104,3 +104,12 @@ groups:
           severity: warning
         annotations:
           summary: "The module at {{ $labels.address }} of {{ $labels.instance }} is near its heat limit."
+
+      # A skipped check raises no other alert. Only NVIDIA's and AMD's GPUs can be judged.
+      - alert: RailheadGpusNotJudged
+        expr: railhead_gpus > 0 unless on (instance) railhead_gpu_info
+        for: 1h
+        labels:
+          severity: warning
+        annotations:
+          summary: "The GPUs of {{ $labels.instance }} are not judged; is nvidia-persistenced running?"

@@ -70,3 +70,15 @@ tests:
           - {labels: '{alertname="RailheadRailPaused",instance="bad"}', value: 1}
           - {labels: '{alertname="RailheadLaneDim",instance="bad"}', value: 1}
           - {labels: '{alertname="RailheadModuleHot",instance="bad"}', value: 1}
+
+  - interval: 5m
+    input_series:
+      - {series: 'railhead_gpus{instance="good"}', values: 8x24}
+      - {series: 'railhead_gpu_info{instance="good",address="a"}', values: 1x24}
+      - {series: 'railhead_gpus{instance="cpu"}', values: 0x24}
+      - {series: 'railhead_gpus{instance="asleep"}', values: 8x24}
+    promql_expr_test:
+      - expr: count by (alertname, instance) (ALERTS{alertstate="firing"})
+        eval_time: 61m
+        exp_samples:
+          - {labels: '{alertname="RailheadGpusNotJudged",instance="asleep"}', value: 1}

@@ -64,7 +64,12 @@ def test_example_alerts_fire_when_they_should():
 
 
 def test_manual_and_alerts_name_the_metrics_that_exist(railhead):
-    text = railhead.text("export", busy_report(railhead.check(example_node())), None, "prometheus")
+    machine = example_node()
+    report = busy_report(railhead.check(machine))
+    report.function(machine.gpus[0]).update(
+        vbios="96.00.74.00.01", recovery_action=0, uncorrected_errors=0, remapped_rows=0,
+        clock_reasons="0x0001", nvlinks_up=18, fabric_state=3, fabric_status=0)
+    text = railhead.text("export", report, None, "prometheus")
     if shutil.which("promtool"):
         assert quietly(text, "promtool", "check", "metrics") == ""
     exported = set(re.findall(r"# TYPE (\w+)", text))
