@@ -15,7 +15,8 @@ SOURCES = Path(__file__).resolve().parent
 REPOSITORY = SOURCES.parents[1]
 SERIES = os.environ.get("LAB_KERNEL", "")
 FOLDER = REPOSITORY / (f"build/lab-{SERIES}" if SERIES else "build/lab")
-INPUTS = ["firmware/*", "kmod/*", "standins/*.c", "guest/init", "kernel.py", "modules.py", "rig.py"]
+INPUTS = ["firmware/*", "kmod/*", "standins/*.c", "guest/init", "kernel.py", "modules.py", "rig.py",
+          "../machines/nvml.c"]
 BOOT_MODULES = ["virtio_pci", "9pnet_virtio", "9p", "overlay"]
 
 
@@ -45,6 +46,9 @@ def build_programs(rig):
     for source in SOURCES.glob("standins/*.c"):
         run("gcc", "-O1", "-Wall", "-Wextra", "-Werror", "-o", rig.folder / "bin" / source.stem,
             source, "-Wl,--as-needed", "-lsystemd", "-libverbs", "-lmlx5")
+    (rig.folder / "nvml").mkdir()
+    run("gcc", "-shared", "-fPIC", "-DDRIVER=595", "-I", REPOSITORY, "-o",
+        rig.folder / "nvml/libnvidia-ml.so.1", REPOSITORY / "tests/machines/nvml.c")
 
 
 def fingerprint(release):

@@ -85,6 +85,9 @@ int nvmlInit_v2(void)
 	/* Returns only once another process reads that pipe. */
 	if (find("node", "pipe"))
 		fclose(fopen(find("node", "pipe")->value, "w"));
+	/* Sleeps wherever a read of that file does. */
+	if (find("node", "file"))
+		fgetc(fopen(find("node", "file")->value, "r"));
 	return begin("node", "Init", NULL);
 }
 
