@@ -181,11 +181,11 @@ boots_though_not_ready() {
 	file_is "$OUT" "export NCCL_IB_HCA='=$(rdma_of "${RAILS[0]}"):1'"$'\n'"export NCCL_IB_TC=106"
 	matches "its notes" "$(<"$OUT.err")" 'not ready: port.state.*left out: its port is not active'
 	expect_firmware_writes "${RAILS[@]}"
-	the_sandbox_opens_the_log_and_the_gpus
+	the_sandbox_allows_the_checks_reads
 	expect_whole_manual_was_run
 }
 
-the_sandbox_opens_the_log_and_the_gpus() {
+the_sandbox_allows_the_checks_reads() {
 	log_xid "${GPUS[0]}" '63, Row Remapper: New row marked for remapping'
 	busybox mknod /dev/nvidiactl c 195 255
 	busybox mknod /dev/nvidia0 c 195 0
@@ -195,10 +195,12 @@ the_sandbox_opens_the_log_and_the_gpus() {
 			! bash -c "$try" &>/dev/null || echo "$try"
 		done >/run/railhead/allowed
 	EOF
+	knob "${RAILS[0]}" module_heat 75
 	drop_in railhead-check.service '[Service]' 'ExecStartPost=/bin/bash /run/lab/try'
 	systemctl daemon-reload
 	run 0 systemctl start railhead-check.service
 	file_is /run/railhead/allowed $': <>/dev/nvidiactl\n: <>/dev/nvidia0\n: </dev/kmsg'
 	run 0 cat /run/railhead/report.json
-	expect 'findings("gpu.xid") | each(.status == "warn" and says("Xid 63"))'
+	expect 'findings("gpu.xid") | each(.status == "warn" and says("Xid 63"))' \
+		'findings("port.module") | at($rails[0]) | each(.status == "warn" and says("75.0 C"))'
 }
