@@ -144,13 +144,13 @@ case_accept_back_to_back_uses_the_cable_and_the_class() {
 	half_policy /tmp/listener.conf 0
 	half_policy /tmp/client.conf 1
 	start_capture
-	rh_in_background accept --listen --policy /tmp/listener.conf --duration 2 --min-bandwidth 1
+	rh_in_background accept --listen --policy /tmp/listener.conf --duration 2 --min-bandwidth 100
 	rh 0 accept --peer 127.0.0.1 --policy /tmp/client.conf --min-bandwidth 0.001
 	expect '.facts.functions[] | select(.address == $rails[0]).nic |
 		.traffic_sent > 0 and .traffic_received > 0 and .traffic_latency > 0'
 	finish_job 1
 	expect '[.findings[] | select(.status == "fail") | [.check, .subject, .wanted]] ==
-		[["accept.bandwidth", $rails[1], "1 Gb/s"]]' \
+		[["accept.bandwidth", $rails[1], "100 Gb/s"]]' \
 		'.rails[0] | .bandwidth_mbps > 0 and .latency_ns > 0'
 	end_capture
 	same "the marking, DSCP 26 with ECT(0)," "$MARKS" "tos 0x6a"
