@@ -29,7 +29,7 @@ static void advise_on_mtu(const struct policy *policy, const struct nic *nic,
 		advise(finding, "Set it in the network configuration, or run `railhead apply`.");
 	else
 		advise(finding, "Set it in the network configuration, or add \"mtu\" to `fix`.");
-	advise(finding, "The switch must allow it too, which is not checked.");
+	advise(finding, "The switch must allow it too.");
 }
 
 static void judge_port_mtu(struct judge *judge, const struct fabric_port *port)
