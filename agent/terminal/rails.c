@@ -4,12 +4,15 @@
 #include "agent/terminal/table.h"
 #include "agent/terminal/terminal.h"
 #include "policy/findings/check.h"
+#include "policy/roles/rail_numbers.h"
 #include "policy/settings/qos.h"
 
 enum column {
 	GPU,
+	RAIL,
 	NIC,
 	RDMA,
+	NETDEV,
 	SLOT,
 	DISTANCE,
 	LINK,
@@ -19,12 +22,12 @@ enum column {
 	COLUMNS
 };
 
-/* With the gaps between them, the widest table is 100 columns. */
 static const struct table_column columns[COLUMNS] = {
-	[GPU] = { .title = "GPU", .widest = 19 },      [NIC] = { .title = "NIC", .widest = 13 },
-	[RDMA] = { .title = "RDMA", .widest = 14 },    [SLOT] = { .title = "SLOT", .widest = 6 },
-	[DISTANCE] = { .title = "DIST", .widest = 4 }, [LINK] = { .title = "LINK", .widest = 9 },
-	[PORT] = { .title = "PORT", .widest = 14 },    [QOS] = { .title = "QOS", .widest = 9 },
+	[GPU] = { .title = "GPU", .widest = 19 },	[RAIL] = { .title = "RAIL", .widest = 4 },
+	[NIC] = { .title = "NIC", .widest = 13 },	[RDMA] = { .title = "RDMA", .widest = 14 },
+	[NETDEV] = { .title = "NETDEV", .widest = 15 }, [SLOT] = { .title = "SLOT", .widest = 6 },
+	[DISTANCE] = { .title = "DIST", .widest = 4 },	[LINK] = { .title = "LINK", .widest = 9 },
+	[PORT] = { .title = "PORT", .widest = 14 },	[QOS] = { .title = "QOS", .widest = 9 },
 	[MARK] = { .title = "", .widest = 4 },
 };
 
@@ -84,7 +87,8 @@ static struct str mark_cell(const struct findings *findings, const struct functi
 	return table_mark(worst);
 }
 
-static struct row row_of(const struct run_result *result, const struct pair *pair)
+static struct row row_of(const struct run_result *result, const struct rail_numbers *numbers,
+			 const struct pair *pair)
 {
 	const struct layout *layout = result->layout;
 	const struct function *gpu = pair->gpu ? pair->gpu->function : NULL;
@@ -99,9 +103,12 @@ static struct row row_of(const struct run_result *result, const struct pair *pai
 					    address_text(gpu->address).s);
 	if (!nic)
 		return row;
+	row.cells[RAIL] = str_format("%d", rail_number(numbers, nic));
 	row.cells[NIC] = address_text(nic->address);
 	if (known(nic->nic.rdma))
 		row.cells[RDMA] = str_format("%s", nic->nic.rdma.value);
+	if (known(nic->nic.netdev))
+		row.cells[NETDEV] = str_format("%s", nic->nic.netdev.value);
 	if (function_slot(nic))
 		row.cells[SLOT] = str_format("%s", function_slot(nic));
 	if (gpu)
@@ -154,9 +161,14 @@ void terminal_print_rails(const struct run_result *result)
 		alloc_zeroed((layout->pair_count + layout->gpu_count + 1) * sizeof(*pairs));
 	size_t count = list_rows(layout, pairs);
 	AUTO_FREE struct row *rows = alloc_zeroed((count + 1) * sizeof(*rows));
+	struct rail_numbers numbers = rail_numbers_of(layout);
 
 	for (size_t i = 0; i < count; i++)
-		rows[i] = row_of(result, &pairs[i]);
+		rows[i] = row_of(result, &numbers, &pairs[i]);
+	/* A GPU's address is missed less than the end of a name, and its faults give it. */
+	if (!table_fits(columns, COLUMNS, (struct str *)rows, count))
+		for_each_entry(row, rows, count)
+			row->cells[GPU].s[strcspn(row->cells[GPU].s, " ")] = '\0';
 	if (count || layout->port_count)
 		putchar('\n');
 	table_print(columns, COLUMNS, (struct str *)rows, count);

@@ -8,7 +8,7 @@
 struct shape {
 	size_t mark; /* the last column */
 	int widths[MOST_COLUMNS];
-	int gap;
+	int total, gap;
 };
 
 struct str table_mark(enum status status)
@@ -39,24 +39,58 @@ static void print_row(const struct shape *shape, struct str *cells, enum colour 
 	putchar('\n');
 }
 
-void table_print(const struct table_column *columns, size_t column_count, struct str *cells,
-		 size_t row_count)
+static struct shape measure(const struct table_column *columns, size_t column_count,
+			    const struct str *cells, size_t row_count)
 {
 	struct shape shape = { .mark = column_count - 1 };
-	struct str titles[MOST_COLUMNS] = { 0 };
-	int total = 0;
 
-	if (!row_count)
-		return;
 	for (size_t column = 0; column < column_count; column++) {
 		int width = (int)strlen(columns[column].title);
 
 		for (size_t row = 0; row < row_count; row++)
 			width = MAX(width, (int)strlen(cells[row * column_count + column].s));
-		total += shape.widths[column] = MIN(width, columns[column].widest);
-		titles[column] = str_format("%s", columns[column].title);
+		shape.total += shape.widths[column] = MIN(width, columns[column].widest);
 	}
-	shape.gap = total + 2 * shape.mark <= CONSOLE_WIDTH ? 2 : 1;
+	return shape;
+}
+
+static bool fits_with_gap(const struct shape *shape, int gap)
+{
+	return shape->total + gap * (int)shape->mark <= CONSOLE_WIDTH;
+}
+
+static void narrow_the_widest(struct shape *shape)
+{
+	int *widest = shape->widths;
+
+	for_each_row(width, shape->widths)
+		if (*width >= *widest)
+			widest = width;
+	(*widest)--;
+	shape->total--;
+}
+
+bool table_fits(const struct table_column *columns, size_t column_count, const struct str *cells,
+		size_t row_count)
+{
+	struct shape shape = measure(columns, column_count, cells, row_count);
+
+	return fits_with_gap(&shape, 1);
+}
+
+void table_print(const struct table_column *columns, size_t column_count, struct str *cells,
+		 size_t row_count)
+{
+	struct shape shape = measure(columns, column_count, cells, row_count);
+	struct str titles[MOST_COLUMNS] = { 0 };
+
+	if (!row_count)
+		return;
+	for (size_t column = 0; column < column_count; column++)
+		titles[column] = str_format("%s", columns[column].title);
+	while (!fits_with_gap(&shape, 1))
+		narrow_the_widest(&shape);
+	shape.gap = fits_with_gap(&shape, 2) ? 2 : 1;
 	print_row(&shape, titles, COLOUR_BOLD);
 	for (size_t row = 0; row < row_count; row++)
 		print_row(&shape, &cells[row * column_count], COLOUR_NONE);

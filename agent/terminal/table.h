@@ -12,6 +12,9 @@ struct table_column {
 };
 
 struct str table_mark(enum status status);
+/* Whether no column must be narrowed for the console's width. */
+bool table_fits(const struct table_column *columns, size_t column_count, const struct str *cells,
+		size_t row_count);
 /* `cells` holds row after row. Without rows, nothing is printed. */
 void table_print(const struct table_column *columns, size_t column_count, struct str *cells,
 		 size_t row_count);

@@ -146,3 +146,14 @@ def test_dot_joins_each_device_to_the_graph(railhead, small):
     edges = [line for line in text.splitlines() if re.search(" -[->] ", line)]
     for device in machine.gpus + machine.rails:
         assert any(device.address in edge for edge in edges)
+
+
+@pytest.mark.parametrize("lost", ["rails", "gpus"])
+def test_table_has_the_netdevs_and_keeps_the_numbers_around_a_lost_device(railhead, machine, lost):
+    rails = dict(enumerate(machine.rails))
+    getattr(machine, lost)[2].unplug()
+    if lost == "rails":
+        del rails[2]
+    rows = re.findall(r" (\d+) +(0000:\S+) +mlx5_\d+ +(\S+)", railhead.text("check", machine))
+    assert sorted(rows) == [(str(number), rail.address, rail.netdev)
+                            for number, rail in rails.items()]
