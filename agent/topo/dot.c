@@ -3,10 +3,17 @@
 #include "agent/terminal/terminal.h"
 #include "agent/topo/topo.h"
 #include "policy/findings/check.h"
+#include "policy/roles/rail_numbers.h"
 
 #define RED "#c62828"
 #define AMBER "#b26a00"
 #define BLUE "#1565c0"
+#define GPU_FILL "#d5ecc2"
+#define RAIL_FILL "#cfe4fa"
+#define OTHER_FILL "#eeeeee"
+#define BRIDGE_FILL "white"
+#define WARNING_FILL "#ffe9b3"
+#define FAILURE_FILL "#ffcdd2"
 
 /* Graphviz reads entities even in a plain string. */
 static void print_escaped(const char *text)
@@ -56,12 +63,12 @@ static const char *fill_of(const struct run_result *result, const struct functio
 	const struct fabric_port *port = layout_port(result->layout, function);
 
 	if (fault)
-		return fault->status == STATUS_WARN ? "#ffe9b3" : "#ffcdd2";
+		return fault->status == STATUS_WARN ? WARNING_FILL : FAILURE_FILL;
 	if (function->kind.value == KIND_GPU)
-		return "#d5ecc2";
+		return GPU_FILL;
 	if (port && port->role == ROLE_RAIL)
-		return "#cfe4fa";
-	return function->kind.value == KIND_BRIDGE ? "white" : "#eeeeee";
+		return RAIL_FILL;
+	return function->kind.value == KIND_BRIDGE ? BRIDGE_FILL : OTHER_FILL;
 }
 
 static void print_function(const struct run_result *result, const struct function *function)
@@ -72,6 +79,9 @@ static void print_function(const struct run_result *result, const struct functio
 	struct str address = address_text(function->address), place = address;
 	bool is_bridge = function->kind.value == KIND_BRIDGE;
 
+	/* A fabric has switches too. */
+	if (is_bridge && function_port_type(function) != PORT_ROOT)
+		words.name = str_format("PCIe %s", words.name.s);
 	if (words.slot.s[0])
 		str_join(&place, ", ", "%s", words.slot.s);
 	/* Labels on edges that fan out are hard to tell apart. */
@@ -120,12 +130,14 @@ static void print_tie(const struct function *device, const struct str *knot)
 }
 
 /*
- * A GPU and its rails meet at a point to their right, since Graphviz fails to route an edge within
+ * A GPU and its rails meet at an oval to their right, since Graphviz fails to route an edge within
  * a rank past a third box. Lines between far pairs would tangle, and a rail's box names its GPU.
  */
-static void print_near_rails(const struct layout *layout, const struct gpu *gpu)
+static void print_near_rails(const struct rail_numbers *numbers, const struct gpu *gpu)
 {
+	const struct layout *layout = numbers->layout;
 	struct str knot = str_format("rails of %s", device_label(layout, gpu->function).s);
+	struct str list = { "" };
 	size_t count = 0;
 
 	for_each_pair(pair, layout) {
@@ -133,18 +145,50 @@ static void print_near_rails(const struct layout *layout, const struct gpu *gpu)
 		    pair->rail->dma != pair->rail->function)
 			continue;
 		print_tie(pair->rail->function, &knot);
+		str_join(&list, ", ", "%d", rail_number(numbers, pair->rail->function));
 		count++;
 	}
 	if (!count)
 		return;
 	print_tie(gpu->function, &knot);
-	printf("\t\"%s\" [shape=point, height=0.06, color=\"" BLUE "\"];\n", knot.s);
+	printf("\t\"%s\" [label=\"rail%s %s\", shape=ellipse, style=dashed, margin=0.02, "
+	       "color=\"" BLUE "\", fontcolor=\"" BLUE "\"];\n",
+	       knot.s, plural(count), list.s);
+}
+
+static void print_legend(void)
+{
+	static const struct {
+		const char *fill, *meaning;
+	} keys[] = {
+		{ .fill = GPU_FILL, .meaning = "GPU" },
+		{ .fill = RAIL_FILL, .meaning = "rail: a NIC that carries the GPUs' traffic" },
+		{ .fill = OTHER_FILL, .meaning = "any other device" },
+		{ .fill = BRIDGE_FILL, .meaning = "root port or PCIe switch" },
+		{ .fill = WARNING_FILL, .meaning = "warning" },
+		{ .fill = FAILURE_FILL, .meaning = "failure, or could not be read" },
+	};
+
+	puts("\tlegend [shape=plain, style=\"\", label=<<table color=\"#777777\" cellspacing=\"4\" "
+	     "cellborder=\"0\">\n"
+	     "\t\t<tr><td colspan=\"2\">Legend</td></tr>");
+	for_each_row(key, keys)
+		printf("\t\t<tr><td border=\"1\" bgcolor=\"%s\"></td>"
+		       "<td align=\"left\">%s</td></tr>\n",
+		       key->fill, key->meaning);
+	puts("\t\t<tr><td>___</td><td align=\"left\">PCIe link</td></tr>\n"
+	     "\t\t<tr><td><font color=\"" BLUE "\">- - -</font></td><td align=\"left\">"
+	     "pairs a GPU with its rail; not a cable</td></tr>\n"
+	     "\t</table>>];\n"
+	     "\tsubgraph devices { rank=same; legend; }\n"
+	     "\thost -- legend [style=invis];");
 }
 
 void topo_print_dot(const struct run_result *result)
 {
 	const struct finding *fault = topo_fault(result, NULL);
 	const struct node *node = result->layout->node;
+	struct rail_numbers numbers = rail_numbers_of(result->layout);
 
 	fputs("graph pcie {\n\trankdir=LR; nodesep=0.1; ranksep=0.7; pad=0.2; labelloc=t;\n"
 	      "\tfontname=Helvetica; fontsize=14; label=\"",
@@ -160,6 +204,7 @@ void topo_print_dot(const struct run_result *result)
 	for (int64_t numa = NUMA_START; (numa = topo_next_numa(node, numa)) != NUMA_END;)
 		print_numa_node(result, numa);
 	for_each_gpu(gpu, result->layout)
-		print_near_rails(result->layout, gpu);
+		print_near_rails(&numbers, gpu);
+	print_legend();
 	puts("}");
 }

@@ -94,3 +94,13 @@ def test_matrix_has_the_cells_of_nvidia_smi(railhead, corpus, scratch):
         text = re.sub(r"\t[\d,-]+(\t\d\t\tN/A)", r"\tCPUS\1", text)
         return re.sub(" = .*", "", text).strip("\n")
     assert comparable(ours).startswith(comparable(theirs))
+
+
+def test_dot_numbers_its_ties_and_has_a_key_to_every_colour(railhead, spoilt):
+    text = railhead.text("topo", spoilt[0], None, "--format", "dot")
+    assert re.findall(r'"rails of (\w+)" \[label="(.*?)"', text) == [
+        ("GPU0", "rail 0"), ("GPU1", "rail 0"), ("GPU2", "rail 1"), ("GPU3", "rail 1")]
+    assert 'label="PCIe switch' in text and 'label="switch' not in text
+    assert "Legend" in text and "not a cable" in text
+    assert set(re.findall(r'\\n", fillcolor="(.*?)"', text)) <= set(
+        re.findall(r'bgcolor="(.*?)"', text))
