@@ -4,10 +4,10 @@
 
 /* clang-format off */
 #define AGE_FACTS(X) \
-	X(number, qos_age) \
-	X(number, statistics_age) \
-	X(number, neighbour_age) \
-	X(number, module_age) \
-	X(number, transport_age) \
-	X(number, nvconfig_age)
+	X(number, qos_age, .runs_on = true) \
+	X(number, statistics_age, .runs_on = true) \
+	X(number, neighbour_age, .runs_on = true) \
+	X(number, module_age, .runs_on = true) \
+	X(number, transport_age, .runs_on = true) \
+	X(number, nvconfig_age, .runs_on = true)
 /* clang-format on */

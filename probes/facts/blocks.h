@@ -22,6 +22,7 @@
 #include "probes/facts/pci.h"
 #include "probes/facts/qos.h"
 #include "probes/facts/rdma.h"
+#include "probes/facts/serials.h"
 #include "probes/facts/traffic.h"
 #include "probes/facts/vfs.h"
 #include "probes/facts/wire.h"
@@ -30,6 +31,7 @@
 #define HOST_BLOCKS(BLOCK) \
 	BLOCK(source, SOURCE_FACTS) \
 	BLOCK(host, HOST_FACTS) \
+	BLOCK(chassis, CHASSIS_FACTS) \
 	BLOCK(boot, BOOT_FACTS) \
 	BLOCK(kernel, KERNEL_FACTS) \
 	BLOCK(kernel_log, KERNEL_LOG_FACTS) \
@@ -70,6 +72,7 @@
 #define NIC_BLOCKS(BLOCK) \
 	BLOCK(vpd_mark, VPD_MARK_FACTS) \
 	BLOCK(names, NAMES_FACTS) \
+	BLOCK(hardware_address, HARDWARE_ADDRESS_FACTS) \
 	BLOCK(route, ROUTE_FACTS) \
 	BLOCK(netdev, NETDEV_FACTS) \
 	BLOCK(bond, BOND_FACTS) \

@@ -8,12 +8,12 @@
 /* clang-format off */
 /* From mlx5's statistics. Lossless priorities are those with PFC; without one, none is lossy. */
 #define FLOW_FACTS(X) \
-	X(counter, rdma_sent_mib) \
-	X(counter, rdma_received_mib) \
-	X(counter, lossless_sent_mib)	/* of any traffic */ \
-	X(counter, lossless_received_mib) \
-	X(counter, lossy_sent_mib) \
-	X(counter, lossy_received_mib) \
+	X(counter, rdma_sent_mib, .runs_on = true) \
+	X(counter, rdma_received_mib, .runs_on = true) \
+	X(counter, lossless_sent_mib, .runs_on = true) /* of any traffic */ \
+	X(counter, lossless_received_mib, .runs_on = true) \
+	X(counter, lossy_sent_mib, .runs_on = true) \
+	X(counter, lossy_received_mib, .runs_on = true) \
 	X(counter, lossless_discards) \
 	X(counter, paused_us)		/* by the switch */ \
 	X(counter, pausing_us)		/* the switch, as this host could not keep up */ \
@@ -23,10 +23,10 @@
 
 /* From the RDMA device's files, and mostly named as they are. */
 #define TRANSPORT_FACTS(X) \
-	X(counter, port_xmit_packets) \
-	X(counter, port_rcv_packets) \
-	X(counter, port_xmit_mib) \
-	X(counter, port_rcv_mib) \
+	X(counter, port_xmit_packets, .runs_on = true) \
+	X(counter, port_rcv_packets, .runs_on = true) \
+	X(counter, port_xmit_mib, .runs_on = true) \
+	X(counter, port_rcv_mib, .runs_on = true) \
 	X(counter, out_of_sequence)	/* gaps in what it received */ \
 	X(counter, packet_seq_err)	/* gaps in what it sent */ \
 	X(counter, local_ack_timeout_err) \

@@ -92,23 +92,25 @@ extern const char *const nvml_outcome_names[];
 
 /* clang-format off */
 #define NVML_FACTS(X) \
-	X(word, nvml, .words = nvml_outcome_names) \
-	X(number, nvml_code)		/* with which it started, or refused to */ \
+	X(word, nvml, .words = nvml_outcome_names, .runs_on = true) \
+	X(number, nvml_code, .runs_on = true) /* with which it started, or refused to */ \
 	X(text, nvml_version)		/* of the driver that the library's file is named for */ \
-	X(address, nvml_stopped_at)	/* the GPU that it was asked about when it hung or crashed */ \
+	/* the GPU that it was asked about when it hung or crashed */ \
+	X(address, nvml_stopped_at, .runs_on = true) \
 	X(flag, nvlink_disabled)	/* by the driver's option NvLinkDisable */
 
 #define GPU_HEALTH_FACTS(X) \
-	X(text, gpu_serial)		/* on the board's label */ \
-	X(text, gpu_uuid) \
+	/* on the board's label */ \
+	X(text, gpu_serial, .is_label = true, .recorded = "serial number") \
+	X(text, gpu_uuid, .is_label = true, .recorded = "UUID") \
 	X(number, gpu_module)		/* its place on the baseboard; absent on a card */ \
-	X(text, vbios, .compared = "vbios") \
-	X(flag, gpu_suspended)		/* so amdgpu was not asked */ \
+	X(text, vbios, .compared = "vbios", .recorded = "VBIOS") \
+	X(flag, gpu_suspended, .runs_on = true) /* so amdgpu was not asked */ \
 	X(number, gpu_code)		/* NVML's, on opening it; or a later one that says it is lost */ \
 	X(flag, vgpu)			/* a guest's share of a GPU */ \
 	X(flag, mig) \
 	X(number, recovery_action)	/* known only where the driver offers it */ \
-	X(number, uncorrected_errors)	/* since the driver started the GPU */ \
+	X(number, uncorrected_errors, .runs_on = true) /* since the driver started the GPU */ \
 	X(number, remapped_rows)	/* in its life */ \
 	X(flag, remap_pending) \
 	X(flag, remap_failed) \
@@ -118,8 +120,9 @@ extern const char *const nvml_outcome_names[];
 	X(number, pages_retired)	/* amdgpu's bad pages: out of use, */ \
 	X(number, pages_pending)	/* about to be, */ \
 	X(number, pages_unretired)	/* and those that could not be taken out */ \
-	X(hex, clock_reasons) \
-	X(hex, earlier_slowdowns)	/* at the run before; unseen where no state is kept */ \
+	X(hex, clock_reasons, .runs_on = true) \
+	/* at the run before; unseen where no state is kept */ \
+	X(hex, earlier_slowdowns, .runs_on = true) \
 	X(counter, pcie_replays)
 
 #define NVLINK_FACTS(X) \
@@ -130,6 +133,8 @@ extern const char *const nvml_outcome_names[];
 	X(number, fabric_status)	/* an NVML code, once the state is completed */ \
 	X(hex, fabric_health) \
 	X(number, fabric_summary) \
-	X(text, fabric_cluster)		/* the UUID of its NVLink domain; absent where all zeros */ \
-	X(text, fabric_clique, .compared = "nvlink_clique") /* its partition of that domain */
+	/* the UUID of its NVLink domain; absent where all zeros */ \
+	X(text, fabric_cluster, .is_label = true) \
+	/* its partition of that domain */ \
+	X(text, fabric_clique, .compared = "nvlink_clique", .is_label = true)
 /* clang-format on */

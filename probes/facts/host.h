@@ -16,23 +16,24 @@ extern const char *const driver_type_names[];
 
 /* clang-format off */
 #define SOURCE_FACTS(X) \
-	X(word, origin, .words = origin_names) \
+	X(word, origin, .words = origin_names, .runs_on = true) \
 	X(flag, guest)			/* where the source itself says so */ \
-	X(flag, hypervisor)		/* a capture shows an emulated device, or the CPU's flag */
+	/* a capture shows an emulated device, or the CPU's flag */ \
+	X(flag, hypervisor, .runs_on = true)
 
 /* A policy's profiles match on these. */
 #define HOST_FACTS(X) \
-	X(text, name) \
+	X(text, name, .is_label = true, .recorded = "name") \
 	X(text, vendor)			/* DMI */ \
 	X(text, product)
 
 #define BOOT_FACTS(X) \
-	X(text, boot_id) \
-	X(number, uptime)		/* seconds */ \
-	X(flag, privileged)		/* the probe ran as root */
+	X(text, boot_id, .runs_on = true) \
+	X(number, uptime, .runs_on = true) /* seconds */ \
+	X(flag, privileged, .runs_on = true) /* the probe ran as root */
 
 #define KERNEL_FACTS(X) \
-	X(text, kernel, .compared = "kernel") \
+	X(text, kernel, .compared = "kernel", .recorded = "kernel") \
 	X(flag, lockdown) \
 	X(flag, rdma_exclusive)		/* each RDMA device is in one network namespace */ \
 	X(number, all_arp_ignore)	/* conf/all: the higher of it and a netdev's counts */ \
@@ -52,7 +53,7 @@ extern const char *const driver_type_names[];
 	X(flag, nv_peer_mem)
 
 #define GPU_DRIVER_FACTS(X) \
-	X(text, nvidia_version, .compared = "gpu_driver") \
+	X(text, nvidia_version, .compared = "gpu_driver", .recorded = "NVIDIA driver") \
 	X(flag, nvidia_open, .compared = "gpu_driver_type", .words = driver_type_names) \
 	X(flag, peer_registered)	/* a GPU memory client shows in the RDMA core */
 
@@ -61,7 +62,7 @@ extern const char *const driver_type_names[];
 
 #define SERVICES_FACTS(X) \
 	X(number, slurmd_memlock)	/* KiB, or -1 for unlimited; absent without Slurm */ \
-	X(flag, jobs_possible)		/* slurmd, slurmstepd or kubelet is running */ \
+	X(flag, jobs_possible, .runs_on = true) /* slurmd, slurmstepd or kubelet is running */ \
 	X(flag, slurmd_running) \
 	X(flag, fabric_manager)		/* running */ \
 	X(flag, persistenced)		/* running, and keeping the GPUs started */ \
@@ -69,6 +70,6 @@ extern const char *const driver_type_names[];
 
 /* What happened to the run that made the report. */
 #define RUN_FACTS(X) \
-	X(sentence, peermem_failure)	/* why this run could not load it */ \
+	X(sentence, peermem_failure, .runs_on = true) /* why this run could not load it */ \
 	X(sentence, policy_fault)	/* why this run judged by the last good policy */
 /* clang-format on */

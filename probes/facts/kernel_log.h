@@ -27,19 +27,20 @@ extern const char *const module_errors[];
 
 /* clang-format off */
 #define KERNEL_LOG_FACTS(X) \
-	X(number, kernel_records_missed) /* overwritten in this boot before railhead read them */
+	/* overwritten in this boot before railhead read them */ \
+	X(number, kernel_records_missed, .runs_on = true)
 
 /* Of this boot. A GPU's codes are Xids, an NVSwitch's SXids, and a NIC's are listed above. */
 #define KERNEL_EVENT_FACTS(X) \
 	X(events, kernel_events) \
-	X(lines, kernel_lines)		/* the latest of each notable kind of event */
+	X(lines, kernel_lines, .runs_on = true) /* the latest of each notable kind of event */
 
 #define XID_HISTORY_FACTS(X) \
 	X(events, xid_history)		/* a GPU's serious Xids, each with its count of boots */
 
 #define HEALTH_REPORTER_FACTS(X) \
 	X(flag, firmware_crashed)	/* the reporter fw_fatal is in the state "error" */ \
-	X(number, firmware_crashes) \
-	X(number, firmware_recoveries) \
-	X(number, firmware_errors)	/* of the reporter fw */
+	X(number, firmware_crashes, .runs_on = true) \
+	X(number, firmware_recoveries, .runs_on = true) \
+	X(number, firmware_errors, .runs_on = true) /* of the reporter fw */
 /* clang-format on */

@@ -39,6 +39,6 @@ extern const char *const reboot_names[];
 #define PENDING_FACTS(X) \
 	X(word, pending_link_type, .words = link_type_names) /* written, and not yet seen running */ \
 	X(word, pending_reboot, .words = reboot_names) \
-	X(flag, pending_since_earlier_boot) \
+	X(flag, pending_since_earlier_boot, .runs_on = true) \
 	X(flag, link_type_unconfirmed)	/* a write of it was begun, and not seen to end */
 /* clang-format on */

@@ -14,11 +14,11 @@ extern const char *const route_outcome_names[];
 
 /* clang-format off */
 #define NAMES_FACTS(X) \
-	X(text, rdma) \
-	X(text, soft_rdma)		/* Soft-RoCE on its netdev, beside `rdma` */ \
-	X(text, smi_rdma)		/* has the QP0 that a planarized `rdma` lacks */ \
-	X(text, netdev) \
-	X(text, bond) \
+	X(text, rdma, .is_label = true, .recorded = "RDMA name") \
+	X(text, soft_rdma, .is_label = true) /* Soft-RoCE on its netdev, beside `rdma` */ \
+	X(text, smi_rdma, .is_label = true) /* has the QP0 that a planarized `rdma` lacks */ \
+	X(text, netdev, .is_label = true, .recorded = "netdev") \
+	X(text, bond, .is_label = true) \
 	X(flag, switchdev)		/* the netdev is the uplink of an e-switch */ \
 	X(flag, netdev_elsewhere)	/* in another network namespace */ \
 	X(flag, rdma_elsewhere)
@@ -51,26 +51,29 @@ extern const char *const route_outcome_names[];
 	X(counter, carrier_losses, .keeps_a_day = true)	/* of an Ethernet netdev */
 
 #define SUBNET_FACTS(X) \
-	X(text, subnet)			/* IPv4 */ \
-	X(sentence, addresses)		/* "10.0.3.7/24 fd00::7/64", without fe80:: ones. A */ \
+	X(text, subnet, .is_label = true) /* IPv4 */ \
+	/* "10.0.3.7/24 fd00::7/64", without fe80:: ones. A */ \
+	X(sentence, addresses, .is_label = true) \
 					/* capture may not tell a length: "10.0.3.7" */ \
-	X(text, address_also_on)	/* another interface that has its GID's address */
+	/* another interface that has its GID's address */ \
+	X(text, address_also_on, .is_label = true)
 
 /* Of the GID that jobs would use, which may be a VF's. */
 #define GID_ADDRESS_FACTS(X) \
-	X(text, gid_address) \
-	X(text, gid_netdev)		/* the rail's own, or a bond, VLAN or VF */ \
-	X(text, gid_vrf)		/* that this interface is in */ \
+	X(text, gid_address, .is_label = true) \
+	X(text, gid_netdev, .is_label = true) /* the rail's own, or a bond, VLAN or VF */ \
+	X(text, gid_vrf, .is_label = true) /* that this interface is in */ \
 	X(word, nccl_gid, .words = gid_kind_names)	/* the entry at NCCL_IB_GID_INDEX */
 
 /* What the kernel's routing makes of that GID. */
 #define REACH_FACTS(X) \
-	X(sentence, routed)		/* the peers and prefixes that it has a route to */ \
-	X(sentence, unrouted)		/* those that were asked for in vain */ \
-	X(text, miss_address)		/* the first address without one; the next two are of it */ \
+	X(sentence, routed, .is_label = true) /* the peers and prefixes that it has a route to */ \
+	X(sentence, unrouted, .is_label = true) /* those that were asked for in vain */ \
+	/* the first address without one; the next two are of it */ \
+	X(text, miss_address, .is_label = true) \
 	X(word, miss_outcome, .words = route_outcome_names) \
-	X(text, miss_netdev) \
-	X(text, gateway)		/* one of those routes', a failed one by preference */ \
+	X(text, miss_netdev, .is_label = true) \
+	X(text, gateway, .is_label = true) /* one of those routes', a failed one by preference */ \
 	X(flag, gateway_failed) \
 	X(flag, hears_subnet)		/* its subnet's packets pass the reverse-path filter */
 

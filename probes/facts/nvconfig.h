@@ -17,7 +17,7 @@ enum {
 #define NVCONFIG_FACTS(X) \
 	X(sentence, nvconfig)		/* "ATS_ENABLED=0 NUM_OF_VFS=8", as it runs */ \
 	X(sentence, nvconfig_next)	/* those that the next boot will change */ \
-	X(sentence, nvconfig_error)	/* why they are unreadable */
+	X(sentence, nvconfig_error, .runs_on = true) /* why they are unreadable */
 /* clang-format on */
 
 void nvconfig_add(struct sentence *settings, const char *name, int64_t value);

@@ -20,8 +20,8 @@ enum {
 
 /* clang-format off */
 #define FIRMWARE_FACTS(X) \
-	X(text, firmware) \
-	X(text, board)
+	X(text, firmware, .recorded = "firmware") \
+	X(text, board, .recorded = "PSID")
 
 /* Of each of its ports. */
 #define PORT_FACTS(X) \
@@ -37,7 +37,7 @@ enum {
 	X(counter, port_rcv_errors, .keeps_a_day = true) \
 	X(counter, local_link_integrity_errors, .keeps_a_day = true) \
 	X(counter, excessive_buffer_overrun_errors, .keeps_a_day = true) \
-	X(text, saturated)		/* counters that stand at their ceiling */
+	X(text, saturated, .runs_on = true) /* counters that stand at their ceiling */
 
 #define VERBS_FACTS(X) \
 	X(flag, verbs_opens) \
@@ -53,6 +53,7 @@ enum {
 	X(sentence, missing_pkeys)	/* sought in the whole table, and not there */
 
 #define QUEUE_PAIR_FACTS(X) \
-	X(number, queue_pairs)		/* that users hold */ \
-	X(sentence, other_user)		/* one whose queue pairs the kernel does not list */
+	X(number, queue_pairs, .runs_on = true) /* that users hold */ \
+	/* one whose queue pairs the kernel does not list */ \
+	X(sentence, other_user, .runs_on = true)
 /* clang-format on */

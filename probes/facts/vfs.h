@@ -5,10 +5,12 @@
 /* clang-format off */
 #define VF_FACTS(X) \
 	X(number, vfs_usable)		/* with an RDMA device here, or lent */ \
-	X(number, vfs_lent)		/* to containers or guests */ \
-	X(text, vf_stranded)		/* one whose netdev is here, and its RDMA device is not */ \
-	X(text, vf_rdma)		/* the one that has an address here; the rest is of it */ \
-	X(text, vf_netdev) \
+	X(number, vfs_lent, .runs_on = true) /* to containers or guests */ \
+	/* one whose netdev is here, and its RDMA device is not */ \
+	X(text, vf_stranded, .is_label = true) \
+	/* the one that has an address here; the rest is of it */ \
+	X(text, vf_rdma, .is_label = true) \
+	X(text, vf_netdev, .is_label = true) \
 	X(number, vf_state) \
 	X(number, vf_mtu) \
 	X(number, vf_gid_index) \

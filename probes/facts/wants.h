@@ -19,11 +19,12 @@ enum want {
 	WANT_STATISTICS = 1 << 13,  /* ethtool's, which are a third of a card's firmware commands */
 	WANT_REUSE = 1 << 14,	    /* the last check's QoS and statistics, while they hold */
 	WANT_GPUS_AWAKE = 1 << 15,  /* their health, even if asking for it starts them */
+	WANT_PARTS = 1 << 16,	    /* serial numbers and addresses that no check judges */
 
 	/* All that a verdict rests on. */
 	WANT_VERDICT = WANT_HEALTH | WANT_STATISTICS,
-	/* What a job's prolog has no time for, and takes from an earlier run. */
-	WANT_SLOW = WANT_FABRIC | WANT_TRANSPORT | WANT_CABLES,
+	/* What a job's prolog has no time for, and takes from an earlier run if it judges it. */
+	WANT_SLOW = WANT_FABRIC | WANT_TRANSPORT | WANT_CABLES | WANT_PARTS,
 	/* What a plain check takes from an earlier run too. */
 	WANT_PROGRAMS = WANT_NEIGHBOURS | WANT_NVCONFIG,
 };

@@ -34,14 +34,14 @@ extern const char *const module_kind_names[];
 /* Heat is in thousandths of a degree Celsius, and light in tenths of a microwatt for each lane. */
 #define CABLE_FACTS(X) \
 	X(word, module_kind, .words = module_kind_names)	/* absent: the card sees none */ \
-	X(text, module_vendor) \
-	X(text, module_part) \
-	X(text, module_serial) \
-	X(signed, module_temperature) \
+	X(text, module_vendor, .recorded = "cable's maker") \
+	X(text, module_part, .recorded = "cable's part number") \
+	X(text, module_serial, .is_label = true, .recorded = "cable's serial number") \
+	X(signed, module_temperature, .runs_on = true) \
 	X(signed, module_heat_warning) \
 	X(signed, module_heat_alarm) \
-	X(numbers, module_rx_power) \
+	X(numbers, module_rx_power, .runs_on = true) \
 	X(numbers, module_rx_limits) \
-	X(numbers, module_tx_power) \
+	X(numbers, module_tx_power, .runs_on = true) \
 	X(numbers, module_tx_limits)
 /* clang-format on */

@@ -10,6 +10,12 @@ static struct text first_text(const struct dir *root, const char *name, const ch
 	return unseen(text) ? read_text(root, fallback, FACT_UNSEEN) : text;
 }
 
+static struct text dmi_text(const struct dir *root, const char *name)
+{
+	return first_text(root, str_format("sys/class/dmi/id/%s", name).s,
+			  str_format("sys/devices/virtual/dmi/id/%s", name).s);
+}
+
 /* Only a capture needs it, and on a running machine the file is slow. */
 static bool has_hypervisor_flag(const struct dir *root)
 {
@@ -26,10 +32,8 @@ static void read_host(const struct reading *reading)
 	struct host *host = &reading->node->host;
 
 	host->name = first_text(root, "proc/sys/kernel/hostname", "etc/hostname");
-	host->vendor = first_text(root, "sys/class/dmi/id/sys_vendor",
-				  "sys/devices/virtual/dmi/id/sys_vendor");
-	host->product = first_text(root, "sys/class/dmi/id/product_name",
-				   "sys/devices/virtual/dmi/id/product_name");
+	host->vendor = dmi_text(root, "sys_vendor");
+	host->product = dmi_text(root, "product_name");
 	if (has_hypervisor_flag(root))
 		host->hypervisor = number_of(true);
 }
@@ -42,6 +46,26 @@ const struct reader host_reader = {
 	.subject = THE_NODE,
 	.flags = SOS_TOO,
 	.read = read_host,
+};
+
+static void read_chassis(const struct reading *reading)
+{
+	struct host *host = &reading->node->host;
+
+	host->serial = dmi_text(reading->root, "product_serial");
+	host->chassis_serial = dmi_text(reading->root, "chassis_serial");
+	host->bios_version = dmi_text(reading->root, "bios_version");
+}
+
+const struct reader chassis_reader = {
+	.name = "chassis",
+	.what = "the host's serial number and BIOS version",
+	.facts = &chassis_block,
+	.pass = PASS_INVENTORY,
+	.subject = THE_NODE,
+	.needs = WANT_PARTS,
+	.flags = SOS_TOO | OPTIONAL,
+	.read = read_chassis,
 };
 
 static void read_boot(const struct reading *reading)

@@ -70,10 +70,14 @@ static void read_os_devices(hwloc_obj_t object, struct function *function)
 		function->computes |= child->attr->osdev.type == HWLOC_OBJ_OSDEV_COPROC ||
 				      text_after(child->name, "renderD") ||
 				      text_after(child->name, "rsmi");
-		if (child->attr->osdev.type == HWLOC_OBJ_OSDEV_NETWORK && !known(nic->netdev))
+		if (child->attr->osdev.type == HWLOC_OBJ_OSDEV_NETWORK && !known(nic->netdev)) {
 			set_text(nic->netdev, child->name);
+			if (function->class.value == CLASS_ETHERNET)
+				copy_info(child, "Address", &nic->mac);
+		}
 		if (child->attr->osdev.type == HWLOC_OBJ_OSDEV_OPENFABRICS && !known(nic->rdma)) {
 			set_text(nic->rdma, child->name);
+			copy_info(child, "NodeGUID", &nic->guid);
 			read_ports(child, nic);
 		}
 	}
@@ -151,6 +155,9 @@ static int read_topology(hwloc_topology_t topology, struct load *load)
 	copy_info(root, "OSRelease", &host->kernel);
 	copy_info(root, "DMISysVendor", &host->vendor);
 	copy_info(root, "DMIProductName", &host->product);
+	copy_info(root, "DMIProductSerial", &host->serial);
+	copy_info(root, "DMIChassisSerial", &host->chassis_serial);
+	copy_info(root, "DMIBIOSVersion", &host->bios_version);
 	r = add_below(topology, root, load);
 	locality_fill(topology, load->node);
 	return r;

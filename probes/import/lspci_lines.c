@@ -219,6 +219,10 @@ static void parse_product_data(const char *line, struct function *function)
 		function->nic.nvswitch_management = number_of(true);
 	if ((value = text_after(line, "[SN] Serial number: ")))
 		set_text(function->serial, value);
+	if ((value = text_after(line, "[PN] Part number: ")))
+		set_text(function->part_number, value);
+	if ((value = text_after(line, "[EC] Engineering changes: ")))
+		set_text(function->revision, value);
 	if ((value = text_after(line, "[V3] Vendor specific: ")))
 		set_text(function->uuid, value);
 }

@@ -17,6 +17,10 @@ static void parse_keywords(const uint8_t *data, size_t size, struct function *fu
 
 		if (memcmp(data + at, "SN", 2) == 0)
 			set_text(function->serial, text_trim(value.s));
+		else if (memcmp(data + at, "PN", 2) == 0)
+			set_text(function->part_number, text_trim(value.s));
+		else if (memcmp(data + at, "EC", 2) == 0)
+			set_text(function->revision, text_trim(value.s));
 		else if (memcmp(data + at, "V3", 2) == 0)
 			set_text(function->uuid, text_trim(value.s));
 	}

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Vital Product Data: the serial number, and the mark of an NVSwitch management chip. */
+/* Vital Product Data: part and serial numbers, and the mark of an NVSwitch management chip. */
 #pragma once
 
 #include "probes/facts/node.h"

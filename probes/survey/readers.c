@@ -11,6 +11,7 @@
 	READER(sos) \
 	READER(boot) \
 	READER(host) \
+	READER(chassis) \
 	READER(kernel) \
 	READER(kernel_log) \
 	READER(modules) \
@@ -33,6 +34,7 @@
 	READER(nccl_topology) \
 	READER(netdev) \
 	READER(health_reporters) \
+	READER(hardware_address) \
 	READER(ports) \
 	READER(firmware) \
 	READER(gids) \
