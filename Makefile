@@ -24,7 +24,7 @@ LATE_LIBRARIES := libkmod sqlite3 libsystemd
 # Asked at first use, so that `make deps all` works before pkg-config is installed.
 LIBRARY_CFLAGS = $(eval LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,\
 	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES) $(LATE_LIBRARIES))))$(LIBRARY_CFLAGS)
-LIBRARY_LIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -ldl -lm
+LIBRARY_LIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lcsv -ldl -lm
 COMPILE_FLAGS = -std=gnu11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -I. $(LIBRARY_CFLAGS) \
 	$(WARNINGS) $(CPPFLAGS)
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Settings for other programs, made from what was read of the node. */
+/* Settings and lists for other programs, made from what was read of the node. */
 #include "agent/export/export.h"
 #include "agent/commands/commands.h"
 #include "agent/publish/outcome.h"
@@ -10,6 +10,12 @@ static const struct export_kind {
 	export_builder *build;
 	export_writer *write;
 } kinds[] = {
+	{
+		.name = "inventory",
+		.wants = WANT_PARTS | WANT_EVERY_PORT,
+		.build = inventory_build,
+		.write = inventory_write,
+	},
 	{
 		.name = "nccl-env",
 		.build = nccl_env_build,
@@ -90,7 +96,7 @@ static int run_export(const struct options *options, struct error *err)
 
 const struct command export_command = {
 	.name = "export",
-	.summary = "Print settings from the verified state: nccl-env, gres or prometheus.",
+	.summary = "Print for other programs: inventory, nccl-env, gres or prometheus.",
 	.run = run_export,
 	.operand = "KIND",
 	.most_operands = 1,

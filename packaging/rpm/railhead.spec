@@ -13,6 +13,7 @@ Source0:        %{name}-%{version}.tar.gz
 
 BuildRequires:  gcc
 BuildRequires:  make
+BuildRequires:  libcsv-devel
 BuildRequires:  pkgconfig(expat)
 BuildRequires:  pkgconfig(hwloc)
 BuildRequires:  pkgconfig(jansson)

@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* CSV in which no cell can become a formula. */
+#pragma once
+
+#include <stdio.h>
+
+/* A failure shows in ferror(). */
+void spreadsheet_write_row(FILE *out, const char *const *cells, size_t count);
