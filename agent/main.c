@@ -8,10 +8,11 @@
 
 /* In the order of the help. */
 static const struct command *const commands[] = {
-	&check_command,	  &plan_command,     &apply_command,	    &revert_command,
-	&status_command,  &clear_command,    &topo_command,	    &init_command,
-	&explain_command, &validate_command, &image_command,	    &accept_command,
-	&fleet_command,	  &export_command,   &slurm_health_command, &slurm_prolog_command,
+	&check_command,	   &plan_command,	  &apply_command,	 &revert_command,
+	&status_command,   &clear_command,	  &history_command,	 &evidence_command,
+	&diff_command,	   &topo_command,	  &init_command,	 &explain_command,
+	&validate_command, &image_command,	  &accept_command,	 &fleet_command,
+	&export_command,   &slurm_health_command, &slurm_prolog_command,
 };
 
 static void print_overview(FILE *stream)

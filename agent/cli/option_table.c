@@ -155,6 +155,10 @@ const struct option_row option_table[OPTION_COUNT] = {
 		.name = "--last-failure",
 		.help = "show the last report that was not ready",
 	},
+	[OPTION_ALL] = {
+		.name = "--all",
+		.help = "between two nodes, also compare names and serial numbers",
+	},
 	[OPTION_MAX_AGE] = {
 		.name = "--max-age",
 		.argument = "SECONDS",

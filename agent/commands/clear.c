@@ -2,6 +2,7 @@
 /* After a repair: forgets what is held against a card, or against the node. */
 #include "agent/cli/console.h"
 #include "agent/commands/commands.h"
+#include "agent/history/record.h"
 #include "agent/session/service.h"
 #include "agent/session/session.h"
 #include "agent/slurm/kept_state.h"
@@ -131,6 +132,7 @@ static int clear(const struct session *session, const char *name, struct error *
 		r = ledger_save(machine, &kept.ledger, err);
 	if (r < 0)
 		return r;
+	history_record_clear(session, device, subject.s);
 	if (session_is_live(session))
 		service_note(str_format("cleared %s", subject.s).s);
 	if (has_option(session->options, JSON)) {

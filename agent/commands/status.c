@@ -2,6 +2,7 @@
 /* The published verdict. Its age is by boot ID and time since boot, never by the wall clock. */
 #include "agent/cli/console.h"
 #include "agent/commands/commands.h"
+#include "agent/publish/folders.h"
 #include "agent/publish/publish.h"
 #include "agent/publish/verdict.h"
 #include "agent/report/report.h"
@@ -101,17 +102,6 @@ static int show_last_failure(const struct options *options, const char *path, st
 		return r;
 	puts(has_option(options, JSON) ? "null" : "No failure has been recorded.");
 	return EXIT_READY;
-}
-
-static struct path folder_of(const struct options *options, const char *usual)
-{
-	struct path path;
-
-	if (options->state_dir)
-		text_copy(path.s, sizeof(path.s), options->state_dir);
-	else
-		snprintf(path.s, sizeof(path.s), "%s%s", options->root ? options->root : "", usual);
-	return path;
 }
 
 static struct path report_path(const struct options *options, const char *folder, const char *name)
@@ -232,9 +222,8 @@ static int show_current(const struct options *options, const struct machine *mac
 
 static int run_status(const struct options *options, struct error *err)
 {
-	struct path run_dir = folder_of(options, RUN_DIR);
-	struct path durable_dir = folder_of(options, DURABLE_DIR);
-	struct machine machine = { .run_dir = run_dir.s, .durable_dir = durable_dir.s };
+	struct state_folders folders;
+	struct machine machine = machine_to_look_at(options, &folders);
 	struct host host = { 0 };
 	int r = read_host(options, &host, err);
 
@@ -242,7 +231,8 @@ static int run_status(const struct options *options, struct error *err)
 		return r;
 	if (has_option(options, LAST_FAILURE))
 		return show_last_failure(
-			options, report_path(options, durable_dir.s, LAST_FAILURE_FILE).s, err);
+			options, report_path(options, machine.durable_dir, LAST_FAILURE_FILE).s,
+			err);
 	return show_current(options, &machine, &host);
 }
 

@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 
+#include "agent/history/record.h"
 #include "agent/publish/textfile.h"
 #include "agent/publish/verdict.h"
 #include "agent/session/accepted_policy.h"
@@ -87,7 +88,7 @@ static bool would_hide_subnet_fault(const struct session *session)
 	       last_verdict_blames_fabric(session);
 }
 
-/* The verdict rests on neither, and the disk may hang, so they come last. */
+/* The verdict rests on none of these, and the disk may hang, so they come last. */
 static void keep_on_disk(const struct session *session, const char *report_text)
 {
 	struct error ignored;
@@ -96,6 +97,7 @@ static void keep_on_disk(const struct session *session, const char *report_text)
 		errand_write(&session->machine, LAST_FAILURE_FILE, report_text, FILE_VOLATILE,
 			     &ignored);
 	policy_file_remember(session);
+	history_record(session, true);
 }
 
 int publish_report(const struct session *session, const json_t *report,
@@ -103,6 +105,7 @@ int publish_report(const struct session *session, const json_t *report,
 {
 	const struct machine *machine = &session->machine;
 	struct path path;
+	bool stands;
 	int r;
 
 	*ret_published = NOT_PUBLISHED;
@@ -120,11 +123,13 @@ int publish_report(const struct session *session, const json_t *report,
 	/* Unlike the report, the last boot's metrics have outlived the reboot. */
 	if (has_option(session->options, EARLY) && !file_is_regular(path.s))
 		textfile_remove(session);
-	if (!may_publish(session))
+	stands = may_publish(session);
+	if (stands)
+		accepted_policy_update(session);
+	if (!stands || is_later(path.s, report) || would_hide_subnet_fault(session)) {
+		history_record(session, false);
 		return 0;
-	accepted_policy_update(session);
-	if (is_later(path.s, report) || would_hide_subnet_fault(session))
-		return 0;
+	}
 	AUTO_FREE char *text = json_format(report);
 
 	r = file_replace(path.s, text, FILE_VOLATILE, err);

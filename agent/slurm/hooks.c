@@ -2,6 +2,7 @@
 #include "agent/slurm/hooks.h"
 
 #include "agent/cli/console.h"
+#include "agent/history/record.h"
 #include "agent/publish/outcome.h"
 #include "agent/session/apply_lock.h"
 #include "agent/session/service.h"
@@ -25,6 +26,7 @@ struct hook {
 	struct scontrol scontrol;
 	struct slurm_answer answer;
 	struct decision decision;
+	bool has_updated;
 };
 
 static bool is_braked(const struct decision *decision)
@@ -67,6 +69,7 @@ static int update(struct hook *hook, struct error *err)
 		       : scontrol_undrain(&hook->scontrol, err);
 
 	hook->answer.update_failed = r < 0;
+	hook->has_updated = r == 0;
 	if (r == 0 && drains)
 		service_note(str_format("drained in Slurm: %s", decision->reason.s).s);
 	else if (r == 0)
@@ -155,6 +158,10 @@ static int follow_verdict(const struct session *session, bool is_prolog, bool ap
 	r = settle_with_slurm(&hook, unfit, err);
 	tell(&hook);
 	save(&hook);
+	if (hook.has_updated)
+		history_record_drain(session, hook.decision.action == ACTION_DRAIN,
+				     hook.decision.reason.s,
+				     standing_text(&hook.decision.kept, hook.evidence.now).s);
 	evidence_free(&hook.evidence);
 	return r;
 }

@@ -6,14 +6,21 @@
 #include "policy/findings/check.h"
 #include "probes/facts/link.h"
 
-void terminal_print_verdict(enum verdict verdict, const char *text)
+int terminal_print_verdict_title(enum verdict verdict, int least_width)
 {
 	static const char *const titles[] = { "READY", "DEGRADED", "REBOOT REQUIRED", "NOT READY" };
 	static const enum colour colours[] = { COLOUR_GREEN, COLOUR_YELLOW, COLOUR_YELLOW,
 					       COLOUR_RED };
-	int width = (int)strlen(titles[verdict]) + 2;
+	int width = MAX((int)strlen(titles[verdict]) + 2, least_width);
 
 	console_print(colours[verdict], width, titles[verdict]);
+	return width;
+}
+
+void terminal_print_verdict(enum verdict verdict, const char *text)
+{
+	int width = terminal_print_verdict_title(verdict, 0);
+
 	console_wrap(width, width, "%s", text);
 }
 

@@ -14,6 +14,8 @@ void terminal_print_changes(const struct run_result *result);
 void terminal_print_plan(const struct run_result *result);
 void terminal_print_reverted(const struct run_result *result);
 
+/* "NOT READY" in its colour, and a gap. Returns the width of both. */
+int terminal_print_verdict_title(enum verdict verdict, int least_width);
 void terminal_print_verdict(enum verdict verdict, const char *text);
 /* "FAIL" */
 const char *terminal_status_label(enum status status);

@@ -42,7 +42,7 @@ _railhead() {
 	fi
 
 	case $argument in
-	FILE | PATH) _railhead_offer_paths -f "$current" ;;
+	FILE | PATH | OLD) _railhead_offer_paths -f "$current" ;;
 	DIR | ROOT) _railhead_offer_paths -d "$current" ;;
 	ID*)
 		_railhead_offer "$(_railhead_check_ids "$program")" "${current##*,}" \

@@ -14,6 +14,13 @@ static inline void release_json(json_t **value)
 	json_decref(*value);
 }
 
+/* Anything but an array has no elements. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `it` is a declarator */
+#define for_each_element(it, array)                                          \
+	for (size_t it##_place = 0, it##_once = 1; it##_once; it##_once = 0) \
+		for (json_t * it; (it = json_array_get(array, it##_place)); it##_place++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 /* Both take over the reference to `value`. */
 void json_put(json_t *object, const char *key, json_t *value);
 void json_push(json_t *array, json_t *value);

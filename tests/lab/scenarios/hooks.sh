@@ -82,7 +82,10 @@ case_frozen_var() {
 	same "the number of sleeping processes" "$(sleepers)" "$asleep"
 	rh 1 status
 	expect '.slurm.drained'
+	rh 0 history
+	expect '.unsaved and any(.events[]; .kind == "drain")'
 	fsfreeze -u /var/lib/railhead
 	hook 1 health
+	matches "the history on disk" "$(</var/lib/railhead/history.json)" "Drained in Slurm"
 	matches "the record on disk" "$(</var/lib/railhead/drains.json)" pcie.link
 }

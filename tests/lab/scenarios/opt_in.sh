@@ -18,6 +18,11 @@ case_mtu() {
 	matches ibv_devinfo "$(ibv_devinfo -d "$(rdma_of "${RAILS[1]}")")" 'active_mtu:\s+4096'
 	rh 0 revert
 	file_is "/sys/class/net/${NETDEVS[1]}/mtu" 1500
+	rh 0 history
+	expect '[.events[] | select(.subjects == $rails) | .kind] == ["apply", "revert"]' \
+		'any(.events[]; .text == "mtu of 2 devices, from 1500 to 9000: applied.")'
+	rh 0 evidence "${NETDEVS[1]}"
+	expect '.devices[0].facts | .mac == "'"$(<"/sys/class/net/${NETDEVS[1]}/address")"'" and .guid'
 }
 
 case_mtu_refused_by_one_card() {

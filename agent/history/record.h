@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Adds a run's news to the history. No verdict rests on it, so a failure is not told. */
+#pragma once
+
+#include "agent/session/session.h"
+
+/* What the run has changed; and if its report is the published one, what it has found. */
+void history_record(const struct session *session, bool is_published);
+/* For a Slurm hook that has drained or undrained the node: that, after what it has found. */
+void history_record_drain(const struct session *session, bool drained, const char *reason,
+			  const char *outlook);
+/* `device` is NULL for the node, and for a device that has gone. */
+void history_record_clear(const struct session *session, const struct function *device,
+			  const char *name);

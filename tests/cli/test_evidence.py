@@ -1,0 +1,85 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""What `evidence` gives a vendor."""
+import json
+
+import pytest
+
+from machines import shapes
+
+from .recorded_node import RecordedNode
+
+
+@pytest.fixture
+def node(railhead):
+    node = RecordedNode(railhead)
+    node.check()
+    return node
+
+
+def test_ticket_has_the_node_the_part_the_fault_and_its_past(node):
+    sound, rail = node.machine.rails
+    for width in (8, None, 8):
+        rail.train(width=width)
+        node.check()
+    node.reboot()
+    node.check()
+    rail.aer["correctable"] = 18204
+    rail.parent.aer["correctable"] = 7
+    text = node.evidence()
+    for words in ("serial 7XK2Q04", "CH-0815", "BIOS 2.4.4", node.machine.product,
+                  node.machine.kernel, f"rail 1 ({rail.rdma}, {rail.address}",
+                  f"part MCX75310AAS-NEAT, revision AB, serial {rail.vpd['SN']}",
+                  "firmware 28.39.1002", "GUID 0200:", "FAIL pcie.link", "First seen",
+                  "found 2 times", "1 boot since", "aer_correctable 18204",
+                  "bridge above, aer_correctable 7", "No longer found: pcie.link"):
+        assert words in text
+    assert sound.vpd["SN"] not in text
+
+
+def test_device_that_has_gone_is_found_by_each_of_its_names(railhead, node):
+    rail = node.machine.rails[1]
+    names = [rail.rdma, rail.netdev, rail.address[5:].upper(), rail.vpd["SN"].lower(), "rail 1"]
+    rail.unplug()
+    node.reboot()
+    node.check()
+    for arguments in [[]] + [[name] for name in names]:
+        ticket = json.loads(railhead.output("evidence", *node.options, *arguments, "--json"))
+        (device,) = ticket["devices"]
+        assert device["facts"]["serial"] == rail.vpd["SN"]
+        assert device["facts"]["firmware"] == "28.39.1002"
+        assert "missing from the PCI bus" in device["lines"]["fault"][0]
+    assert "mlx5_77" in railhead.refusal("evidence", *node.options, "mlx5_77")
+
+
+def test_dead_card_keeps_its_serial_number_and_nothing_is_written(node):
+    rail = node.machine.rails[0]
+    rail.dead = True
+    before = {path: path.stat().st_mtime_ns for path in node.state_dir.iterdir()}
+    text = node.evidence(rail.address)
+    assert rail.vpd["SN"] in text and "does not answer" in text
+    assert "driver mlx5_core (the last that was known)" in text
+    assert {path: path.stat().st_mtime_ns for path in node.state_dir.iterdir()} == before
+
+
+def test_name_that_has_passed_to_another_gpu_gives_both(railhead, node):
+    lost, heir = node.machine.gpus[1:3]
+    lost.unplug()
+    node.check()
+    ticket = json.loads(railhead.output("evidence", *node.options, "gpu1", "--json"))
+    assert [(device["facts"]["address"], "gone" in device["facts"])
+            for device in ticket["devices"]] == [(lost.address, True), (heir.address, False)]
+
+
+def test_replaced_card_is_found_only_by_its_serial_number(node):
+    rail = node.machine.rails[0]
+    old, rail.vpd["SN"] = rail.vpd["SN"], "MT9999NEW"
+    node.check()
+    assert "has been replaced" in node.evidence(old)
+    assert "has been replaced" not in node.evidence(rail.address)
+    assert "No GPU or card has a fault" in node.evidence()
+
+
+def test_report_is_enough(railhead, small):
+    rail = shapes.pcie_cards().rails[0]
+    text = railhead.text("evidence", railhead.check(small), None, rail.rdma)
+    assert rail.vpd["SN"] in text and "None is found now" in text
