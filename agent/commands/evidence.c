@@ -31,7 +31,7 @@ static int run_evidence(const struct options *options, struct error *err)
 		r = session_observe(&session, err);
 	if (r < 0)
 		return r;
-	session_ask_fabric(&session);
+	session_read_slow_facts(&session);
 	load_history(options, &history);
 	result = session_result(&session);
 	r = ticket_build(&result, &history, options->operand, &ticket, err);
@@ -53,5 +53,5 @@ const struct command evidence_command = {
 	.operand = "[DEVICE]",
 	.most_operands = 1,
 	.options = SURVEY_OPTIONS | SOURCE_OPTIONS | OPTION(JSON),
-	.wants = WANT_HEALTH | WANT_PARTS | WANT_EVERY_PORT | WANT_FABRIC | WANT_NEIGHBOURS,
+	.wants = WANT_HEALTH | WANT_EVERY_PORT | WANT_SLOW | WANT_NEIGHBOURS,
 };

@@ -12,7 +12,7 @@ static const struct export_kind {
 } kinds[] = {
 	{
 		.name = "inventory",
-		.wants = WANT_PARTS | WANT_EVERY_PORT,
+		.wants = WANT_PARTS | WANT_CABLES | WANT_EVERY_PORT,
 		.build = inventory_build,
 		.write = inventory_write,
 	},
@@ -60,7 +60,7 @@ static int observe(struct session *session, const struct export_kind *kind, stru
 
 	session->wants |= kind->wants;
 	r = session_observe(session, err);
-	if (r == 0 && session->wants & WANT_FABRIC)
+	if (r == 0 && session->wants & WANT_SLOW)
 		session_read_slow_facts(session);
 	return r;
 }

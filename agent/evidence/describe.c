@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* What the node or a part is, how it is connected, and what it has counted. */
-#include <inttypes.h>
+/* What the node or a part is, and how it is connected. */
 #include <stdarg.h>
 
 #include "agent/evidence/section.h"
 #include "agent/report/parts.h"
 #include "agent/terminal/terminal.h"
 #include "policy/findings/counters.h"
+#include "policy/findings/optics.h"
 #include "policy/roles/ports.h"
-#include "probes/facts/block.h"
 #include "probes/facts/link.h"
 
 struct mention {
@@ -107,6 +106,35 @@ static void add_last_known(const struct section *section, const char *title, con
 	section_add(section, title, "%s%s", text.s, is_old ? " (the last that was known)" : "");
 }
 
+static void add_light(const struct section *section, const char *verb,
+		      const struct number_list *powers)
+{
+	struct str lanes = { "" };
+
+	for_each_entry(power, powers->value, powers->count)
+		str_join(&lanes, ", ", "%.1f", power_in_dbm(*power));
+	if (lanes.s[0])
+		section_add(section, "cable", "%s %s dBm", verb, lanes.s);
+}
+
+static void add_age(const struct section *section, const char *title, struct number age)
+{
+	if (known(age) && json_object_get(section->lines, title))
+		section_add(section, title, "as read %s ago", span_text(age.value).s);
+}
+
+static void add_module_readings(const struct section *section, const struct nic *nic)
+{
+	if (absent(nic->module_kind))
+		section_add(section, "cable", "The card sees no module now.");
+	add_light(section, "its lanes receive", &nic->module_rx_power);
+	add_light(section, "its lanes send", &nic->module_tx_power);
+	if (known(nic->module_temperature))
+		section_add(section, "cable", "it runs at %.1f C",
+			    (double)nic->module_temperature.value / 1000);
+	add_age(section, "cable", nic->module_age);
+}
+
 void section_describe_part(const struct section *section)
 {
 	static const struct mention software[] = { { "firmware ", "firmware" },
@@ -138,55 +166,9 @@ void section_describe_part(const struct section *section)
 	if (port)
 		add_port(section, port);
 	add_last_known(section, "cable", now, cable);
+	if (port)
+		add_module_readings(section, &function->nic);
 	add_last_known(section, "switch", now, peer);
-}
-
-static struct str counter_text(const struct counter *counter)
-{
-	struct str rises = { "" };
-
-	if (counter->seconds)
-		str_join(&rises, ", ", "+%" PRId64 " in %s", counter->rise,
-			 span_text(counter->seconds).s);
-	if (!rises.s[0])
-		return str_format("%" PRId64, counter->value);
-	return str_format("%" PRId64 " (%s)", counter->value, rises.s);
-}
-
-static void add_counters(const struct section *section, const char *whose,
-			 const struct block *const *blocks, const void *owner)
-{
-	char zeros[1024] = "", unread[1024] = "";
-
-	for_each_fact(row, blocks) {
-		const struct counter *counter = (const struct counter *)fact_at(owner, row);
-
-		if (row->type != TYPE_counter)
-			continue;
-		if (unreadable(*counter))
-			text_append(unread, sizeof(unread), "%s%s", *unread ? ", " : "", row->name);
-		else if (known(*counter) && !counter->value)
-			text_append(zeros, sizeof(zeros), "%s%s", *zeros ? ", " : "", row->name);
-		else if (known(*counter))
-			section_add(section, "counters", "%s%s %s", whose, row->name,
-				    counter_text(counter).s);
-	}
-	if (*zeros)
-		section_add(section, "counters", "%szero: %s", whose, zeros);
-	if (*unread)
-		section_add(section, "counters", "%sunreadable: %s", whose, unread);
-}
-
-void section_add_errors(const struct section *section)
-{
-	const struct function *function = section->function;
-
-	if (!function)
-		return;
-	add_counters(section, "", function_blocks, function);
-	add_counters(section, "", nic_blocks, &function->nic);
-	/* What the device sends damaged is counted at the other end of its link. */
-	if (function_parent(function))
-		add_counters(section, "of the bridge above, ", function_blocks,
-			     function_parent(function));
+	if (port)
+		add_age(section, "switch", function->nic.neighbour_age);
 }

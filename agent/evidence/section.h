@@ -18,9 +18,11 @@ struct section {
 void section_add(const struct section *section, const char *title, const char *format, ...)
 	PRINTF_LIKE(3);
 
-/* describe.c: what it is, how it is connected, and what it has counted. */
+/* describe.c: what it is, and how it is connected. */
 void section_describe_node(const struct section *section, const json_t *host);
 void section_describe_part(const struct section *section);
+
+/* errors.c */
 void section_add_errors(const struct section *section);
 
 /* faults.c */

@@ -24,10 +24,11 @@ static bool runs_check(const struct session *session, enum check_id id)
 static unsigned int slow_wants(const struct session *session)
 {
 	unsigned int wants = session->wants & WANT_NEIGHBOURS;
+	bool may_send = session->wants & WANT_FABRIC;
 
-	if (session->policy->sharp && runs_check(session, CHECK_ib_sharp))
+	if (may_send && session->policy->sharp && runs_check(session, CHECK_ib_sharp))
 		wants |= WANT_FABRIC | WANT_SHARP;
-	if (runs_check(session, CHECK_ib_sm))
+	if (may_send && runs_check(session, CHECK_ib_sm))
 		wants |= WANT_FABRIC;
 	if (runs_check(session, CHECK_port_module))
 		wants |= session->wants & WANT_CABLES;
@@ -113,7 +114,8 @@ void session_read_slow_facts(struct session *session)
 		reuse_most_modules(session);
 	survey_begin(&survey, &session->machine, session->node, wants);
 	for_each_nic(port, session->layout)
-		if (port_is_within(session->layout, port, SCOPE_TYPED))
+		if (session->wants & WANT_EVERY_PORT ||
+		    port_is_within(session->layout, port, SCOPE_TYPED))
 			survey_take_interest(&survey, port->function->address,
 					     session_interest_in(session, port));
 	survey_slow_facts(&survey, limit_ms);

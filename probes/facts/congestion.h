@@ -15,8 +15,8 @@
 	X(counter, lossy_sent_mib, .runs_on = true) \
 	X(counter, lossy_received_mib, .runs_on = true) \
 	X(counter, lossless_discards) \
-	X(counter, paused_us)		/* by the switch */ \
-	X(counter, pausing_us)		/* the switch, as this host could not keep up */ \
+	X(counter, paused_us, .runs_on = true) /* by the switch */ \
+	X(counter, pausing_us, .runs_on = true) /* the switch, as this host could not keep up */ \
 	X(counter, pause_storm_warnings) \
 	X(counter, pause_storm_errors, .keeps_a_day = true) \
 	X(counter, pcie_stalls)		/* seconds in which the bus held the card up */
@@ -30,6 +30,6 @@
 	X(counter, out_of_sequence)	/* gaps in what it received */ \
 	X(counter, packet_seq_err)	/* gaps in what it sent */ \
 	X(counter, local_ack_timeout_err) \
-	X(counter, np_cnp_sent) \
-	X(counter, rp_cnp_handled)
+	X(counter, np_cnp_sent, .runs_on = true) \
+	X(counter, rp_cnp_handled, .runs_on = true)
 /* clang-format on */

@@ -24,7 +24,7 @@ extern const char *const module_kind_names[];
 	X(counter, link_losses, .keeps_a_day = true)	/* of its physical link */ \
 	X(counter, wire_crc_errors, .keeps_a_day = true) \
 	X(counter, wire_symbol_errors, .keeps_a_day = true) \
-	X(counter, corrected_bits)			/* by FEC; both only while it has a link */ \
+	X(counter, corrected_bits, .runs_on = true) /* by FEC; both only while it has a link */ \
 	X(counter, uncorrected_bits, .keeps_a_day = true)
 
 /* From sysfs, which every driver fills, though mlx5 does so late. */

@@ -48,3 +48,13 @@ class RecordedNode:
 
     def evidence(self, *arguments):
         return " ".join(self.railhead.output("evidence", *self.options, *arguments).split())
+
+
+def cabled(report, rail, serial="MT2329FT05511", **facts):
+    """Adds what only a running machine tells."""
+    report.nic(rail.address).update({
+        "module_kind": "optical", "module_vendor": "NVIDIA", "module_part": "MMA4Z00-NS400",
+        "module_serial": serial, "module_temperature": 51250, "module_rx_power": [7586, 10000],
+        "switch_id": "b0:cf:0e:00:00:01", "switch_name": "su1-leaf1", "switch_port": "swp5",
+        **facts})
+    return report

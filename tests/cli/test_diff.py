@@ -6,7 +6,7 @@ import pytest
 
 from machines import UNREADABLE, shapes
 
-from .recorded_node import RecordedNode, labelled
+from .recorded_node import RecordedNode, cabled, labelled
 
 
 def saved(railhead, source, policy=None):
@@ -123,3 +123,12 @@ def test_bad_operand_is_named(railhead, before):
     assert "nowhere" in railhead.refusal("diff", before, "nowhere")
     cut = railhead.file(before.read_bytes()[:900])
     assert cut.name in railhead.refusal("diff", cut, before)
+
+
+def test_cable_is_compared_by_what_it_is_and_not_by_its_readings(railhead, small):
+    rail = shapes.pcie_cards().rails[0]
+    old = cabled(railhead.check(small), rail, module_age=3)
+    new = cabled(railhead.check(small), rail, "MT2", module_age=50, module_temperature=53000,
+                 module_rx_power=[7000, 9000])
+    assert changes(railhead, *(railhead.file(json.dumps(each.json)) for each in (old, new))) == {
+        (rail.address, "module_serial"): ("MT2329FT05511", "MT2")}

@@ -6,7 +6,7 @@ import pytest
 
 from machines import shapes
 
-from .recorded_node import RecordedNode
+from .recorded_node import RecordedNode, cabled
 
 
 @pytest.fixture
@@ -83,3 +83,19 @@ def test_report_is_enough(railhead, small):
     rail = shapes.pcie_cards().rails[0]
     text = railhead.text("evidence", railhead.check(small), None, rail.rdma)
     assert rail.vpd["SN"] in text and "None is found now" in text
+
+
+def test_cable_and_switch_are_told_and_outlast_their_link(railhead, small):
+    rail, state = shapes.pcie_cards().rails[0], ["--state-dir", railhead.path("state")]
+    rises = {"value": 96, "rise": 1, "seconds": 600,
+             "hour": {"rise": 5, "seconds": 3600, "spells": 3},
+             "day": {"rise": 90, "seconds": 86400, "spells": 20}}
+    report = cabled(railhead.check(small), rail, neighbour_age=300, link_downed=rises)
+    railhead.check(report, None, *state)
+    text = " ".join(railhead.text("evidence", report, None, *state, rail.rdma).split())
+    for words in ("NVIDIA, part MMA4Z00-NS400, serial MT2329FT05511 its", "receive -1.2, 0.0 dBm",
+                  "51.2 C", "su1-leaf1, port swp5", "as read 5 min ago",
+                  "link_downed 96 (+1 in 10 min, +5 in 60 min, +90 in 24 h)"):
+        assert words in text
+    text = " ".join(railhead.text("evidence", small, None, *state, "MT2329FT05511").split())
+    assert "port swp5, ID b0:cf:0e:00:00:01 (the last that was known)" in text

@@ -9,7 +9,7 @@ import pytest
 from machines import shapes, tools
 from machines.model import bond
 
-from .recorded_node import labelled
+from .recorded_node import cabled, labelled
 from .slurm_node import SlurmNode
 
 
@@ -84,3 +84,11 @@ def test_prolog_reads_none_of_these(railhead):
         node.run(command, arguments=["--verbose"])
         assert ("hardware_address" in node.result.err, "chassis" in node.result.err) == (
             reads, reads)
+
+
+def test_cable_module_has_a_row_behind_its_card(railhead, small):
+    rail = shapes.pcie_cards().rails[0]
+    lines = railhead.text("export", cabled(railhead.check(small), rail), None, "inventory")
+    assert [(row["kind"], row["part"], row["serial"]) for row in csv.DictReader(io.StringIO(lines))
+            if row["address"] == rail.address] == [
+        ("nic", "", rail.vpd["SN"]), ("cable", "MMA4Z00-NS400", "MT2329FT05511")]

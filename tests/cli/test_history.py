@@ -5,9 +5,9 @@ import shutil
 
 import pytest
 
-from machines import UNREADABLE
+from machines import UNREADABLE, shapes
 
-from .recorded_node import DMI, RecordedNode
+from .recorded_node import DMI, RecordedNode, cabled
 from .slurm_node import SlurmNode
 
 
@@ -172,3 +172,14 @@ def test_drain_follows_its_verdict_and_says_what_ends_it(railhead):
         "start", "not-ready", "drain", "clear", "ready", "undrain"]
     assert "pcie.link" in events["events"][2]["text"]
     assert "will undrain once" in events["events"][2]["text"]
+
+
+def test_new_cable_and_other_switch_port_are_one_event(railhead, small):
+    rail, state = shapes.pcie_cards().rails[0], ["--state-dir", railhead.path("state")]
+    railhead.check(cabled(railhead.check(small), rail), None, *state)
+    railhead.check(small, None, *state)
+    railhead.check(cabled(railhead.check(small), rail, "MT2", switch_port="swp6"), None, *state)
+    events = json.loads(railhead.output("history", *state, "--json"))["events"]
+    assert [[tuple(change.values()) for change in event["changes"]]
+            for event in events if event["kind"] == "change"] == [
+        [("module_serial", "MT2329FT05511", "MT2"), ("switch_port", "swp5", "swp6")]]

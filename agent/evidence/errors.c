@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* What a part has counted, and what its driver has said of it. */
+#include <inttypes.h>
+
+#include "agent/evidence/section.h"
+#include "policy/findings/counters.h"
+#include "probes/facts/block.h"
+
+static void add_rise(struct str *rises, int64_t rise, int64_t seconds, int64_t *longest)
+{
+	if (seconds <= *longest)
+		return;
+	str_join(rises, ", ", "+%" PRId64 " in %s", rise, span_text(seconds).s);
+	*longest = seconds;
+}
+
+static struct str counter_text(const struct counter *counter)
+{
+	struct str rises = { "" };
+	int64_t longest = 0;
+
+	add_rise(&rises, counter->rise, counter->seconds, &longest);
+	add_rise(&rises, counter->hour.rise, counter->hour.seconds, &longest);
+	add_rise(&rises, counter->day.rise, counter->day.seconds, &longest);
+	if (!rises.s[0])
+		return str_format("%" PRId64, counter->value);
+	return str_format("%" PRId64 " (%s)", counter->value, rises.s);
+}
+
+static void add_counters(const struct section *section, const char *whose,
+			 const struct block *const *blocks, const void *owner)
+{
+	char zeros[1024] = "", unread[1024] = "";
+
+	for_each_fact(row, blocks) {
+		const struct counter *counter = (const struct counter *)fact_at(owner, row);
+
+		if (row->type != TYPE_counter)
+			continue;
+		if (unreadable(*counter))
+			text_append(unread, sizeof(unread), "%s%s", *unread ? ", " : "", row->name);
+		else if (known(*counter) && !counter->value)
+			text_append(zeros, sizeof(zeros), "%s%s", *zeros ? ", " : "", row->name);
+		else if (known(*counter))
+			section_add(section, "counters", "%s%s %s", whose, row->name,
+				    counter_text(counter).s);
+	}
+	if (*zeros)
+		section_add(section, "counters", "%szero: %s", whose, zeros);
+	if (*unread)
+		section_add(section, "counters", "%sunreadable: %s", whose, unread);
+}
+
+void section_add_errors(const struct section *section)
+{
+	const struct function *function = section->function;
+
+	if (!function)
+		return;
+	add_counters(section, "", function_blocks, function);
+	add_counters(section, "", nic_blocks, &function->nic);
+	/* What the device sends damaged is counted at the other end of its link. */
+	if (function_parent(function))
+		add_counters(section, "of the bridge above, ", function_blocks,
+			     function_parent(function));
+}
