@@ -195,7 +195,7 @@ const struct command apply_command = {
 	.run = run_apply,
 	.options = SURVEY_OPTIONS | REPORT_OPTIONS | CHANGING_OPTIONS | OPTION(STRICT) |
 		   OPTION(BOOT) | OPTION(EARLY),
-	.wants = WANT_HEALTH | WANT_USERS | WANT_FABRIC | WANT_CABLES | WANT_PROGRAMS,
+	.wants = WANT_HEALTH | WANT_USERS | WANT_FABRIC | WANT_CABLES | WANT_PROGRAMS | WANT_PARTS,
 	.keeps_state = true,
 	.publishes = true,
 	.changes_machine = true,

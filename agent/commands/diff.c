@@ -68,5 +68,5 @@ const struct command diff_command = {
 	.operand = "OLD NEW",
 	.most_operands = 2,
 	.options = OPTION(ALL) | OPTION(POLICY) | OPTION(TIMEOUT) | OPTION(JSON),
-	.wants = WANT_HEALTH | WANT_PARTS,
+	.wants = WANT_VERDICT | WANT_PARTS,
 };

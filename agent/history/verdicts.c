@@ -28,12 +28,29 @@ static json_t *find(const json_t *faults, const json_t *fault)
 	return faults_find(faults, json_get_text(fault, "check"), json_get_text(fault, "subject"));
 }
 
-/* A prolog sends nothing, so it cannot know that the fabric has recovered. */
+/* Whether its check had no facts to go by, on its subject. */
+static bool went_unread(const struct findings *findings, enum check_id id, const char *subject)
+{
+	bool is_unread = false;
+
+	for_each_finding(finding, findings) {
+		if (finding->check->id != id ||
+		    !text_equal(subject_text(finding->subject).s, subject))
+			continue;
+		if (finding->status != STATUS_SKIP)
+			return false;
+		is_unread |= finding->why == WHY_NOT_IN_SOURCE || finding->why == WHY_NOT_ASKED;
+	}
+	return is_unread;
+}
+
+/* A run cannot know that what it did not read has recovered, and a prolog asks no fabric. */
 static bool could_not_be_seen(const struct session *session, const json_t *fault)
 {
 	for (enum check_id id = 0; id < FIRST_IMAGE_CHECK; id++)
 		if (text_equal(check_names[id], json_get_text(fault, "check")))
-			return checks[id]->asks_fabric && !(session->wants & WANT_FABRIC);
+			return (checks[id]->asks_fabric && !(session->wants & WANT_FABRIC)) ||
+			       went_unread(&session->findings, id, json_get_text(fault, "subject"));
 	return false;
 }
 

@@ -183,3 +183,14 @@ def test_new_cable_and_other_switch_port_are_one_event(railhead, small):
     assert [[tuple(change.values()) for change in event["changes"]]
             for event in events if event["kind"] == "change"] == [
         [("module_serial", "MT2329FT05511", "MT2"), ("switch_port", "swp5", "swp6")]]
+
+
+def test_fault_is_not_over_because_a_run_did_not_read_it(railhead, small):
+    rail, state = shapes.pcie_cards().rails[0], ["--state-dir", railhead.path("state")]
+    report, policy = railhead.check(small), 'rails = { firmware = "28.39.1002"; };'
+    report.nic(rail.address)["firmware"] = "28.30.1000"
+    railhead.check(report, policy, *state)
+    del report.nic(rail.address)["firmware"]
+    assert railhead.check(report, policy, *state).finding("nic.firmware", rail)["status"] == "skip"
+    events = json.loads(railhead.output("history", *state, "--json"))["events"]
+    assert events[1]["began"] and not any(event.get("ended") for event in events)
