@@ -4,7 +4,7 @@
 
 #include "agent/evidence/section.h"
 #include "policy/findings/counters.h"
-#include "probes/facts/block.h"
+#include "probes/facts/fact_json.h"
 
 static void add_rise(struct str *rises, int64_t rise, int64_t seconds, int64_t *longest)
 {
@@ -51,16 +51,44 @@ static void add_counters(const struct section *section, const char *whose,
 		section_add(section, "counters", "%sunreadable: %s", whose, unread);
 }
 
+/* What a GPU's maker asks about, by the names of a report. */
+static void add_gpu_health(const struct section *section, const json_t *facts)
+{
+	static const char *const names[] = {
+		"gpu_module",	 "uncorrected_errors", "remapped_rows",	  "remap_pending",
+		"remap_failed",	 "retirement_pending", "repair_pending",  "sram_exceeded",
+		"pages_retired", "pages_pending",      "pages_unretired", "nvlinks_up",
+		"nvlinks_down",
+	};
+	char text[1024] = "";
+
+	for_each_row(name, names) {
+		const json_t *value = json_object_get(facts, *name);
+		AUTO_FREE char *shown = NULL;
+
+		if (!value || json_is_null(value) || json_is_object(value))
+			continue;
+		shown = must(json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT));
+		text_append(text, sizeof(text), "%s%s %s", *text ? ", " : "", *name, shown);
+	}
+	section_add(section, "health", "%s", text);
+}
+
 void section_add_errors(const struct section *section)
 {
 	const struct function *function = section->function;
+	AUTO_JSON json_t *facts = NULL;
 
 	if (!function)
 		return;
+	facts = facts_to_json(must(json_object()), function_blocks, function);
+	add_gpu_health(section, facts);
 	add_counters(section, "", function_blocks, function);
 	add_counters(section, "", nic_blocks, &function->nic);
 	/* What the device sends damaged is counted at the other end of its link. */
 	if (function_parent(function))
 		add_counters(section, "of the bridge above, ", function_blocks,
 			     function_parent(function));
+	for_each_element(line, json_object_get(facts, "kernel_lines"))
+		section_add(section, "kernel", "%s", json_string_value(line));
 }
