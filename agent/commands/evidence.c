@@ -53,5 +53,5 @@ const struct command evidence_command = {
 	.operand = "[DEVICE]",
 	.most_operands = 1,
 	.options = SURVEY_OPTIONS | SOURCE_OPTIONS | OPTION(JSON),
-	.wants = WANT_VERDICT | WANT_EVERY_PORT | WANT_SLOW | WANT_NEIGHBOURS,
+	.wants = WANT_VERDICT | WANT_EVERY_PORT | WANT_SLOW | WANT_NEIGHBOURS | WANT_GPUS_AWAKE,
 };

@@ -12,7 +12,7 @@ static const struct export_kind {
 } kinds[] = {
 	{
 		.name = "inventory",
-		.wants = WANT_PARTS | WANT_CABLES | WANT_EVERY_PORT,
+		.wants = WANT_PARTS | WANT_CABLES | WANT_EVERY_PORT | WANT_GPUS_AWAKE,
 		.build = inventory_build,
 		.write = inventory_write,
 	},

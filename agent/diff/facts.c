@@ -50,7 +50,8 @@ static void compare_paces(struct differences *differences, const struct fact_row
 /* Measurements and logs never repeat themselves. Where one matters, a check says so. */
 static bool runs_on(const struct fact_row *row)
 {
-	return row->runs_on || row->type == TYPE_real || row->type == TYPE_events;
+	return row->runs_on || row->type == TYPE_real || row->type == TYPE_events ||
+	       row->type == TYPE_lines;
 }
 
 static void compare_fact(struct differences *differences, const struct fact_row *row,

@@ -52,7 +52,7 @@ static void add_counters(const struct section *section, const char *whose,
 }
 
 /* What a GPU's maker asks about, by the names of a report. */
-static void add_gpu_health(const struct section *section, const json_t *facts)
+static void add_gpu_health(const struct section *section)
 {
 	static const char *const names[] = {
 		"gpu_module",	 "uncorrected_errors", "remapped_rows",	  "remap_pending",
@@ -60,6 +60,8 @@ static void add_gpu_health(const struct section *section, const json_t *facts)
 		"pages_retired", "pages_pending",      "pages_unretired", "nvlinks_up",
 		"nvlinks_down",
 	};
+	AUTO_JSON json_t *facts =
+		facts_to_json(must(json_object()), function_blocks, section->function);
 	char text[1024] = "";
 
 	for_each_row(name, names) {
@@ -77,18 +79,16 @@ static void add_gpu_health(const struct section *section, const json_t *facts)
 void section_add_errors(const struct section *section)
 {
 	const struct function *function = section->function;
-	AUTO_JSON json_t *facts = NULL;
 
 	if (!function)
 		return;
-	facts = facts_to_json(must(json_object()), function_blocks, function);
-	add_gpu_health(section, facts);
+	add_gpu_health(section);
 	add_counters(section, "", function_blocks, function);
 	add_counters(section, "", nic_blocks, &function->nic);
 	/* What the device sends damaged is counted at the other end of its link. */
 	if (function_parent(function))
 		add_counters(section, "of the bridge above, ", function_blocks,
 			     function_parent(function));
-	for_each_element(line, json_object_get(facts, "kernel_lines"))
-		section_add(section, "kernel", "%s", json_string_value(line));
+	for_each_entry(line, function->kernel_lines.value, function->kernel_lines.count)
+		section_add(section, "kernel", "%s", line->s);
 }

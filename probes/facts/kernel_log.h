@@ -33,7 +33,7 @@ extern const char *const module_errors[];
 /* Of this boot. A GPU's codes are Xids, an NVSwitch's SXids, and a NIC's are listed above. */
 #define KERNEL_EVENT_FACTS(X) \
 	X(events, kernel_events) \
-	X(lines, kernel_lines, .runs_on = true) /* the latest of each notable kind of event */
+	X(lines, kernel_lines)		/* the latest of each notable kind of event */
 
 #define XID_HISTORY_FACTS(X) \
 	X(events, xid_history)		/* a GPU's serious Xids, each with its count of boots */

@@ -52,9 +52,8 @@ extern const char *const route_outcome_names[];
 
 #define SUBNET_FACTS(X) \
 	X(text, subnet, .is_label = true) /* IPv4 */ \
-	/* "10.0.3.7/24 fd00::7/64", without fe80:: ones. A */ \
+	/* "10.0.3.7/24 fd00::7/64", without fe80:: ones. A capture may not tell a length. */ \
 	X(sentence, addresses, .is_label = true) \
-					/* capture may not tell a length: "10.0.3.7" */ \
 	/* another interface that has its GID's address */ \
 	X(text, address_also_on, .is_label = true)
 

@@ -6,6 +6,7 @@ import pytest
 
 from machines import shapes
 
+from .kernel_log import xid
 from .recorded_node import RecordedNode, cabled
 
 
@@ -99,3 +100,19 @@ def test_cable_and_switch_are_told_and_outlast_their_link(railhead, small):
         assert words in text
     text = " ".join(railhead.text("evidence", small, None, *state, "MT2329FT05511").split())
     assert "port swp5, ID b0:cf:0e:00:00:01 (the last that was known)" in text
+
+
+def test_gpu_has_its_kernel_lines_and_its_numbers_outlast_it(railhead):
+    machine, state = shapes.pcie_cards(), ["--state-dir", railhead.path("state")]
+    gpu = machine.gpus[2]
+    machine.files["dev/kmsg"] = f"4,0,1,-;{xid(gpu, 79)}"
+    report = railhead.check(machine)
+    report.function(gpu).update(gpu_serial="1654922000001", vbios="96.00.74", remapped_rows=3)
+    railhead.check(report, None, *state)
+    (device,) = json.loads(railhead.text("evidence", report, None, *state, "--json"))["devices"]
+    assert "gpu.xid" in device["lines"]["fault"][0] and "Xid" in device["lines"]["kernel"][0]
+    assert device["lines"]["health"] == ["remapped_rows 3"]
+    assert ",1654922000001,96.00.74," in railhead.text("export", report, None, "inventory")
+    gpu.unplug()
+    text = railhead.text("evidence", machine, None, *state, "1654922000001")
+    assert "VBIOS 96.00.74" in text and "missing from the PCI bus" in text
