@@ -167,8 +167,8 @@ void section_describe_part(const struct section *section)
 		add_port(section, port);
 	add_last_known(section, "cable", now, cable);
 	if (port)
-		add_module_readings(section, &function->nic);
+		add_module_readings(section, &port->function->nic);
 	add_last_known(section, "switch", now, peer);
 	if (port)
-		add_age(section, "switch", function->nic.neighbour_age);
+		add_age(section, "switch", port->function->nic.neighbour_age);
 }
