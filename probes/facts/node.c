@@ -37,8 +37,30 @@ struct function *node_add(struct node *node, pci_address address, struct error *
 		return NULL;
 	}
 	function = &node->functions[node->count++];
-	*function = (struct function){ .address = address };
+	/* One that was never used is zero, and its pages cost nothing until they are touched. */
+	if (node->count <= node->most_used)
+		*function = (struct function){ 0 };
+	node->most_used = MAX(node->most_used, node->count);
+	function->address = address;
 	return function;
+}
+
+/* Most functions are bridges, and most of a function is its NIC, which a bridge leaves zero. */
+void function_copy(struct function *to, const struct function *from)
+{
+	bool was_device = known(to->kind) && to->kind.value != KIND_BRIDGE;
+
+	_Static_assert(offsetof(struct function, nic) + sizeof(to->nic) == sizeof(*to),
+		       "nic is last");
+	if (to == from)
+		return;
+	if (from->kind.value != KIND_BRIDGE) {
+		*to = *from;
+		return;
+	}
+	memcpy(to, from, offsetof(struct function, nic));
+	if (was_device)
+		to->nic = (struct nic){ 0 };
 }
 
 struct function *node_find(const struct node *node, pci_address address)
@@ -124,7 +146,7 @@ void node_prune(struct node *node)
 		keep[function - node->functions] = keep[function_top(function) - node->functions];
 	for (size_t i = 0; i < node->count; i++)
 		if (keep[i] && node->functions[i].kind.value != KIND_OTHER)
-			node->functions[kept++] = node->functions[i];
+			function_copy(&node->functions[kept++], &node->functions[i]);
 	node->count = kept;
 	link_parents(node);
 }

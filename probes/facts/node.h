@@ -62,6 +62,7 @@ struct node {
 	struct modules modules;
 	bool met_earlier_read; /* which still hangs; of this survey, and not stored */
 	size_t count;
+	size_t most_used;			  /* the highest that `count` has been */
 	struct function functions[MAX_FUNCTIONS]; /* in address order once the tree is built */
 };
 
@@ -73,6 +74,8 @@ void node_free(struct node *node);
 
 /* A new zeroed entry, or NULL with `err` set when the node is full. */
 struct function *node_add(struct node *node, pci_address address, struct error *err);
+
+void function_copy(struct function *to, const struct function *from);
 
 /* Sorts the functions, links each to its parent and checks the limits. */
 int node_build_tree(struct node *node, struct error *err);

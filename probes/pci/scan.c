@@ -155,7 +155,7 @@ static int scan_devices(const struct scan *scan)
 		function = node_add(scan->node, found.address, scan->err);
 		if (!function)
 			return -E2BIG;
-		*function = found;
+		function_copy(function, &found);
 	}
 	r = build_tree(scan);
 	if (r == 0)
