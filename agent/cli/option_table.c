@@ -38,6 +38,28 @@ static int parse_positive_seconds(const char *name, const char *text, void *plac
 			 text);
 }
 
+static int parse_age(const char *name, const char *text, void *place, struct error *err)
+{
+	static const struct {
+		const char *name;
+		int64_t seconds;
+	} units[] = { { "", 1 },     { "s", 1 },     { "m", 60 },
+		      { "h", 3600 }, { "d", 86400 }, { "w", 604800 } };
+	int64_t *ms = place;
+
+	for_each_row(unit, units) {
+		int64_t count = thousandths_of(text, unit->name);
+
+		if (count < 0 || count > 100 * LONGEST_MS / unit->seconds)
+			continue;
+		*ms = count * unit->seconds;
+		return 0;
+	}
+	return error_set(err, -EINVAL,
+			 "%s needs seconds, or a time such as 90m, 12h or 7d; not \"%s\"", name,
+			 text);
+}
+
 static int parse_bandwidth(const char *name, const char *text, void *place, struct error *err)
 {
 	int64_t rate = thousandths_of(text, ""), share = thousandths_of(text, "%") / 100;
@@ -104,16 +126,21 @@ static int parse_format(const char *name, const char *text, void *place, struct 
 	return 0;
 }
 
-static int parse_text(const char *name, const char *text, void *place, struct error *err)
+static int parse_list(const char *name, const char *text, void *place, struct error *err)
 {
 	const char **stored = place;
 
 	if (*stored)
 		return error_set(err, -EINVAL, "%s is given twice", name);
-	if (strlen(text) >= PATH_MAX - 64)
-		return error_set(err, -EINVAL, "the path after %s is too long", name);
 	*stored = text;
 	return 0;
+}
+
+static int parse_text(const char *name, const char *text, void *place, struct error *err)
+{
+	if (strlen(text) >= PATH_MAX - 64)
+		return error_set(err, -EINVAL, "the path after %s is too long", name);
+	return parse_list(name, text, place, err);
 }
 
 const struct option_row option_table[OPTION_COUNT] = {
@@ -239,6 +266,52 @@ const struct option_row option_table[OPTION_COUNT] = {
 		.help = "a self-contained page to write",
 		.parse = parse_text,
 		.place = PLACE(html),
+	},
+	[OPTION_PLAN] = {
+		.name = "--plan",
+		.argument = "FILE",
+		.help = "compare the cables with this CSV: host,rail,switch,port",
+		.parse = parse_text,
+		.place = PLACE(plan),
+	},
+	[OPTION_AS_BUILT] = {
+		.name = "--as-built",
+		.argument = "FILE",
+		.help = "write today's cabling as such a plan",
+		.parse = parse_text,
+		.place = PLACE(as_built),
+	},
+	[OPTION_EXPECT] = {
+		.name = "--expect",
+		.argument = "HOSTLIST",
+		.help = "fail if one of these, such as gpu[001-064], has no report",
+		.parse = parse_list,
+		.place = PLACE(expect),
+	},
+	[OPTION_HOSTS] = {
+		.name = "--hosts",
+		.argument = "HOSTLIST",
+		.help = "the same, and leave out all other hosts",
+		.parse = parse_list,
+		.place = PLACE(hosts),
+	},
+	[OPTION_REPORT_AGE] = {
+		.name = "--max-age",
+		.argument = "TIME",
+		.help = "older reports are not ready: seconds, or 90m, 12h, 7d",
+		.parse = parse_age,
+		.place = PLACE(report_age_ms),
+	},
+	[OPTION_REQUIRE_PEER] = {
+		.name = "--require-peer",
+		.help = "fail nodes whose cables have carried no test traffic",
+	},
+	[OPTION_PREVIEW] = {
+		.name = "--policy",
+		.argument = "FILE",
+		.help = "judge every report again under this policy",
+		.parse = parse_text,
+		.place = PLACE(policy),
 	},
 	[OPTION_POLICY] = {
 		.name = "--policy",

@@ -31,6 +31,7 @@ static int find_option(const struct command *command, const char *word, struct e
 {
 	struct str name = str_format("%.*s", (int)strcspn(word, "="), word);
 	struct spelling spelling = { .typed = name.s };
+	int refused = UNSET;
 	struct str hint;
 
 	if (text_equal(word, "-h"))
@@ -40,11 +41,14 @@ static int find_option(const struct command *command, const char *word, struct e
 
 		if (is_named && takes(command, id))
 			return id;
+		/* Two commands may each have a row of this name. */
 		if (is_named)
-			return refuse_option(command, id, err);
+			refused = id;
 		if (takes(command, id))
 			spelling_offer(&spelling, option_table[id].name);
 	}
+	if (refused != UNSET)
+		return refuse_option(command, refused, err);
 	hint = spelling_hint(&spelling);
 	if (!hint.s[0])
 		hint = str_format("; see `railhead %s --help`", command->name);

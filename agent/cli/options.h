@@ -31,6 +31,13 @@ enum option_id {
 	OPTION_MIN_BANDWIDTH,
 	OPTION_MAX_LATENCY,
 	OPTION_HTML,
+	OPTION_PLAN,
+	OPTION_AS_BUILT,
+	OPTION_EXPECT,
+	OPTION_HOSTS,
+	OPTION_REPORT_AGE,
+	OPTION_REQUIRE_PEER,
+	OPTION_PREVIEW,
 	OPTION_POLICY,
 	OPTION_ROOT,
 	OPTION_FROM,
@@ -73,10 +80,11 @@ struct options {
 	word_set given;
 	const char *policy, *root, *from, *report, *state_dir;
 	const char *kernel, *junit, *html, *peer;
+	const char *plan, *as_built, *expect, *hosts;
 	const char *operand; /* the first of them, or NULL */
 	char **operands;
 	size_t operand_count;
-	int64_t wait_ms, max_age_ms, duration_ms;
+	int64_t wait_ms, max_age_ms, report_age_ms, duration_ms;
 	int64_t timeout_ms; /* only the parser reads it */
 	struct limits limits;
 	int64_t port;

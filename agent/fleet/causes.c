@@ -31,32 +31,62 @@ static int compare_faults(const struct fault *a, const struct fault *b)
 	return order;
 }
 
-static void add_fault(struct summary *summary, enum status status, const char *check,
-		      const char *message, const char *advice)
+void member_add_fault(struct member *member, struct fault fault)
 {
-	struct member *member = summary->member;
-	struct fleet *fleet = summary->fleet;
-	struct fault fault = {
-		.status = status,
-		.check = check,
-		.shape = shape_of(fleet, *advice ? advice : message),
-		.count = 1,
-	};
-
 	for_each_entry(known_fault, member->faults, member->fault_count) {
-		if (known_fault->status == status && known_fault->check == check &&
-		    known_fault->shape == fault.shape) {
-			known_fault->count++;
+		if (compare_faults(known_fault, &fault) == 0) {
+			known_fault->count += fault.count;
 			return;
 		}
 	}
-	fault.message = fleet_keep(fleet, "%s", message);
-	fault.advice = fleet_keep(fleet, "%s", advice);
 	append(member->faults, member->fault_count, fault);
 }
 
-static void mark_rails(struct summary *summary, const char *subject_address, enum status status,
-		       const char *check)
+static struct fault fault_of(struct fleet *fleet, enum status status, const char *check,
+			     const char *message, const char *advice)
+{
+	return (struct fault){
+		.status = status,
+		.check = fleet_keep(fleet, "%.64s", check),
+		.shape = shape_of(fleet, *advice ? advice : message),
+		.message = fleet_keep(fleet, "%s", message),
+		.advice = fleet_keep(fleet, "%s", advice),
+		.count = 1,
+	};
+}
+
+static void mark_rail(struct rail *rail, const struct fault *fault)
+{
+	if (fault->status > rail->status) {
+		rail->status = fault->status;
+		rail->check = fault->check;
+	}
+}
+
+void fleet_add_fault(struct fleet *fleet, struct member *member, struct rail *rail,
+		     enum status status, const char *check, const char *message, const char *advice)
+{
+	struct fault fault = fault_of(fleet, status, check, message, advice);
+
+	member_add_fault(member, fault);
+	if (rail)
+		mark_rail(rail, &fault);
+	member->doubted = true;
+	if (status == STATUS_FAIL && member->verdict != VERDICT_NOT_READY) {
+		member->verdict = VERDICT_NOT_READY;
+		member->reason = fault.message;
+	}
+}
+
+/* A port that somebody has set down, or that waits for a subnet manager, has a live switch. */
+static bool has_no_link(const struct nic *nic)
+{
+	return nic->port_count && nic->ports[0].state.value == STATE_DOWN &&
+	       nic->ports[0].physical_state.value != PHYS_DISABLED && !is_false(nic->admin_up);
+}
+
+static void mark_rails(struct summary *summary, const char *subject_address,
+		       const struct fault *fault)
 {
 	const struct function *subject;
 	pci_address address;
@@ -67,10 +97,14 @@ static void mark_rails(struct summary *summary, const char *subject_address, enu
 	for_each_pairing(pairing, summary) {
 		struct rail *rail = &summary->member->rails[pairing->rail];
 
-		if (status > rail->status && (function_leads_to(subject, pairing->nic) ||
-					      function_leads_to(subject, pairing->gpu))) {
-			rail->status = status;
-			rail->check = check;
+		if (function_leads_to(subject, pairing->nic) ||
+		    function_leads_to(subject, pairing->gpu))
+			mark_rail(rail, fault);
+		if (subject == pairing->nic && has_no_link(&subject->nic) &&
+		    fault->status == STATUS_FAIL &&
+		    text_equal(fault->check, check_names[CHECK_port_state])) {
+			rail->down_shape = fault->shape;
+			rail->down_message = fault->message;
 		}
 	}
 }
@@ -78,26 +112,27 @@ static void mark_rails(struct summary *summary, const char *subject_address, enu
 void summary_add_faults(struct summary *summary)
 {
 	const json_t *findings = json_object_get(summary->report, "findings");
-	const struct member *member = summary->member;
+	struct member *member = summary->member;
 	int worst = STATUS_PASS;
 
 	for (size_t i = 0; i < json_array_size(findings); i++) {
 		const json_t *finding = json_array_get(findings, i);
 		int status = text_index(status_names, json_get_text(finding, "status"));
-		const char *check;
+		struct fault fault;
 
 		if (status < STATUS_WARN)
 			continue;
-		check = fleet_keep(summary->fleet, "%.64s", json_get_text(finding, "check"));
-		add_fault(summary, status, check, json_get_text(finding, "message"),
-			  json_get_text(finding, "advice"));
-		mark_rails(summary, json_get_text(finding, "subject"), status, check);
+		fault = fault_of(summary->fleet, status, json_get_text(finding, "check"),
+				 json_get_text(finding, "message"),
+				 json_get_text(finding, "advice"));
+		member_add_fault(member, fault);
+		mark_rails(summary, json_get_text(finding, "subject"), &fault);
 		worst = MAX(worst, status);
 	}
 	/* `railhead status` turns an expired report to not ready, and adds no finding. */
 	if (member->verdict > VERDICT_DEGRADED && worst <= STATUS_WARN)
-		add_fault(summary, STATUS_FAIL, fleet_keep(summary->fleet, "report"),
-			  member->reason, "");
+		member_add_fault(member, fault_of(summary->fleet, STATUS_FAIL, "report",
+						  member->reason, ""));
 }
 
 struct sighting {
@@ -141,7 +176,7 @@ static struct cause cause_of(const struct sighting *sightings, size_t count)
 	for_each_entry(sighting, sightings, count) {
 		hosts_add(&cause.hosts, sighting->member->host);
 		cause.findings += sighting->fault->count;
-		cause.verdict = MIN(cause.verdict, sighting->member->verdict);
+		cause.verdict = MIN(cause.verdict, member_verdict(sighting->member));
 	}
 	return cause;
 }

@@ -137,7 +137,7 @@ static void set_leaf(struct group *group, int rail, struct leaf *leaf)
 		append(leaf->groups, leaf->group_count, group);
 }
 
-static bool has_leaf(const struct group *group, const struct leaf *leaf)
+bool group_has_leaf(const struct group *group, const struct leaf *leaf)
 {
 	for (int rail = 0; rail < group->width; rail++)
 		if (group->leaves[rail] == leaf)
@@ -156,7 +156,7 @@ static int affinity(const struct wiring *wiring, const struct group *group)
 		if (wiring->leaves[rail])
 			score += wiring->leaves[rail] == group->leaves[rail]
 					 ? 3
-					 : 2 * has_leaf(group, wiring->leaves[rail]);
+					 : 2 * group_has_leaf(group, wiring->leaves[rail]);
 	return score;
 }
 

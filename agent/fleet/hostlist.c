@@ -9,6 +9,10 @@
 
 /* More would not fit in a number, and such a name is written whole. */
 #define MOST_DIGITS 18
+#define MOST_HOSTS 200000
+#define LONGEST_NAME 253
+#define SEPARATORS ", \t\n"
+#define DIGITS "0123456789"
 
 /* Slurm makes ranges only of a number that ends the name. */
 struct host_name {
@@ -112,4 +116,98 @@ char *hosts_text(const struct hosts *hosts)
 		fputs(end - start > 1 ? "]" : "", out);
 	}
 	return must(fclose(out) == 0 ? text : NULL);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+	return host_compare(*(const char *const *)a, *(const char *const *)b);
+}
+
+void hosts_sort(struct hosts *hosts)
+{
+	sort_array(hosts->names, hosts->count, compare_names);
+}
+
+/* "001-016" or "7", up to a comma or the closing bracket. Returns what follows, or NULL. */
+static const char *parse_range(const char *text, int64_t *ret_first, int64_t *ret_last)
+{
+	size_t digits = strspn(text, DIGITS);
+
+	*ret_first = *ret_last = strtoll(text, NULL, 10);
+	if (digits && digits <= MOST_DIGITS && text[digits] == '-') {
+		text += digits + 1;
+		digits = strspn(text, DIGITS);
+		*ret_last = strtoll(text, NULL, 10);
+	}
+	if (!digits || digits > MOST_DIGITS || *ret_last < *ret_first)
+		return NULL;
+	return text[digits] == ',' || text[digits] == ']' ? text + digits : NULL;
+}
+
+/* Adds every name that `start` and then the pattern make. */
+static int expand(const char *start, const char *pattern, struct hosts *hosts, struct error *err)
+{
+	size_t plain = strcspn(pattern, "[]");
+	const char *range = pattern + plain, *end = strchr(range, ']');
+	struct str head = str_format("%s%.*s", start, (int)plain, pattern);
+
+	if (strlen(head.s) > LONGEST_NAME)
+		return error_set(err, -EINVAL, "a name is longer than %d characters", LONGEST_NAME);
+	if (hosts->count == MOST_HOSTS)
+		return error_set(err, -E2BIG, "it has more than %d hosts", MOST_HOSTS);
+	if (!*range) {
+		text_clean(head.s);
+		append(hosts->names, hosts->count, must(strdup(head.s)));
+		return 0;
+	}
+	do {
+		int digits = (int)strspn(range + 1, DIGITS), r = 0;
+		int64_t first, last;
+
+		range = end && *range != ']' ? parse_range(range + 1, &first, &last) : NULL;
+		if (!range)
+			return error_set(err, -EINVAL,
+					 "\"%.60s\" is not a list such as gpu[001-016,020]",
+					 pattern);
+		for (int64_t number = first; r == 0 && number <= last; number++)
+			r = expand(str_format("%s%0*" PRId64, head.s, digits, number).s, end + 1,
+				   hosts, err);
+		if (r < 0)
+			return r;
+	} while (range != end);
+	return 0;
+}
+
+static size_t pattern_length(const char *list)
+{
+	bool in_brackets = false;
+	size_t length = 0;
+
+	for (; list[length] && (in_brackets || !strchr(SEPARATORS, list[length])); length++)
+		if (list[length] == '[' || list[length] == ']')
+			in_brackets = list[length] == '[';
+	return length;
+}
+
+int hosts_parse(const char *list, struct hosts *ret_hosts, struct error *err)
+{
+	for (list += strspn(list, SEPARATORS); *list; list += strspn(list, SEPARATORS)) {
+		AUTO_FREE char *pattern = must(strndup(list, pattern_length(list)));
+		int r = expand("", pattern, ret_hosts, err);
+
+		if (r < 0)
+			return r;
+		list += strlen(pattern);
+	}
+	if (!ret_hosts->count)
+		return error_set(err, -EINVAL, "it names no host");
+	hosts_sort(ret_hosts);
+	return 0;
+}
+
+void hosts_free_parsed(struct hosts *hosts)
+{
+	for_each_entry(name, hosts->names, hosts->count)
+		free((char *)*name);
+	hosts_free(hosts);
 }

@@ -61,6 +61,21 @@ void fleet_note_side(struct fleet *fleet, const char *label, const struct hosts 
 	*note = text_format("%s; %s on %s", start, label, list);
 }
 
+void fleet_add_unread(struct fleet *fleet, const char *path, const char *reason, bool duplicate)
+{
+	append(fleet->unread, fleet->unread_count,
+	       (struct unread){
+		       .path = fleet_keep_exact(fleet, path),
+		       .reason = fleet_keep(fleet, "%s", reason),
+		       .duplicate = duplicate,
+	       });
+}
+
+void fleet_ignore(struct fleet *fleet, const char *path)
+{
+	append(fleet->ignored, fleet->ignored_count, fleet_keep_exact(fleet, path));
+}
+
 int compare_member_kinds(const void *a, const void *b)
 {
 	return strcmp((*(struct member *const *)a)->kind, (*(struct member *const *)b)->kind);
@@ -122,6 +137,13 @@ void fleet_free(struct fleet *fleet)
 	}
 	for_each_entry(note, fleet->notes, fleet->note_count)
 		free(*note);
+	for_each_entry(cause, fleet->preview.causes, fleet->preview.cause_count)
+		hosts_free(&cause->hosts);
+	hosts_free(&fleet->preview.drained);
+	hosts_free(&fleet->missing);
+	free(fleet->preview.causes);
+	free(fleet->suspects);
+	free(fleet->ranking);
 	free(fleet->members);
 	free(fleet->unread);
 	free(fleet->ignored);

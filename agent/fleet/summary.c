@@ -82,6 +82,15 @@ static void read_switch(struct fleet *fleet, struct rail *rail, const json_t *ro
 	rail->switchless = absent(id) && nic_is_up(function);
 }
 
+static enum traffic traffic_of(const struct host *host, const struct nic *nic)
+{
+	if (!known(nic_bandwidth(nic)))
+		return TRAFFIC_NONE;
+	if (absent(host->traffic_peer) || is_true(host->traffic_with_self))
+		return TRAFFIC_LOOPBACK;
+	return known(host->traffic_peer) ? TRAFFIC_PEER : TRAFFIC_NONE;
+}
+
 static int rail_of(struct summary *summary, const json_t *row, const struct function *function)
 {
 	struct member *member = summary->member;
@@ -99,7 +108,12 @@ static int rail_of(struct summary *summary, const json_t *row, const struct func
 		       .number = UNSET,
 		       .rdma = keep_fact(fleet, &nic->rdma),
 		       .slot = slot ? fleet_keep_exact(fleet, slot) : NULL,
+		       .netdev = keep_fact(fleet, &nic->netdev),
+		       .serial = keep_fact(fleet, &function->serial),
+		       .subnet = keep_fact(fleet, &nic->subnet),
 		       .bandwidth = bandwidth,
+		       .traffic = traffic_of(&summary->node->host, nic),
+		       .strain = strain_of(summary->node, nic),
 	       });
 	read_switch(fleet, &member->rails[member->rail_count - 1], row, function);
 	return (int)member->rail_count - 1;
@@ -147,62 +161,77 @@ static const char *kind_of(const struct summary *summary)
 	return fleet_keep(summary->fleet, "%s", kind.s);
 }
 
-/* Times are compared as text, and a tool that rewrites JSON may have put one in its own zone. */
-static struct str time_in_utc(const char *text)
+/* A tool that rewrites JSON may have put the time in its own zone. */
+static int64_t instant_of(const char *text)
 {
-	struct str utc = str_format("%.32s", text);
 	struct tm parts = { 0 };
 	const char *rest = strptime(text, "%F", &parts);
-	time_t instant;
+	int64_t offset;
 
 	if (rest)
 		rest = strptime(rest + strspn(rest, "T "), "%T", &parts);
 	if (!rest || !strptime(rest + strspn(rest, ".0123456789"), "%z", &parts))
-		return utc;
+		return UNSET;
 	/* timegm() clears the offset. */
-	instant = -parts.tm_gmtoff;
-	instant += timegm(&parts);
-	strftime(utc.s, sizeof(utc.s), "%FT%TZ", gmtime_r(&instant, &parts));
-	return utc;
+	offset = parts.tm_gmtoff;
+	return MAX(timegm(&parts) - offset, 0);
 }
 
-static void read_header(struct summary *summary)
+static void read_time(struct summary *summary)
+{
+	const char *text = json_get_text(summary->report, "time");
+	struct str utc = str_format("%.32s", text);
+	time_t instant = instant_of(text);
+	struct tm parts;
+
+	if (instant != UNSET)
+		strftime(utc.s, sizeof(utc.s), "%FT%TZ", gmtime_r(&instant, &parts));
+	summary->member->instant = instant;
+	summary->member->time = fleet_keep(summary->fleet, "%s", utc.s);
+}
+
+static void read_header(struct summary *summary, const char *label)
 {
 	struct member *member = summary->member;
 	struct fleet *fleet = summary->fleet;
 	const json_t *report = summary->report;
+	struct number uptime = summary->node->host.uptime;
 
 	member->host = fleet_keep(fleet, "%.253s", json_get_text(report, "host"));
 	member->nameless = text_index(default_host_names, member->host) >= 0;
-	member->time = fleet_keep(fleet, "%s", time_in_utc(json_get_text(report, "time")).s);
+	if (member->nameless && label) {
+		member->host = fleet_keep(fleet, "%.253s", label);
+		member->nameless = false;
+	}
+	read_time(summary);
+	member->boot_id = fleet_keep(fleet, "%.64s", json_get_text(report, "boot_id"));
+	member->uptime = known(uptime) ? uptime.value : UNSET;
+	member->from_file = text_equal(json_get_text(report, "source"), "file");
 	member->platform = fleet_keep(fleet, "%.64s", json_get_text(report, "platform"));
 	member->reason = fleet_keep(fleet, "%s", json_get_text(report, "reason"));
 	member->verdict = text_index(verdict_names, json_get_text(report, "verdict"));
 	member->kind = kind_of(summary);
 }
 
-int fleet_add_report(struct fleet *fleet, const char *path, const char *text, struct node *node,
-		     struct error *err)
+int fleet_add_report(struct fleet *fleet, const char *path, const char *label, json_t *report,
+		     struct node *node, struct error *err)
 {
 	struct member member = { .path = fleet_keep_exact(fleet, path) };
 	struct summary summary = { .fleet = fleet, .member = &member, .node = node };
-	AUTO_JSON json_t *report = NULL;
-	int r;
+	int r = check_header(report, err);
 
-	if (!text[strspn(text, " \t\n")])
-		return error_set(err, -EBADMSG, "the file is empty");
-	r = json_parse(text, &report, err);
-	if (r == 0)
-		r = check_header(report, err);
 	if (r < 0)
 		return r;
 	summary.report = report;
 	memset(node, 0, offsetof(struct node, functions));
 	r = node_from_json(json_object_get(report, "facts"), node, err);
+	if (r == 0 && fleet->terms.policy_text)
+		r = summary_judge_again(&summary, err);
 	if (r == 0)
 		r = read_rails(&summary, err);
 	if (r == 0) {
-		read_header(&summary);
+		read_header(&summary, label);
+		summary_find_run(&summary);
 		summary_number_rails(&summary);
 		summary_add_faults(&summary);
 		summary_add_gpu_traits(&summary);

@@ -13,7 +13,7 @@ struct pairing {
 struct summary {
 	struct fleet *fleet;
 	struct member *member;
-	const json_t *report;
+	json_t *report;
 	const struct node *node;
 	struct pairing *pairings; /* in GPU order */
 	size_t pairing_count;
@@ -27,6 +27,11 @@ void summary_number_rails(struct summary *summary);
 void summary_add_traits(struct summary *summary);
 void summary_add_gpu_traits(struct summary *summary);
 void summary_add_faults(struct summary *summary);
+/* Puts the rails, findings and verdict of the previewed policy in the place of the report's. */
+int summary_judge_again(struct summary *summary, struct error *err);
+/* What made the report. */
+void summary_find_run(struct summary *summary);
+struct strain strain_of(const struct node *node, const struct nic *nic);
 
 bool nic_is_up(const struct function *nic);
 /* Leaves out a graphics card that only drives a screen. */

@@ -17,6 +17,7 @@ size_t run_length(const void *array, size_t count, size_t size,
 struct tally {
 	const void *leader; /* NULL where two share the lead */
 	size_t most, next_most, total;
+	bool doubted; /* the leader has not won, whatever its lead */
 };
 
 /* Votes are equal when they are the same pointer. Reorders them. */
@@ -30,5 +31,5 @@ static inline bool outnumbers(size_t many, size_t few)
 
 static inline const void *tally_winner(struct tally tally)
 {
-	return outnumbers(tally.most, tally.next_most) ? tally.leader : NULL;
+	return !tally.doubted && outnumbers(tally.most, tally.next_most) ? tally.leader : NULL;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Which facts are compared between nodes, and with which others. What was not read is left out. */
 #include <inttypes.h>
+#include <zlib.h>
 
 #include "agent/fleet/summary.h"
 #include "policy/findings/check.h"
@@ -237,6 +238,22 @@ static void add_pairing(struct paths *paths, const struct pairing *pairing)
 	add_acs(paths, gpu, common_bridge(gpu, dma), pairing->rail);
 }
 
+/* A node under a laxer policy passes for less. */
+static void add_policy(const struct source *source)
+{
+	const char *text = json_string_value(json_object_get(source->summary->report, "policy"));
+
+	if (!text || source->summary->fleet->terms.policy_text)
+		return;
+	if (*text)
+		add_text(source, "policy",
+			 str_format("a file with the checksum %08lx",
+				    crc32_z(0, (const Bytef *)text, strlen(text)))
+				 .s);
+	else
+		add_text(source, "policy", "the defaults");
+}
+
 void summary_add_traits(struct summary *summary)
 {
 	const struct host *host = &summary->node->host;
@@ -256,6 +273,7 @@ void summary_add_traits(struct summary *summary)
 	add_number(&whole, "gpus", number_of(gpus));
 	add_number(&whole, "rails", number_of((int64_t)member->rail_count));
 	add_compared(&whole, host_blocks, host);
+	add_policy(&whole);
 	/* DMA-BUF lets a node pass without it, but programs that need it then run slowly. */
 	if (is_true(modules->nvidia) && !member_has_fault(member, "gdr.path"))
 		add_flag(&whole, "peermem",

@@ -107,3 +107,46 @@ def crossed(fleet):
 
 def named(*cables):
     return {(host_name(node), rail) for node, rail in cables}
+
+
+def causes(fleet):
+    return {cause["check"]: cause["hostlist"] for cause in fleet["causes"]}
+
+
+def standings(fleet):
+    return [node["standing"] for node in fleet["nodes"]]
+
+
+def with_fault(report, check, rail=None, status="fail"):
+    subject = "node" if rail is None else report["rails"][rail]["nic"]
+    report["findings"].append({"check": check, "status": status, "subject": subject,
+                               "message": f"{subject} is bad", "advice": "Check the cable."})
+    report.update(verdict="not-ready" if status == "fail" else "degraded", reason=f"{check}: bad")
+    return report
+
+
+def without_link(report, rail):
+    nic = nics(report)[rail]
+    nic["ports"][0]["state"] = 1
+    for fact in ("switch_id", "switch_name", "switch_port"):
+        nic.pop(fact, None)
+    return with_fault(report, "port.state", rail)
+
+
+def accepted(report, peer="elsewhere", mbps=390000):
+    """As `accept` writes it; with no peer, in loopback."""
+    report["facts"]["host"].update(acceptance=True, traffic_peer=peer)
+    for nic in nics(report):
+        nic.update(traffic_sent=mbps, link_type="ethernet")
+    return report
+
+
+def plan_rows(wiring):
+    """(host, rail, switch, port) of what wired() makes."""
+    return [(host_name(index), rail, f"leaf{leaf}", index + 1)
+            for index, leaves in enumerate(wiring) for rail, leaf in enumerate(leaves)]
+
+
+def plan_text(wiring):
+    return "host,rail,switch,port\n" + "".join(
+        ",".join(map(str, row)) + "\n" for row in plan_rows(wiring))

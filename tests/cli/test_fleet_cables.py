@@ -274,3 +274,32 @@ def test_the_switches_that_the_rows_of_rails_state_count(railhead, facts):
     fleet = fleet_of(railhead, reports)
     assert crossed(fleet) == named((1, 2), (3, 5))
     assert "is on leaf5 port 9," in fleet["miscabled"][0]["message"]
+
+
+@pytest.mark.parametrize("wrong", (10, 15))
+def test_a_mistake_on_most_nodes_moves_no_right_cable(railhead, wrong):
+    wiring = aligned([16])
+    for node in range(wrong):
+        rotate(wiring, (node, 2), (node, 3))
+    fleet = fleet_of(railhead, wired(wiring))
+    assert (fleet["verdict"], fleet["miscabled"]) == ("degraded", [])
+    assert f"{wrong} of its nodes are wired one way and {16 - wrong} otherwise" in \
+        notes(fleet, "Rail 2")[0]
+
+
+@pytest.mark.parametrize("wrong, is_sure", ((4, True), (5, False)))
+def test_where_names_tell_nothing_a_majority_needs_three_to_one(railhead, wrong, is_sure):
+    wiring = [[5, 2, 7, 0, 3, 6, 1, 4] for _ in range(16)]
+    for node in range(wrong):
+        rotate(wiring, (node, 2), (node, 3))
+    fleet = fleet_of(railhead, wired(wiring))
+    assert (len(fleet["miscabled"]), len(notes(fleet, "one way"))) == ((8, 0) if is_sure else (0, 2))
+
+
+@pytest.mark.parametrize("wiring", (
+    [[1, 0, 1, 0, 0, 1, 0, 1], [1, 0, 1, 0, 0, 1, 0, 1], [0, 0, 1, 0, 1, 0, 1, 0]],
+    [[2, 3, 0, 1, 2, 3, 1, 0], [2, 1, 3, 0, 2, 3, 1, 1], [2, 3, 2, 0, 0, 3, 1, 0]],
+    [[1, 0, 2, 3], [1, 0, 2, 3], [3, 0, 2, 1]],
+    [[1, 3, 3, 2], [1, 2, 1, 1], [1, 3, 1, 2]]))
+def test_three_random_nodes_that_agree_by_chance_raise_no_alarm(railhead, wiring):
+    assert fleet_of(railhead, wired(wiring))["verdict"] == "ready"

@@ -2,14 +2,15 @@
 """Host ranges, the text and the page."""
 import os
 import random
+import re
 import shutil
 import subprocess
 from html.parser import HTMLParser
 
 import pytest
 
-from .fleets import (aligned, bare_report, cable, clone, clones, fleet_of, nics, rotate, save,
-                     wired)
+from .fleets import (accepted, aligned, bare_report, cable, clone, clones, fleet_of, nics,
+                     plan_text, rotate, save, wired)
 
 HOSTILE = "<script>\"'&\x1b[2J\u009b%s"
 
@@ -65,7 +66,8 @@ def test_the_text_tells_each_thing_once(railhead, healthy, machine):
     folder = save(railhead, reports)
     (folder / "cut.json").write_text("{")
     text = railhead.run("fleet", folder).out
-    assert text.startswith("NOT READY  10 nodes: 6 ready, 4 not-ready; 2 crossed cables")
+    assert text.startswith(
+        "NOT READY  10 nodes: 5 ready, 1 miscabled, 4 not-ready; 2 crossed cables")
     for words in ("gdr.path: 4 nodes", "on gpu[007-010]", "firmware: 28.1.1", "on gpu[002-003]",
                   "CABLE    gpu001 rail 1 is on leaf2", "cut.json", "CLEAN    gpu[004-006]"):
         assert text.count(words) == 1
@@ -169,3 +171,20 @@ def test_many_values_of_one_fact_do_not_flood_the_text(railhead):
     text = railhead.run("fleet", save(railhead, reports)).out
     assert text.count("OUTLIER  kernel") == 8
     assert "OUTLIER  rails: 1, usually 2" in text and "OUTLIER  and 12 more" in text
+
+
+def test_nothing_is_green_beside_a_fault(railhead):
+    reports = [accepted(report, None if index == 5 else "peer") for index, report in
+               enumerate(wired(rotate(aligned([4, 4]), (1, 2), (2, 3))))]
+    nics(reports[6])[0]["traffic_sent"] = 300000
+    path = railhead.path("page")
+    railhead.run("fleet", save(railhead, reports), "--html", path, "--expect", "gpu[001-009]",
+                 "--plan", railhead.file(plan_text(aligned([4, 4]))))
+    text = path.read_text()
+    assert re.findall(r'(gpu\d+)</th><td><b class="mark (\w+)">([\w ]+)', text) == [
+        ("gpu001", "pass", "ready"), ("gpu002", "fail", "miscabled"),
+        ("gpu003", "fail", "miscabled"), ("gpu004", "pass", "ready"), ("gpu005", "pass", "ready"),
+        ("gpu006", "warn", "degraded"), ("gpu007", "skip", "ready"), ("gpu008", "pass", "ready")]
+    assert re.findall(r'href="#g\d" class="(\w+)"', text) == ["bad", "odd"]
+    assert '<li class="pass">' not in text and "gpu009" in text and "62 right, 2 wrong" in text
+    assert [row[0] for row in Page(path).rows if "loopback" in "".join(row[3:])] == ["gpu006"]

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The input is a report a line. */
+/* The input is the output of a run on many hosts, such as a report a line. */
 #include "agent/fleet/print/render.h"
+#include "agent/fleet/reports/wrappers.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -9,12 +10,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	AUTO(fleet_free) struct fleet fleet = { 0 };
 	struct error err;
 
-	for_each_line(line, text)
-		fleet_add_report(&fleet, str_format("%zu/node.json", fleet.member_count).s, line,
-				 blank_node(), &err);
-	if (!fleet.member_count)
+	if (size % 2)
+		fleet.terms = (struct terms){ .now = 1800000000,
+					      .max_age = 3600,
+					      .policy_text = "rails = { mtu = 9000; };",
+					      .policy_name = "policy" };
+	fleet_add_text(&fleet, "node.json", text, blank_node());
+	if (fleet_compare(&fleet, &err) < 0)
 		return 0;
-	fleet_compare(&fleet);
 	fleet_print_text(&fleet);
 	fleet_print_json(&fleet);
 	free(fleet_html(&fleet));

@@ -18,6 +18,35 @@ ip link set lo up
 mount -t tmpfs tmpfs /run
 mount -t tmpfs tmpfs /var/lib
 """
+# Starts ibsim on the file "net". `ask HOST ARGUMENTS...` then runs railhead on a simulated node.
+SIMULATOR = """
+export TREE=node
+simulator=$(echo /usr/lib/*/umad2sim/libumad2sim.so)
+sim() { SIM_HOST=$1 LD_PRELOAD=$simulator "${@:2}"; }
+ask() { PRELOAD="$PWD/simulated-cards.so $simulator" on "$@"; }
+
+mkfifo console
+ibsim -s net <console >ibsim.log 2>&1 &
+exec 3>console
+timeout 60 sh -c 'until grep -qs "sim>" ibsim.log; do sleep 0.1; done'
+
+start_opensm() {
+    SIM_HOST=sm OSM_CACHE_DIR=$PWD OSM_TMP_DIR=$PWD LD_PRELOAD=$simulator \
+        opensm -d2 -f $PWD/osm.log >/dev/null &
+    opensm=$!
+    timeout 60 sh -c 'until grep -qs "SUBNET UP" osm.log; do sleep 0.1; done'
+}
+"""
+
+
+def net_text(links):
+    """ibsim's description of a fabric, from (node, port, node, port)."""
+    nodes = {}
+    for a, a_port, b, b_port in links:
+        nodes.setdefault(a, []).append(f'[{a_port}] "{b}"[{b_port}]')
+        nodes.setdefault(b, []).append(f'[{b_port}] "{a}"[{a_port}]')
+    return "".join(f'{"Switch 32" if name.startswith(("leaf", "spine")) else "Hca 1"} "{name}"\n'
+                   + "\n".join(ports) + "\n\n" for name, ports in nodes.items())
 
 
 def needs(*programs):

@@ -15,7 +15,7 @@ from cli.report import Report, fail, warn
 from machines import shapes
 
 from harness import BINARY, HERE, run
-from rack import Rack, needs
+from rack import SIMULATOR, Rack, needs, net_text
 
 MACHINE = shapes.dgx_h100()
 RAILS = [MACHINE.rail_of(gpu) for gpu in MACHINE.gpus]
@@ -23,22 +23,9 @@ XDR_MACHINE = shapes.hgx_b300()
 XDR_PORT = 17
 HOSTS = [f"gpu{number:03}" for number in range(1, 17)]
 SWAPPED = [("gpu007", 2), ("gpu012", 5)]
-SCRIPT = """
-export TREE=node
-simulator=$(echo /usr/lib/*/umad2sim/libumad2sim.so)
-sim() { SIM_HOST=$1 LD_PRELOAD=$simulator "${@:2}"; }
-ask() { PRELOAD="$PWD/simulated-cards.so $simulator" on "$@"; }
-
-mkfifo console
-ibsim -s net <console >ibsim.log 2>&1 &
-exec 3>console
-timeout 60 sh -c 'until grep -qs "sim>" ibsim.log; do sleep 0.1; done'
+SCRIPT = SIMULATOR + """
 AS=before-sm ask gpu001 check
-
-SIM_HOST=sm OSM_CACHE_DIR=$PWD OSM_TMP_DIR=$PWD LD_PRELOAD=$simulator \
-    opensm -d2 -f $PWD/osm.log >/dev/null &
-opensm=$!
-timeout 60 sh -c 'until grep -qs "SUBNET UP" osm.log; do sleep 0.1; done'
+start_opensm
 sim gpu001-$FIRST sminfo >sminfo
 mkdir reports
 for host in $HOSTS; do ask $host check; cp $host.json reports; done
@@ -89,12 +76,7 @@ def net_file():
     links += [(f"xdr-{rail.rdma}", 1, f"leaf{leaf}", XDR_PORT)
               for leaf, rail in enumerate(XDR_MACHINE.rails)]
     links.append(("sm", 1, "spine0", 30))
-    nodes = {}
-    for a, a_port, b, b_port in links:
-        nodes.setdefault(a, []).append(f'[{a_port}] "{b}"[{b_port}]')
-        nodes.setdefault(b, []).append(f'[{b_port}] "{a}"[{a_port}]')
-    return "".join(f'{"Switch 32" if name.startswith(("leaf", "spine")) else "Hca 1"} "{name}"\n'
-                   + "\n".join(ports) + "\n\n" for name, ports in nodes.items())
+    return net_text(links)
 
 
 def with_smi_devices(machine):

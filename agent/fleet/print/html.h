@@ -13,5 +13,5 @@ void html(FILE *page, const char *markup, ...);
 void html_hosts(FILE *page, const struct hosts *hosts);
 /* A word and a sign as well as a colour, so that it survives a printer. */
 void html_status(FILE *page, enum status status, const char *text);
-void html_verdict(FILE *page, enum verdict verdict);
+void html_lists(FILE *page, const struct fleet *fleet);
 void html_grid(FILE *page, const struct fleet *fleet);

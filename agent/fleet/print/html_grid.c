@@ -20,22 +20,60 @@ static size_t count_marked(const struct table *table)
 	return count;
 }
 
+static bool has_failure(const struct table *table)
+{
+	for_each_entry(member, table->members, table->count)
+		if (member_standing(*member) > STANDING_DEGRADED)
+			return true;
+	return false;
+}
+
+static bool is_unseen(const struct rail *rail)
+{
+	return rail->planned && rail->planned->outcome == CABLE_UNSEEN;
+}
+
+static bool is_odd(const struct rail *rail)
+{
+	return rail->outlier || rail->divided || rail->status == STATUS_WARN || is_unseen(rail) ||
+	       rail->traffic == TRAFFIC_LOOPBACK;
+}
+
 static const char *cell_class(const struct rail *rail)
 {
 	if (rail->miscable || rail->status > STATUS_WARN)
 		return "bad";
-	return rail->outlier || rail->divided || rail->status == STATUS_WARN ? "odd" : "fine";
+	return is_odd(rail) ? "odd" : "fine";
 }
 
-static void write_cell(FILE *page, const struct rail *rail, const struct leaf *usual)
+/* Green is only for a node on which nothing was found. */
+static void write_standing(FILE *page, const struct member *member)
 {
-	bool marked = rail->miscable || rail->divided || rail->check || rail->outlier;
+	static const char *const titles[STANDING_COUNT] = { "ready", "degraded", "miscabled",
+							    "reboot required", "not ready" };
+	enum standing standing = member_standing(member);
+	enum status status = member_is_clean(member) ? STATUS_PASS : STATUS_SKIP;
+
+	if (standing != STANDING_READY)
+		status = standing == STANDING_DEGRADED ? STATUS_WARN : STATUS_FAIL;
+	html_status(page, status, titles[standing]);
+}
+
+static void write_cell(FILE *page, const struct fleet *fleet, const struct rail *rail,
+		       const struct leaf *usual)
+{
+	bool marked = rail->miscable || rail->check || is_odd(rail);
+	bool others_were_tested = 2 * fleet->traffic[TRAFFIC_NONE] <= fleet->member_count;
 
 	html(page, "<td class=\"%s\" title=\"%s\">", cell_class(rail), rail_device(rail).s);
 	if (rail->miscable)
 		html(page, "<b class=\"mark cable\">crossed</b>");
 	if (rail->divided)
 		html_status(page, STATUS_WARN, "divided");
+	if (is_unseen(rail))
+		html_status(page, STATUS_WARN, "not seen");
+	if (rail->traffic == TRAFFIC_LOOPBACK)
+		html_status(page, STATUS_WARN, "loopback");
 	if (rail->check)
 		html_status(page, rail->status, rail->check);
 	if (rail->outlier)
@@ -52,6 +90,8 @@ static void write_cell(FILE *page, const struct rail *rail, const struct leaf *u
 		html(page, "%s", rail->rdma);
 	if (rail->bandwidth != UNSET)
 		html(page, "<small>%z Gb/s</small>", (size_t)(rail->bandwidth + 500) / 1000);
+	else if (others_were_tested)
+		html(page, "<small>no traffic</small>");
 	html(page, "</td>");
 }
 
@@ -77,7 +117,7 @@ static void write_row(FILE *page, const struct fleet *fleet, const struct table 
 	html(page, "<tbody id=\"n%z\" class=\"%s\"><tr><th%s title=\"%s\">%s</th><td>",
 	     (size_t)(member - fleet->members), class, member->fault_count ? " rowspan=2" : "",
 	     member->kind, member->host);
-	html_verdict(page, member->verdict);
+	write_standing(page, member);
 	for_each_member_rail(rail, member)
 		in_cells += rail->outlier != NULL;
 	if (member->outlier_count > in_cells)
@@ -88,7 +128,7 @@ static void write_row(FILE *page, const struct fleet *fleet, const struct table 
 		const struct rail *rail = member_rail(member, number);
 
 		if (rail)
-			write_cell(page, rail, group_leaf(table->group, number));
+			write_cell(page, fleet, rail, group_leaf(table->group, number));
 		else if (number >= member->width)
 			html(page, "<td></td>");
 		else if (member_rail(member, UNSET))
@@ -146,11 +186,16 @@ static void write_index(FILE *page, const struct table *tables, size_t count)
 		size_t marked = count_marked(table);
 		size_t number = table->group ? table->group->number : 0;
 		struct str name = number ? str_format("Group %zu", number) : str_format("No group");
+		const char *class = marked ? "odd" : "fine";
 
+		if (has_failure(table))
+			class = "bad";
 		html(page, "<a href=\"#g%z\" class=\"%s\" title=\"%s to %s\">%s<small>", number,
-		     marked ? "odd" : "fine", table->members[0]->host,
-		     table->members[table->count - 1]->host, name.s);
-		if (marked)
+		     class, table->members[0]->host, table->members[table->count - 1]->host,
+		     name.s);
+		if (has_failure(table))
+			html(page, "&#10005; %z of %z</small></a>", marked, table->count);
+		else if (marked)
 			html(page, "&#9650; %z of %z</small></a>", marked, table->count);
 		else
 			html(page, "&#10003; all %z</small></a>", table->count);

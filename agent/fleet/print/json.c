@@ -16,7 +16,8 @@ static struct list open_list(const char *name)
 
 static void print_row(struct list *list, json_t *row)
 {
-	AUTO_FREE char *text = must(json_dumps(must(row), JSON_ENCODE_ANY));
+	AUTO_FREE char *text =
+		must(json_dumps(must(row), JSON_ENCODE_ANY | JSON_REAL_PRECISION(6)));
 
 	printf("%s\n  %s", list->rows ? "," : "", text);
 	list->rows++;
@@ -73,12 +74,14 @@ static json_t *member_row(const struct member *member)
 		json_t *row = with_switch(json_object(), rail);
 
 		json_put(row, "bandwidth_mbps", number_or_null(rail->bandwidth));
+		json_put(row, "traffic", json_text(traffic_names[rail->traffic]));
 		json_push(rails, row);
 	}
-	return json_pack("{sssssssssssssososo}", "host", member->host, "verdict",
-			 verdict_names[member->verdict], "platform", member->platform, "kind",
-			 member->kind, "reason", member->reason, "time", member->time, "path",
-			 json_text(member->path), "group",
+	return json_pack("{sssssssssssssssososo}", "host", member->host, "verdict",
+			 verdict_names[member->verdict], "standing",
+			 standing_names[member_standing(member)], "platform", member->platform,
+			 "kind", member->kind, "reason", member->reason, "time", member->time,
+			 "path", json_text(member->path), "group",
 			 number_or_null(member_is_aligned(member) ? member->group->number : UNSET),
 			 "rails", rails);
 }
@@ -107,9 +110,91 @@ static json_t *outlier_row(const struct outlier *outlier)
 
 static json_t *cable_name(const struct miscable *miscable)
 {
-	return miscable ? json_pack("{sssi}", "host", miscable->member->host, "rail",
-				    miscable->rail->number)
+	return miscable ? json_pack("{ssso}", "host", miscable->member->host, "rail",
+				    number_or_null(miscable->rail->number))
 			: json_null();
+}
+
+static json_t *planned_row(const struct planned_cable *cable)
+{
+	if (!cable)
+		return json_null();
+	return json_pack("{sIssso}", "line", (json_int_t)cable->line, "switch", cable->ends[1].node,
+			 "port", json_text(cable->port));
+}
+
+static json_t *unseen_row(const struct planned_cable *cable)
+{
+	return json_pack("{sssossssso}", "host", cable->member->host, "rail",
+			 number_or_null(cable->rail ? cable->rail->number : UNSET), "host_port",
+			 cable->ends[0].port, "reason", cable->reason, "planned",
+			 planned_row(cable));
+}
+
+static json_t *ranked_row(const struct ranked_rail *ranked)
+{
+	const struct strain *strain = &ranked->rail->strain;
+
+	return with_switch(json_pack("{sssfsfsfsb}", "host", ranked->member->host,
+				     "errors_per_second", strain->errors, "losses_per_second",
+				     strain->losses, "paused_share", strain->paused, "since_boot",
+				     strain->since_boot),
+			   ranked->rail);
+}
+
+static json_t *plan_row(const struct plan *plan)
+{
+	if (!plan)
+		return json_null();
+	return json_pack("{sIsIsIsIso}", "right", (json_int_t)plan->counts[CABLE_RIGHT], "wrong",
+			 (json_int_t)plan->counts[CABLE_WRONG], "not_seen",
+			 (json_int_t)plan->counts[CABLE_UNSEEN], "no_report",
+			 (json_int_t)plan->counts[CABLE_UNREPORTED], "unreported",
+			 with_hosts(json_object(), &plan->unreported));
+}
+
+static json_t *preview_row(const struct fleet *fleet)
+{
+	const struct preview *preview = &fleet->preview;
+	json_t *checks;
+
+	if (!fleet->terms.policy_text)
+		return json_null();
+	checks = json_array();
+	for_each_entry(cause, preview->causes, preview->cause_count)
+		json_push(checks,
+			  with_hosts(json_pack("{ss}", "check", cause->check), &cause->hosts));
+	return with_hosts(json_pack("{sIsIso}", "would_drain", (json_int_t)preview->nodes,
+				    "ready_today", (json_int_t)preview->newly, "checks", checks),
+			  &preview->drained);
+}
+
+static json_t *traffic_row(const struct fleet *fleet)
+{
+	json_t *row = json_object();
+
+	for (enum traffic traffic = 0; traffic < TRAFFIC_COUNT; traffic++)
+		json_put(row, traffic_names[traffic],
+			 json_integer((json_int_t)fleet->traffic[traffic]));
+	return row;
+}
+
+static void print_member(const char *name, json_t *value)
+{
+	AUTO_FREE char *text = must(json_dumps(must(value), JSON_ENCODE_ANY));
+
+	printf(",\n \"%s\": %s", name, text);
+	json_decref(value);
+}
+
+static void print_unseen(const struct plan *plan)
+{
+	struct list list = open_list("not_seen");
+
+	for (size_t i = 0; plan && i < plan->cable_count; i++)
+		if (plan->cables[i].outcome == CABLE_UNSEEN)
+			print_row(&list, unseen_row(&plan->cables[i]));
+	close_list(&list);
 }
 
 static json_t *miscable_row(const struct miscable *miscable)
@@ -118,6 +203,7 @@ static json_t *miscable_row(const struct miscable *miscable)
 
 	json_put(row, "usual", json_text(miscable->usual->id));
 	json_put(row, "usual_name", json_text(miscable->usual->name));
+	json_put(row, "planned", planned_row(miscable->rail->planned));
 	json_put(row, "swap_with",
 		 cable_name(miscable_is_swap(miscable) ? miscable->successor : NULL));
 	json_put(row, "takes_port_of", cable_name(miscable->successor));
@@ -147,9 +233,15 @@ void fleet_print_json(const struct fleet *fleet)
 	printf("{\n \"schema\": %d,\n \"version\": \"%s\",\n \"verdict\": \"%s\",\n \"reason\": "
 	       "\"%s\"",
 	       FLEET_SCHEMA, VERSION, verdict_names[fleet_verdict(fleet)], fleet_headline(fleet).s);
+	print_member("preview", preview_row(fleet));
+	print_member("plan", plan_row(fleet->terms.plan));
+	print_member("traffic", traffic_row(fleet));
+	print_list("missing", name, fleet->missing.names, fleet->missing.count, json_text(*name));
 	print_list("causes", cause, fleet->causes, fleet->cause_count, cause_row(cause));
 	print_list("miscabled", miscable, fleet->miscables, fleet->miscable_count,
 		   miscable_row(miscable));
+	print_unseen(fleet->terms.plan);
+	print_list("ranking", ranked, fleet->ranking, fleet->ranked_count, ranked_row(ranked));
 	print_list("outliers", outlier, fleet->outliers, fleet->outlier_count,
 		   outlier_row(outlier));
 	print_list("notes", note, fleet->notes, fleet->note_count, json_text(*note));

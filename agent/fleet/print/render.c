@@ -1,13 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "agent/fleet/print/render.h"
 
-size_t fleet_count_verdict(const struct fleet *fleet, enum verdict verdict)
+const char *const standing_names[STANDING_COUNT] = { "ready", "degraded", "miscabled",
+						     "reboot-required", "not-ready" };
+const char *const traffic_names[TRAFFIC_COUNT] = { "none", "loopback", "peer" };
+
+enum standing member_standing(const struct member *member)
+{
+	if (member->verdict == VERDICT_NOT_READY)
+		return STANDING_NOT_READY;
+	if (member->verdict == VERDICT_REBOOT_REQUIRED)
+		return STANDING_REBOOT_REQUIRED;
+	if (member->miscable_count)
+		return STANDING_MISCABLED;
+	return member_verdict(member) == VERDICT_READY ? STANDING_READY : STANDING_DEGRADED;
+}
+
+size_t fleet_count_standing(const struct fleet *fleet, enum standing standing)
 {
 	size_t count = 0;
 
 	for_each_member(member, fleet)
-		count += member->verdict == verdict;
+		count += member_standing(member) == standing;
 	return count;
+}
+
+static size_t count_unchecked_cables(const struct plan *plan)
+{
+	return plan ? plan->counts[CABLE_UNSEEN] + plan->counts[CABLE_UNREPORTED] : 0;
 }
 
 size_t fleet_count_unreadable(const struct fleet *fleet)
@@ -24,11 +44,14 @@ enum verdict fleet_verdict(const struct fleet *fleet)
 	enum verdict worst = VERDICT_READY;
 
 	for_each_member(member, fleet)
-		worst = MAX(worst, member->verdict);
-	if (worst > VERDICT_DEGRADED || fleet->miscable_count || fleet_count_unreadable(fleet))
+		worst = MAX(worst, member_verdict(member));
+	if (worst > VERDICT_DEGRADED || fleet->miscable_count || fleet_count_unreadable(fleet) ||
+	    fleet->missing.count)
 		return VERDICT_NOT_READY;
-	return fleet->outlier_count || fleet->split_facts || fleet->divided_rails ? VERDICT_DEGRADED
-										  : worst;
+	if (fleet->outlier_count || fleet->split_facts || fleet->divided_rails ||
+	    count_unchecked_cables(fleet->terms.plan))
+		return VERDICT_DEGRADED;
+	return worst;
 }
 
 static void add_count(struct str *text, size_t count, const char *what)
@@ -41,13 +64,16 @@ struct str fleet_headline(const struct fleet *fleet)
 {
 	struct str verdicts = { "" }, text;
 
-	for (enum verdict verdict = VERDICT_READY; verdict <= VERDICT_NOT_READY; verdict++)
-		if (fleet_count_verdict(fleet, verdict))
-			str_join(&verdicts, ", ", "%zu %s", fleet_count_verdict(fleet, verdict),
-				 verdict_names[verdict]);
-	text = str_format("%zu node%s: %s", fleet->member_count, plural(fleet->member_count),
-			  verdicts.s);
+	for (enum standing standing = 0; standing < STANDING_COUNT; standing++)
+		if (fleet_count_standing(fleet, standing))
+			str_join(&verdicts, ", ", "%zu %s", fleet_count_standing(fleet, standing),
+				 standing_names[standing]);
+	text = str_format("%zu node%s", fleet->member_count, plural(fleet->member_count));
+	if (fleet->member_count)
+		str_join(&text, ": ", "%s", verdicts.s);
+	add_count(&text, fleet->missing.count, "missing node");
 	add_count(&text, fleet->miscable_count, "crossed cable");
+	add_count(&text, count_unchecked_cables(fleet->terms.plan), "unchecked cable");
 	add_count(&text, fleet->divided_rails, "divided rail");
 	add_count(&text, fleet->outlier_count, "outlier");
 	add_count(&text, fleet->split_facts, "split fact");

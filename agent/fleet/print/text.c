@@ -56,7 +56,10 @@ static void print_cause(const struct cause *cause)
 	terminal_print_fault(example->status, example->check, extent.s, "");
 	print_hosts(&cause->hosts);
 	console_print(COLOUR_NONE, INDENT, "");
-	console_wrap(INDENT, INDENT + 2, "%s: %s", cause->hosts.names[0], example->message);
+	if (example->is_shared)
+		console_wrap(INDENT, INDENT + 2, "%s", example->message);
+	else
+		console_wrap(INDENT, INDENT + 2, "%s: %s", cause->hosts.names[0], example->message);
 	if (*example->advice)
 		print_line(COLOUR_NONE, "      ->", example->advice);
 }
@@ -72,6 +75,72 @@ static void print_miscables(const struct fleet *fleet)
 		print_line(COLOUR_NONE, "      at", rail_device(miscable->rail).s);
 	}
 	print_more("CABLE", fleet->miscable_count, shown);
+}
+
+static void print_absent(enum colour colour, const char *label, const char *what,
+			 const struct hosts *hosts)
+{
+	if (!hosts->count)
+		return;
+	AUTO_FREE char *list = hosts_text(hosts);
+	AUTO_FREE char *text = text_format("%s: %s", what, list);
+
+	putchar('\n');
+	print_line(colour, label, text);
+}
+
+static void print_unseen(const struct fleet *fleet)
+{
+	AUTO(blind_spots_free) struct blind_spots spots = fleet_blind_spots(fleet);
+
+	for_each_entry(spot, spots.list, spots.count) {
+		const struct planned_cable *first = spot->first;
+
+		putchar('\n');
+		print_line(COLOUR_YELLOW, "NOT SEEN",
+			   str_format("%zu planned cable%s: %s", spot->count, plural(spot->count),
+				      spot->reason)
+				   .s);
+		print_hosts(&spot->hosts);
+		print_line(COLOUR_NONE, "",
+			   str_format("line %zu: %s %s, planned on %s", first->line,
+				      first->member->host, planned_rail_name(first).s,
+				      planned_far_end(first).s)
+				   .s);
+	}
+	if (fleet->terms.plan)
+		print_absent(COLOUR_YELLOW, "NOT SEEN", "in the plan, and with no report",
+			     &fleet->terms.plan->unreported);
+}
+
+static void print_ranking(const struct fleet *fleet)
+{
+	size_t shown = MIN(fleet->ranked_count, (size_t)MOST_RANKED);
+
+	if (!shown)
+		return;
+	putchar('\n');
+	print_line(COLOUR_BOLD, "RANKING", "rails by errors, loss and pause time, the worst first");
+	for_each_entry(ranked, fleet->ranking, shown) {
+		const struct rail *rail = ranked->rail;
+
+		console_print(COLOUR_NONE, INDENT,
+			      str_format("%7td.", ranked - fleet->ranking + 1).s);
+		console_wrap(INDENT, INDENT + 2, "%s %s%s%s: %s", ranked->member->host,
+			     rail_name(rail).s, rail->leaf ? " on " : "",
+			     rail->leaf ? rail_far_end(rail).s : "", strain_text(&rail->strain).s);
+	}
+	if (fleet->ranked_count > shown)
+		print_line(
+			COLOUR_NONE, "",
+			str_format("and %zu more, which --json lists", fleet->ranked_count - shown)
+				.s);
+}
+
+static void print_sentence(struct str text)
+{
+	if (text.s[0])
+		console_wrap(0, 2, "%s.", text.s);
 }
 
 static void print_batch(const struct batch *batch)
@@ -151,18 +220,24 @@ static void print_clean(const struct fleet *fleet)
 void fleet_print_text(const struct fleet *fleet)
 {
 	terminal_print_verdict(fleet_verdict(fleet), fleet_headline(fleet).s);
+	print_sentence(fleet_preview_text(fleet));
+	print_sentence(fleet_plan_text(fleet));
+	print_sentence(fleet_traffic_text(fleet));
+	print_absent(COLOUR_RED, "MISSING", "expected, and with no report", &fleet->missing);
 	for_each_entry(cause, fleet->causes, fleet->cause_count)
 		print_cause(cause);
 	print_miscables(fleet);
+	print_unseen(fleet);
 	print_outliers(fleet);
+	print_ranking(fleet);
 	print_unread(fleet, false);
 	print_unread(fleet, true);
 	putchar('\n');
 	for_each_entry(note, fleet->notes, fleet->note_count)
 		print_line(COLOUR_BOLD, "NOTE", *note);
 	print_clean(fleet);
-	if (fleet->aligned_groups)
-		printf("%s.\n", fleet_alignment_text(fleet).s);
+	print_sentence(fleet_alignment_text(fleet));
+	print_sentence(fleet_age_text(fleet));
 	if (fleet->ignored_count)
 		printf("Passed over %zu other file%s, which --json lists.\n", fleet->ignored_count,
 		       plural(fleet->ignored_count));

@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * A rail in the wrong subnet. Sites give a subnet to each rail, each leaf or each link, or one to
+ * all, so a subnet is called wrong only against a pattern that the other nodes show.
+ */
+#include "agent/fleet/fleet.h"
+
+#define LEAST_PATTERN 3 /* nodes */
+
+struct tenant {
+	struct member *member;
+	struct rail *rail;
+	size_t company; /* like nodes that have this rail in this subnet, with its own */
+	bool settled;	/* no later rule need look at it */
+};
+
+static int compare_numbers(const void *a, const void *b)
+{
+	return ORDER(((const struct tenant *)a)->rail->number,
+		     ((const struct tenant *)b)->rail->number);
+}
+
+static int compare_kinds(const void *a, const void *b)
+{
+	return compare_member_kinds(&((const struct tenant *)a)->member,
+				    &((const struct tenant *)b)->member);
+}
+
+static int compare_leaves(const void *a, const void *b)
+{
+	const struct tenant *left = a, *right = b;
+	int order = ORDER((uintptr_t)left->rail->leaf, (uintptr_t)right->rail->leaf);
+
+	if (!order)
+		order = compare_numbers(a, b);
+	return order ? order : compare_kinds(a, b);
+}
+
+static int compare_subnets(const void *a, const void *b)
+{
+	const struct tenant *left = a, *right = b;
+
+	return strcmp(left->rail->subnet, right->rail->subnet) ?: compare_kinds(a, b);
+}
+
+static int compare_subnets_then_numbers(const void *a, const void *b)
+{
+	return compare_subnets(a, b) ?: compare_numbers(a, b);
+}
+
+static int compare_hosts(const void *a, const void *b)
+{
+	return ORDER(((const struct tenant *)a)->member, ((const struct tenant *)b)->member);
+}
+
+static int compare_hosts_then_numbers(const void *a, const void *b)
+{
+	return compare_hosts(a, b) ?: compare_numbers(a, b);
+}
+
+static void tell(struct fleet *fleet, struct tenant *tenant, const char *contrast)
+{
+	tenant->settled = true;
+	fleet_add_fault(fleet, tenant->member, tenant->rail, STATUS_WARN, "fleet.subnet",
+			fleet_keep(fleet, "%s is in the subnet %s, %s", rail_name(tenant->rail).s,
+				   tenant->rail->subnet, contrast),
+			"Compare its address with the site's address plan, and correct it.");
+}
+
+static void judge_leaf(struct fleet *fleet, struct tenant *tenants, size_t count)
+{
+	AUTO_FREE const void **votes = alloc_zeroed(count * sizeof(*votes));
+	struct tally tally;
+
+	if (!tenants->rail->leaf || count < LEAST_PATTERN)
+		return;
+	for (size_t i = 0; i < count; i++)
+		votes[i] = tenants[i].rail->subnet;
+	tally = tally_votes(votes, count);
+	if (3 * tally.most < 2 * count)
+		return;
+	for_each_entry(tenant, tenants, count) {
+		tenant->settled = true;
+		/* A cable on the wrong leaf has been told already. */
+		if (tenant->rail->subnet != tally.leader && !tenant->rail->miscable)
+			tell(fleet, tenant,
+			     str_format("and on %zu other nodes of its leaf it is in %s",
+					tally.most, (const char *)tally.leader)
+				     .s);
+	}
+}
+
+static bool is_rare(const struct tenant *tenant, const struct tenant *owner)
+{
+	return LEAST_PATTERN * tenant->company <= owner->company;
+}
+
+/* A subnet that is mostly one rail's is wrong on another. */
+static void judge_subnet(struct fleet *fleet, struct tenant *tenants, size_t count)
+{
+	const struct tenant *owner = tenants;
+	size_t rare = 0;
+	bool is_mixed;
+
+	for_each_run(first, length, tenants, count, compare_numbers) {
+		for_each_entry(tenant, tenants + first, length)
+			tenant->company = length;
+		if (length > owner->company)
+			owner = &tenants[first];
+	}
+	for_each_entry(tenant, tenants, count)
+		rare += is_rare(tenant, owner);
+	is_mixed = 3 * owner->company < 2 * count;
+	for_each_entry(tenant, tenants, count) {
+		/* Where rails share a subnet, only a very few strays stand out. */
+		if (!tenant->settled && is_rare(tenant, owner) && (!is_mixed || 16 * rare <= count))
+			tell(fleet, tenant,
+			     str_format("which %zu other nodes use for rail %d", owner->company,
+					owner->rail->number)
+				     .s);
+		tenant->settled |= is_mixed;
+	}
+}
+
+/* Alone in its subnet, though the node's other rails share theirs. */
+static void judge_node(struct fleet *fleet, struct tenant *tenants, size_t count)
+{
+	size_t shared = 0;
+
+	for_each_entry(tenant, tenants, count)
+		shared += tenant->company >= LEAST_PATTERN;
+	for_each_entry(tenant, tenants, count)
+		if (!tenant->settled && tenant->company == 1 && 2 * shared >= count)
+			tell(fleet, tenant, "in which no other node has that rail");
+}
+
+void fleet_judge_subnets(struct fleet *fleet)
+{
+	AUTO_FREE struct tenant *tenants = NULL;
+	size_t count = 0;
+
+	for_each_member(member, fleet)
+		for_each_member_rail(rail, member)
+			if (rail->subnet && rail->number != UNSET)
+				append(tenants, count,
+				       (struct tenant){ .member = member, .rail = rail });
+	sort_array(tenants, count, compare_leaves);
+	for_each_run(first, length, tenants, count, compare_leaves)
+		judge_leaf(fleet, tenants + first, length);
+	sort_array(tenants, count, compare_subnets_then_numbers);
+	for_each_run(first, length, tenants, count, compare_subnets)
+		judge_subnet(fleet, tenants + first, length);
+	sort_array(tenants, count, compare_hosts_then_numbers);
+	for_each_run(first, length, tenants, count, compare_hosts)
+		judge_node(fleet, tenants + first, length);
+}

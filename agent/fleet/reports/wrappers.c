@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "agent/fleet/reports/wrappers.h"
+
+#include "agent/fleet/reports/sections.h"
+
+/* Ansible's JSON holds a report about six levels down. */
+#define MOST_DEPTH 16
+
+struct source {
+	struct fleet *fleet;
+	struct node *node;
+	const char *path;
+	const char *label; /* the host whose output this is, or NULL */
+	int depth;
+};
+
+bool text_mentions_report(const char *text)
+{
+	return strstr(text, "\"schema\"") || strstr(text, "\\\"schema\\\"");
+}
+
+static void add_unread(const struct source *source, const char *reason)
+{
+	if (source->label)
+		reason = fleet_keep(source->fleet, "%s: %s", source->label, reason);
+	fleet_add_unread(source->fleet, source->path, reason, false);
+}
+
+static void add_report(const struct source *source, json_t *report)
+{
+	const char *label = source->label;
+	struct error err;
+
+	/* srun labels its lines with the task's number. */
+	if (label && !label[strspn(label, "0123456789")])
+		label = NULL;
+	if (fleet_add_report(source->fleet, source->path, label, report, source->node, &err) < 0)
+		add_unread(source, err.message);
+}
+
+/* These return how many reports they met, whole or not. */
+static size_t search_text(struct source source, const char *text);
+
+static size_t search_value(struct source source, json_t *value)
+{
+	const char *output = json_get_text(value, "stdout"), *key;
+	size_t found = 0, index;
+	json_t *inner;
+
+	if (++source.depth > MOST_DEPTH)
+		return 0;
+	if (json_object_get(value, "schema")) {
+		add_report(&source, value);
+		return 1;
+	}
+	if (text_mentions_report(output))
+		return search_text(source, output);
+	json_array_foreach(value, index, inner) {
+		found += search_value(source, inner);
+	}
+	json_object_foreach(value, key, inner) {
+		struct source within = source;
+
+		/* Ansible's JSON lists each task's results under the hosts' names. */
+		if (json_object_get(inner, "changed") && !json_object_get(inner, "schema"))
+			within.label = key;
+		found += search_value(within, inner);
+	}
+	if (found || (!json_is_true(json_object_get(value, "unreachable")) &&
+		      !json_is_true(json_object_get(value, "failed"))))
+		return found;
+	add_unread(&source, str_format("it gave no report: %s", json_get_text(value, "msg")).s);
+	return 1;
+}
+
+static const char *next_line(const char *text)
+{
+	text += strcspn(text, "\n");
+	return *text ? text + 1 : text;
+}
+
+/* Up to its closing brace, or to the next line that starts another. */
+static size_t object_length(const char *text)
+{
+	bool quoted = false;
+	size_t length = 0, depth = 0;
+
+	while (text[length] && !text_after(text + length, "\n{")) {
+		char c = text[length++];
+
+		if (quoted && c == '\\' && text[length])
+			length++;
+		else if (c == '"')
+			quoted = !quoted;
+		else if (!quoted && c == '{')
+			depth++;
+		else if (!quoted && c == '}' && --depth == 0)
+			break;
+	}
+	return length;
+}
+
+static size_t search_text(struct source source, const char *text)
+{
+	size_t found = 0;
+
+	while (*text) {
+		if (*text != '{') {
+			text = next_line(text);
+			continue;
+		}
+		AUTO_FREE char *object = must(strndup(text, object_length(text)));
+		AUTO_JSON json_t *value = NULL;
+		struct error err;
+
+		text += strlen(object);
+		if (json_parse(object, &value, &err) == 0) {
+			found += search_value(source, value);
+		} else if (text_mentions_report(object)) {
+			add_unread(&source, err.message);
+			found++;
+		}
+	}
+	return found;
+}
+
+static size_t search_section(struct source source, const struct section *section)
+{
+	const char *start = section->text + strspn(section->text, " \t\n");
+	size_t found;
+
+	source.label = section->label;
+	found = search_text(source, start);
+	if (found || !section->label)
+		return found;
+	add_unread(&source,
+		   str_format("it gave no report: %.*s", (int)strcspn(start, "\n"), start).s);
+	return 1;
+}
+
+void fleet_add_text(struct fleet *fleet, const char *path, char *text, struct node *node)
+{
+	struct source source = { .fleet = fleet, .node = node, .path = path };
+	AUTO(sections_free) struct sections sections = { 0 };
+	AUTO_JSON json_t *whole = NULL;
+	size_t found = 0;
+	struct error err;
+
+	if (!text[strspn(text, " \t\n")]) {
+		add_unread(&source, "the file is empty");
+	} else if (json_parse(text, &whole, &err) == 0) {
+		/* For the sake of its complaint. */
+		if (!search_value(source, whole))
+			add_report(&source, whole);
+	} else {
+		sections_split(text, &sections);
+		for_each_entry(section, sections.list, sections.count)
+			found += search_section(source, section);
+		if (!found)
+			add_unread(&source, err.message);
+	}
+}

@@ -1,0 +1,64 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""What only the fleet shows of the network: a dead leaf, addresses, and the rails that slow jobs."""
+import pytest
+
+from .fleets import aligned, causes, fleet_of, nics, wired, without_link
+
+
+@pytest.mark.parametrize("down, message", (
+    (4, "rail 3 is down on 4 of the 4 nodes of group 1"),
+    (3, "3 of the 4 rails that belong on leaf3 are down")))
+def test_one_rail_down_on_a_group_points_to_its_leaf(railhead, down, message):
+    reports = wired(aligned([4, 4], 4))
+    for report in reports[:down]:
+        without_link(report, 3)
+    without_link(reports[0], 1)
+    without_link(reports[6], 3)
+    leaf, cables = fleet_of(railhead, reports)["causes"]
+    assert (leaf["message"], leaf["hostlist"]) == (message, f"gpu[001-00{down}]")
+    assert "leaf switch" in leaf["advice"]
+    assert (cables["hostlist"], cables["findings"], cables["message"]) == (
+        "gpu[001,007]", 2, reports[0]["rails"][1]["nic"] + " is bad")
+
+
+@pytest.mark.parametrize("down, facts, is_leaf", (
+    (8, {}, True), (3, {}, False), (8, {"admin_up": False}, False)))
+def test_a_dead_leaf_where_no_switch_is_known(railhead, down, facts, is_leaf):
+    reports = wired([[None] * 2] * 16)
+    for report in reports[:down]:
+        nics(without_link(report, 1))[1].update(facts)
+    cause, = fleet_of(railhead, reports)["causes"]
+    assert ("leaf switch" in cause["advice"]) == is_leaf
+
+
+DESIGNS = {
+    "a rail": lambda node, rail: f"10.0.{rail}.0/24",
+    "a leaf": lambda node, rail: f"10.{node // 6}.{rail}.0/24",
+    "two rails": lambda node, rail: f"10.0.{rail // 2}.0/24",
+    "a link": lambda node, rail: f"10.0.{rail}.{2 * node}/31",
+    "all": lambda node, rail: "10.0.0.0/16",
+}
+
+
+def in_subnets(design, switches):
+    reports = wired(aligned([6, 1], 4) if switches else [[None] * 4] * 7)
+    for node, report in enumerate(reports):
+        for rail, nic in enumerate(nics(report)):
+            nic["subnet"] = DESIGNS[design](node, rail)
+    return reports
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+@pytest.mark.parametrize("switches", (True, False))
+def test_no_design_of_subnets_raises_an_alarm(railhead, design, switches):
+    assert fleet_of(railhead, in_subnets(design, switches))["causes"] == []
+
+
+@pytest.mark.parametrize("switches", (True, False))
+def test_rails_in_the_wrong_subnet(railhead, switches):
+    reports = in_subnets("a leaf", switches)
+    one, other = nics(reports[1])[2:]
+    one["subnet"], other["subnet"] = other["subnet"], one["subnet"]
+    nics(reports[4])[0]["subnet"] = "10.99.0.0/24"
+    fleet = fleet_of(railhead, reports)
+    assert (causes(fleet), fleet["causes"][0]["findings"]) == ({"fleet.subnet": "gpu[002,005]"}, 3)
