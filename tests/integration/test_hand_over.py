@@ -9,7 +9,7 @@ import pytest
 
 from machines import shapes
 
-from harness import REPOSITORY, documented
+from harness import BINARY, REPOSITORY, documented, run
 from rack import needs
 
 HOSTS = {"gpu8": "192.0.2.8", "gpu9": "192.0.2.9", "gpu10": "192.0.2.10", "gpu11": "192.0.2.11"}
@@ -125,8 +125,23 @@ def test_playbook_does_the_same_with_one_fork(cluster):
     (folder / "ansible_collections/railhead").mkdir(parents=True)
     (folder / "ansible_collections/railhead/fabric").symlink_to(REPOSITORY / "packaging/ansible")
     [commands] = documented("ansible.md", "Accepting")
-    output = cluster.shell(SITE + "export HOME=$PWD ANSIBLE_COLLECTIONS_PATH=$PWD ANSIBLE_FORKS=1 "
-                           "ANSIBLE_PIPELINING=1 PYTHONDONTWRITEBYTECODE=1\n"
-                           f"set +e\n{commands}true")
+    ansible = SITE + ("export HOME=$PWD ANSIBLE_COLLECTIONS_PATH=$PWD ANSIBLE_FORKS=1 "
+                      "ANSIBLE_PIPELINING=1 PYTHONDONTWRITEBYTECODE=1\nset +e\n")
+    reports = folder / "railhead-reports"
+    reports.mkdir()
+    (reports / "gpu11.accept.json").touch()
+    output = cluster.shell(f"{ansible}{commands}true")
     assert "gpu[8,10]" in output and output.count("failed=1") == 3, output
-    assert_handed_over(folder / "railhead-reports")
+    assert_handed_over(reports)
+    assert len(list(reports.iterdir())) == len(HOSTS)
+
+    # The other playbook's reports, however often it saves them, do not hide the failed test.
+    (folder / "check.yml").write_text(json.dumps([{
+        "hosts": "gpu8", "gather_facts": False, "vars": {"railhead_plan": {}},
+        "tasks": [{"include_role": {"name": "railhead.fabric.remediate",
+                                    "tasks_from": "report"}}] * 2}]))
+    output = cluster.shell(ansible + "ansible-playbook -i inventory check.yml")
+    assert json.loads((reports / "gpu8.json").read_text())["verdict"] == "ready", output
+    fleet = json.loads(run(BINARY, "fleet", "--json", reports, status=1))
+    assert {"accept.bandwidth": ["gpu8", "gpu10"], "fleet.traffic": ["gpu11"]}.items() <= {
+        cause["check"]: cause["hosts"] for cause in fleet["causes"]}.items()

@@ -21,6 +21,15 @@
   become: false
   changed_when: false
 
+- name: Remove the report of an earlier test, which the remediate role kept
+  ansible.builtin.file:
+    path: "{{ railhead_reports }}/{{ inventory_hostname }}.accept.json"
+    state: absent
+  diff: false
+  delegate_to: localhost
+  become: false
+  changed_when: false
+
 - name: See which nodes are ready
   ansible.builtin.command: railhead check
   register: railhead_before

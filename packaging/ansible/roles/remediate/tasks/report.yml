@@ -10,6 +10,21 @@
   run_once: true  # noqa: run-once[task]
   changed_when: false
 
+# `railhead fleet` counts the latest report of each kind, and a check must not erase a failed test.
+# An empty file is what the accept role leaves for a node that gave no report.
+- name: Keep the report of an acceptance test
+  vars:
+    stem: "{{ railhead_reports }}/{{ inventory_hostname }}"
+  ansible.builtin.command:
+    argv: [mv, --, "{{ stem }}.json", "{{ stem }}.accept.json"]
+  delegate_to: localhost
+  become: false
+  changed_when: false
+  when:
+    - (stem ~ '.json') is exists
+    - >-
+      lookup('ansible.builtin.file', stem ~ '.json') is search('^$|"acceptance": *true')
+
 # It must not stand in for a node that no longer answers.
 - name: Remove the last run's report
   ansible.builtin.file:
