@@ -296,7 +296,7 @@ bool group_has_leaf(const struct group *group, const struct leaf *leaf);
 bool member_has_fault(const struct member *member, const char *check);
 const struct rail *member_rail(const struct member *member, int number);
 /* "3 days" */
-struct str age_text(int64_t seconds);
+struct str long_span_text(int64_t seconds);
 /* "rail 3", or "rail at 0000:3c:00.0" where its number cannot be told. */
 struct str rail_name(const struct rail *rail);
 /* Where it belongs: "leaf3", or with a plan "leaf3 port 17". */

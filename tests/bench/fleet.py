@@ -1,45 +1,66 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Time and memory of `railhead fleet`: cd tests && python3 -B -m bench.fleet"""
+"""Time and memory of `railhead fleet` with a plan: cd tests && python3 -B -m bench.fleet [NODES]
+
+The larger run has ten times the nodes, and by default needs about 4 GB in the temporary folder.
+"""
 import json
 import os
 import random
+import re
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-from cli.fleets import aligned, cable, nics, rotate
+from cli.fleets import aligned, leaf_id, nics, rotate
 from cli.runner import BINARY
 from machines import shapes, write_tree
 
-FEW, MANY = 512, 4096
-GROUP = 32
+NODES, GROUP = 4096, 32
 MOST_SECONDS, MOST_MEGABYTES = 30, 200
-# Of the processor time for one node, which a busy machine disturbs less than the wall clock.
-MOST_GROWTH = 1.6
+# Of the processor time, which a busy machine disturbs less than the wall clock.
+TIMES, MOST_GROWTH = 10, 12
 
 
-def report_of(machine, tree):
-    return json.loads(subprocess.run([BINARY, "check", "--json", "--root",
-                                      write_tree(machine, tree)], stdout=subprocess.PIPE).stdout)
+def template_of(machine, tree):
+    """A report's text, with a %(field)s for everything that differs between nodes."""
+    report = json.loads(subprocess.run([BINARY, "check", "--json", "--root",
+                                        write_tree(machine, tree)], stdout=subprocess.PIPE).stdout)
+    report["host"] = report["facts"]["host"]["name"] = report["boot_id"] = "<host>"
+    for rail, nic in enumerate(nics(report)):
+        nic.update({fact: f"<{fact}{rail}>" for fact in (
+            "switch_id", "switch_name", "switch_port", "subnet", "addresses", "traffic_sent",
+            "traffic_latency", "packet_seq_err")})
+    return re.sub(r'"<(\w+)>"', r"%(\1)s", json.dumps(report, indent=1).replace("%", "%%"))
+
+
+def fields_of(index, leaves, rng):
+    fields = {"host": f"gpu{index + 1:05}"}
+    for rail, leaf in enumerate(leaves):
+        network = f"10.{rail * 8 + index // GROUP // 256}.{index // GROUP % 256}"
+        fields.update({f"{fact}{rail}": value for fact, value in dict(
+            switch_id=leaf_id(leaf), switch_name=f"leaf{leaf}", switch_port=str(index % GROUP + 1),
+            subnet=f"{network}.0/24", addresses=f"{network}.{index % GROUP + 1}/24",
+            traffic_sent=rng.randint(386000, 394000), traffic_latency=rng.randint(1700, 1900),
+            packet_seq_err={"value": 900, "rise": rng.randrange(9), "seconds": 600}).items()})
+    return {name: json.dumps(value) for name, value in fields.items()}
 
 
 def write_cluster(folder, count, healthy, faulty):
-    """Each group has one swap and one faulty node, and every rail a figure of its own."""
+    """Each group has one swap and one faulty node, and every rail figures of its own."""
     rng = random.Random(count)
     wiring = aligned([GROUP] * (count // GROUP))
     folder.mkdir()
+    with folder.with_suffix(".csv").open("w") as plan:
+        plan.write("host,rail,switch,port\n")
+        plan.writelines(f"gpu{index + 1:05},{rail},leaf{leaf},{index % GROUP + 1}\n"
+                        for index, leaves in enumerate(wiring) for rail, leaf in enumerate(leaves))
     for first in range(0, count, GROUP):
-        rotate(wiring, (first + 3, 1), (first + 17, 6))
-    for index, leaves in enumerate(wiring):
-        report = cable(faulty if index % GROUP == 9 else healthy, leaves, index % GROUP + 1)
-        report["host"] = report["facts"]["host"]["name"] = f"gpu{index + 1:04}"
-        for nic in nics(report):
-            nic.update(traffic_sent=rng.randint(386000, 394000),
-                       traffic_latency=rng.randint(1700, 1900))
-        (folder / f"{report['host']}.json").write_text(json.dumps(report, indent=1))
-    return sum(path.stat().st_size for path in folder.iterdir())
+        rotate(wiring, (first + 3, 1), (first + 3, 6))
+    return sum((folder / f"{index}.json").write_text(
+        (faulty if index % GROUP == 9 else healthy) % fields_of(index, leaves, rng))
+        for index, leaves in enumerate(wiring))
 
 
 def measure(folder, count):
@@ -47,34 +68,38 @@ def measure(folder, count):
     start = time.monotonic()
     with result.open("w") as out:
         child = subprocess.Popen([BINARY, "fleet", "--json", "--html", folder.with_suffix(".html"),
-                                  folder], stdout=out)
+                                  "--plan", folder.with_suffix(".csv"), folder], stdout=out)
         _, child.returncode, usage = os.wait4(child.pid, 0)
     seconds = time.monotonic() - start
     fleet = json.loads(result.read_text())
-    if (len(fleet["nodes"]), len(fleet["miscabled"])) != (count, 2 * count // GROUP):
+    wrong = 2 * count // GROUP
+    if (len(fleet["nodes"]), len(fleet["miscabled"]), fleet["plan"]["right"],
+            len(fleet["causes"])) != (count, wrong, 8 * count - wrong, 1):
         sys.exit(f"fleet: a wrong result for {count} nodes")
     # The peak is never below this script's own size, which the child has until it starts.
     return seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
 
 
 def main():
-    processor = {}
+    nodes = int(sys.argv[1]) // GROUP * GROUP if sys.argv[1:] else NODES
+    figures = []
     with tempfile.TemporaryDirectory(prefix="railhead-bench-") as name:
         scratch = Path(name)
         machine = shapes.hgx_h100()
-        healthy = report_of(machine, scratch / "healthy")
+        healthy = template_of(machine, scratch / "healthy")
         machine.rails[2].train(width=8)
-        faulty = report_of(machine, scratch / "faulty")
-        for count in (FEW, MANY):
+        faulty = template_of(machine, scratch / "faulty")
+        for count in (nodes, TIMES * nodes):
             size = write_cluster(scratch / str(count), count, healthy, faulty)
-            seconds, processor[count], megabytes = measure(scratch / str(count), count)
-            print(f"fleet: {count:4} reports ({size / 1e6:.0f} MB) in {seconds:.1f} s, "
-                  f"{processor[count]:.1f} s of processor time, {megabytes:.0f} MB at the peak")
-    ratio = processor[MANY] / processor[FEW]
-    print(f"fleet: {MANY // FEW} times the nodes take {ratio:.1f} times the processor time")
+            figures.append(measure(scratch / str(count), count))
+            print("fleet: {:5} reports ({:.0f} MB) in {:.1f} s, {:.1f} s of processor time, {:.0f} "
+                  "MB at the peak".format(count, size / 1e6, *figures[-1]), flush=True)
+    (seconds, processor, megabytes), (_, more_processor, _) = figures
+    print(f"fleet: {TIMES} times the nodes take {more_processor / processor:.1f} times the "
+          "processor time")
     if seconds > MOST_SECONDS or megabytes > MOST_MEGABYTES:
         sys.exit(f"fleet: past the limit of {MOST_SECONDS} s and {MOST_MEGABYTES} MB")
-    if ratio > MOST_GROWTH * MANY / FEW:
+    if more_processor > MOST_GROWTH * processor:
         sys.exit("fleet: the time grows faster than the nodes")
 
 

@@ -2,7 +2,7 @@
 """What only the fleet shows of the network: a dead leaf, addresses, and the rails that slow jobs."""
 import pytest
 
-from .fleets import aligned, causes, fleet_of, nics, wired, without_link
+from .fleets import aligned, causes, compare, fleet_of, nics, save, wired, without_link
 
 
 @pytest.mark.parametrize("down, message", (
@@ -62,3 +62,26 @@ def test_rails_in_the_wrong_subnet(railhead, switches):
     nics(reports[4])[0]["subnet"] = "10.99.0.0/24"
     fleet = fleet_of(railhead, reports)
     assert (causes(fleet), fleet["causes"][0]["findings"]) == ({"fleet.subnet": "gpu[002,005]"}, 3)
+
+
+def rise(count):
+    return {"value": 10**12, "rise": count, "seconds": 600}
+
+
+def test_a_jobs_rails_are_ranked(railhead):
+    reports = wired(aligned([4], 2))
+    nics(reports[0])[0]["wire_crc_errors"] = nics(reports[0])[0]["crc_errors"] = rise(6)
+    nics(reports[0])[1]["packet_seq_err"] = rise(0)
+    nics(reports[1])[1]["packet_seq_err"] = rise(600 * 840)
+    nics(reports[2])[0]["paused_us"] = rise(150 * 10**6)
+    nics(reports[2])[1]["symbol_error"] = 20000
+    reports[2]["facts"]["host"]["uptime"] = 1000
+    nics(reports[3])[0]["pausing_us"] = rise(500 * 10**6)
+    arguments = save(railhead, reports), "--hosts", "gpu[001-003]"
+    fleet = compare(railhead, *arguments)
+    assert [(row["host"], row["rail"], row["errors_per_second"], row["losses_per_second"],
+             row["paused_share"], row["since_boot"]) for row in fleet["ranking"]] == [
+        ("gpu003", 0, 0, 0, 0.25, False), ("gpu002", 1, 0, 840, 0, False),
+        ("gpu003", 1, 20, 0, 0, True), ("gpu001", 0, 0.01, 0, 0, False)]
+    assert "1. gpu003 rail 0 on leaf0 port 3: paused 25.0% of the time\n" in \
+        railhead.output("fleet", *arguments)

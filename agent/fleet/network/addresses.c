@@ -2,6 +2,8 @@
 /* One IP address on two nodes, which neither can see for itself. */
 #include "agent/fleet/fleet.h"
 
+#define LONGEST_LIST (sizeof((struct sentence){ 0 }.value) - 1)
+
 struct holder {
 	const char *address;
 	struct member *member;
@@ -31,13 +33,12 @@ static void add_holders(struct fleet *fleet, struct member *member, struct rail 
 	AUTO_FREE char *copy = must(strdup(rail->addresses));
 
 	for (char *rest = copy, *address; (address = strsep(&rest, " "));) {
-		char *slash = strchr(address, '/');
+		bool may_be_cut = !rest && strlen(rail->addresses) >= LONGEST_LIST;
 
-		/* Without its prefix it was cut short. A link-local one may repeat on other links.
-		 */
-		if (!slash || text_after(address, "169.254.") || text_after(address, "fe80:"))
+		/* A link-local address may repeat on other links. */
+		if (!*address || may_be_cut || text_after(address, "169.254."))
 			continue;
-		*slash = '\0';
+		address[strcspn(address, "/")] = '\0';
 		append(holders->list, holders->count,
 		       (struct holder){ .address = fleet_keep_exact(fleet, address),
 					.member = member,

@@ -36,11 +36,18 @@ static double highest(struct reckoning *reckoning, const struct counter *counter
 
 struct strain strain_of(const struct node *node, const struct nic *nic)
 {
-	const struct counter errors[] = { nic->symbol_error, nic->port_rcv_errors, /*ERR*/ };
+	const struct counter errors[] = { nic->symbol_error, nic->port_rcv_errors, nic->crc_errors,
+					  nic->wire_crc_errors, nic->wire_symbol_errors };
+	const struct counter pauses[] = { nic->paused_us, nic->pausing_us };
+	const struct counter losses[] = { nic->out_of_sequence, nic->packet_seq_err,
+					  nic->local_ack_timeout_err, nic->lossless_discards };
 	struct reckoning reckoning = { .uptime = node->host.uptime.value };
 	struct strain strain = { .errors = highest(&reckoning, errors, ARRAY_SIZE(errors)) };
 
-	/*LOSS*/
+	for_each_row(counter, losses)
+		strain.losses += per_second(&reckoning, *counter);
+	/* The priorities' pauses are summed, and may overlap. */
+	strain.paused = MIN(highest(&reckoning, pauses, ARRAY_SIZE(pauses)) / US_PER_SECOND, 1.0);
 	strain.since_boot = reckoning.since_boot;
 	return strain;
 }

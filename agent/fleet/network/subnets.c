@@ -11,7 +11,10 @@ struct tenant {
 	struct member *member;
 	struct rail *rail;
 	size_t company; /* like nodes that have this rail in this subnet, with its own */
-	bool settled;	/* no later rule need look at it */
+	size_t owners;	/* where the subnet is another rail's: the nodes that use it so */
+	int owners_rail;
+	bool is_alone; /* no like node has a rail in its subnet */
+	bool judged_by_leaf;
 };
 
 static int compare_numbers(const void *a, const void *b)
@@ -60,7 +63,6 @@ static int compare_hosts_then_numbers(const void *a, const void *b)
 
 static void tell(struct fleet *fleet, struct tenant *tenant, const char *contrast)
 {
-	tenant->settled = true;
 	fleet_add_fault(fleet, tenant->member, tenant->rail, STATUS_WARN, "fleet.subnet",
 			fleet_keep(fleet, "%s is in the subnet %s, %s", rail_name(tenant->rail).s,
 				   tenant->rail->subnet, contrast),
@@ -80,7 +82,7 @@ static void judge_leaf(struct fleet *fleet, struct tenant *tenants, size_t count
 	if (3 * tally.most < 2 * count)
 		return;
 	for_each_entry(tenant, tenants, count) {
-		tenant->settled = true;
+		tenant->judged_by_leaf = true;
 		/* A cable on the wrong leaf has been told already. */
 		if (tenant->rail->subnet != tally.leader && !tenant->rail->miscable)
 			tell(fleet, tenant,
@@ -92,16 +94,17 @@ static void judge_leaf(struct fleet *fleet, struct tenant *tenants, size_t count
 
 static bool is_rare(const struct tenant *tenant, const struct tenant *owner)
 {
-	return LEAST_PATTERN * tenant->company <= owner->company;
+	return tenant->company == 1 ? owner->company > 1
+				    : LEAST_PATTERN * tenant->company <= owner->company;
 }
 
 /* A subnet that is mostly one rail's is wrong on another. */
-static void judge_subnet(struct fleet *fleet, struct tenant *tenants, size_t count)
+static void survey_subnet(struct tenant *tenants, size_t count)
 {
 	const struct tenant *owner = tenants;
 	size_t rare = 0;
-	bool is_mixed;
 
+	tenants->is_alone = count == 1;
 	for_each_run(first, length, tenants, count, compare_numbers) {
 		for_each_entry(tenant, tenants + first, length)
 			tenant->company = length;
@@ -110,28 +113,37 @@ static void judge_subnet(struct fleet *fleet, struct tenant *tenants, size_t cou
 	}
 	for_each_entry(tenant, tenants, count)
 		rare += is_rare(tenant, owner);
-	is_mixed = 3 * owner->company < 2 * count;
+	/* Where rails share a subnet, only a very few strays stand out. */
+	if (3 * owner->company < 2 * count && 16 * rare > count)
+		return;
 	for_each_entry(tenant, tenants, count) {
-		/* Where rails share a subnet, only a very few strays stand out. */
-		if (!tenant->settled && is_rare(tenant, owner) && (!is_mixed || 16 * rare <= count))
-			tell(fleet, tenant,
-			     str_format("which %zu other nodes use for rail %d", owner->company,
-					owner->rail->number)
-				     .s);
-		tenant->settled |= is_mixed;
+		if (!is_rare(tenant, owner))
+			continue;
+		tenant->owners = owner->company;
+		tenant->owners_rail = owner->rail->number;
 	}
 }
 
-/* Alone in its subnet, though the node's other rails share theirs. */
+/* Chance gives one rail's subnet a pattern, but not most of a node's. */
 static void judge_node(struct fleet *fleet, struct tenant *tenants, size_t count)
 {
-	size_t shared = 0;
+	size_t patterned = 0;
 
 	for_each_entry(tenant, tenants, count)
-		shared += tenant->company >= LEAST_PATTERN;
-	for_each_entry(tenant, tenants, count)
-		if (!tenant->settled && tenant->company == 1 && 2 * shared >= count)
-			tell(fleet, tenant, "in which no other node has that rail");
+		patterned += tenant->company >= LEAST_PATTERN || tenant->owners;
+	if (4 * patterned < 3 * count)
+		return;
+	for_each_entry(tenant, tenants, count) {
+		if (tenant->judged_by_leaf)
+			continue;
+		if (tenant->owners)
+			tell(fleet, tenant,
+			     str_format("which %zu other nodes use for rail %d", tenant->owners,
+					tenant->owners_rail)
+				     .s);
+		else if (tenant->is_alone)
+			tell(fleet, tenant, "in which no like node has a rail");
+	}
 }
 
 void fleet_judge_subnets(struct fleet *fleet)
@@ -149,7 +161,7 @@ void fleet_judge_subnets(struct fleet *fleet)
 		judge_leaf(fleet, tenants + first, length);
 	sort_array(tenants, count, compare_subnets_then_numbers);
 	for_each_run(first, length, tenants, count, compare_subnets)
-		judge_subnet(fleet, tenants + first, length);
+		survey_subnet(tenants + first, length);
 	sort_array(tenants, count, compare_hosts_then_numbers);
 	for_each_run(first, length, tenants, count, compare_hosts)
 		judge_node(fleet, tenants + first, length);

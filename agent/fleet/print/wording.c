@@ -65,9 +65,10 @@ struct str fleet_age_text(const struct fleet *fleet)
 	}
 	if (most == UNSET)
 		return (struct str){ "" };
-	if (text_equal(age_text(least).s, age_text(most).s))
-		return str_format("The reports are %s old", age_text(most).s);
-	return str_format("The reports are from %s to %s old", age_text(least).s, age_text(most).s);
+	if (text_equal(long_span_text(least).s, long_span_text(most).s))
+		return str_format("The reports are %s old", long_span_text(most).s);
+	return str_format("The reports are from %s to %s old", long_span_text(least).s,
+			  long_span_text(most).s);
 }
 
 static void add_rate(struct str *text, double per_second, const char *what)

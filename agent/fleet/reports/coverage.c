@@ -71,7 +71,7 @@ void summary_find_run(struct summary *summary)
 		member->run = member->checks_left_out ? RUN_PARTIAL : RUN_CHECK;
 }
 
-struct str age_text(int64_t seconds)
+struct str long_span_text(int64_t seconds)
 {
 	if (seconds >= 2 * DAY)
 		return str_format("%" PRId64 " days", seconds / DAY);
@@ -96,7 +96,8 @@ static void judge_age(struct fleet *fleet, struct member *member)
 	else if (age > fleet->terms.max_age)
 		fleet_add_fault(fleet, member, NULL, STATUS_FAIL, "fleet.age",
 				str_format("its report is %s old, and --max-age allows %s",
-					   age_text(age).s, age_text(fleet->terms.max_age).s)
+					   long_span_text(age).s,
+					   long_span_text(fleet->terms.max_age).s)
 					.s,
 				"Check the node again, and fetch its new report.");
 	else if (member->from_file)
@@ -119,7 +120,7 @@ static void judge_ages(struct fleet *fleet)
 		else if (member->instant != UNSET && newest - member->instant > MOST_LAG)
 			fleet_add_fault(fleet, member, NULL, STATUS_WARN, "fleet.age",
 					str_format("its report is %s older than the newest",
-						   age_text(newest - member->instant).s)
+						   long_span_text(newest - member->instant).s)
 						.s,
 					"Check the node again, and fetch its new report.");
 	}
