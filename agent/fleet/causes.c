@@ -81,6 +81,9 @@ void fleet_add_fault(struct fleet *fleet, struct member *member, struct rail *ra
 /* A port that somebody has set down, or that waits for a subnet manager, has a live switch. */
 static bool has_no_link(const struct nic *nic)
 {
+	/* Ethernet shows an unplugged port as disabled. */
+	if (nic->link_type.value == LINK_ETHERNET && known(nic->carrier))
+		return !nic->carrier.value && !is_false(nic->admin_up);
 	return nic->port_count && nic->ports[0].state.value == STATE_DOWN &&
 	       nic->ports[0].physical_state.value != PHYS_DISABLED && !is_false(nic->admin_up);
 }

@@ -176,7 +176,7 @@ def test_max_age(railhead, limit):
 def test_a_report_far_older_than_the_rest_is_named(railhead):
     result = railhead.run("fleet", "--strict", save(railhead, aged(0, 86400, 730 * 86400 + 60)))
     assert result.status == 1 and "gpu003: its report is 730 days older" in result.out
-    assert "CLEAN    gpu[001-002]\n" in result.out
+    assert "CLEAN    gpu[001-002]\n" in result.out and "oldest report is 730 days old" in result.out
 
 
 def test_expected_hosts_without_a_report(railhead):

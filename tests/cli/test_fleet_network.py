@@ -2,7 +2,9 @@
 """What only the fleet shows of the network: a dead leaf, addresses, and the rails that slow jobs."""
 import pytest
 
-from .fleets import aligned, causes, compare, fleet_of, nics, save, wired, without_link
+from machines import shapes
+
+from .fleets import aligned, causes, clones, compare, fleet_of, nics, save, wired, without_link
 
 
 @pytest.mark.parametrize("down, message", (
@@ -85,3 +87,11 @@ def test_a_jobs_rails_are_ranked(railhead):
         ("gpu003", 1, 20, 0, 0, True), ("gpu001", 0, 0.01, 0, 0, False)]
     assert "1. gpu003 rail 0 on leaf0 port 3: paused 25.0% of the time\n" in \
         railhead.output("fleet", *arguments)
+
+
+@pytest.mark.parametrize("link_type", ("infiniband", "ethernet"))
+def test_a_dead_leaf_as_each_kind_of_port_shows_it(railhead, link_type):
+    machine = shapes.hgx_h100(link_type=link_type)
+    machine.rails[3].ports[0].down()
+    cause, = fleet_of(railhead, clones(railhead.check(machine).json, 3))["causes"]
+    assert cause["message"] == "rail 3 is down on 3 nodes"

@@ -66,7 +66,8 @@ FORMS = {
                       + sheet(*OURS).replace("\ngpu002", "\n,,,\n\n# rack\ngpu002"),
     "upper case": sheet(*OURS).upper(),
     "windows": sheet(*OURS).replace("\n", "\r\n").encode("utf-16"),
-    "joined": sheet(*OURS) * 2,
+    "joined": sheet(*OURS) * 2 + "Total,24,,\n",
+    "exponents": sheet(OURS[0], "{host},{rail}E+00,{leaf},{port}.00E+00"),
     "full names": sheet(OURS[0], "{host}.example.com, rail {rail} ,{leaf}.Example.com,swp0{port}"),
     "other order": sheet("Note,Switch,Port,Host,Rail", '"a\nb",{leaf},{port}.0,{host},{rail}'),
     "ids": sheet("switch,port,host,port", "{guid},{port},{host},{pci}"),
@@ -132,6 +133,12 @@ def test_what_was_not_seen_is_neither_right_nor_wrong(railhead):
     for words in ("16 cables planned: 7 right, 0 wrong, 5 not seen, 4 on a node with no report",
                   "line 7: gpu002 rail 1, planned on leaf1 port 2", "with no report: gpu004"):
         assert words in result.out
+
+
+def test_a_misspelt_port_does_not_leave_its_rail_unchecked_in_silence(railhead):
+    fleet = against(railhead, cluster(), FORMS["validation tool"].replace("ens2np0", "ens2", 1))
+    assert (fleet["verdict"], counts(fleet)) == ("degraded", [11, 0, 1, 0])
+    assert fleet["not_seen"][0]["planned"]["line"] == 4
 
 
 def test_nodes_outside_the_plan_are_still_compared(railhead):

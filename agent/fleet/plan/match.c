@@ -4,6 +4,7 @@
 #include "agent/fleet/plan/switches.h"
 
 #define DIGITS "0123456789"
+#define NO_SUCH_RAIL "the node has no such rail"
 
 struct matching {
 	struct fleet *fleet;
@@ -26,15 +27,21 @@ static bool is_number(const char *text)
 	return *text && !text[strspn(text, DIGITS)];
 }
 
-/* A spreadsheet may write 7 as 7.0. */
+/* A spreadsheet may write 7 as 7.0, 7,0 or 7E+00. */
 static const char *without_decimals(struct fleet *fleet, const char *text)
 {
-	size_t whole = strspn(text, DIGITS);
-	const char *rest = text + whole;
+	struct str plain = str_format("%s", text);
+	char *comma = strchr(plain.s, ','), *end;
+	double value;
 
-	if (whole && (*rest == '.' || *rest == ',') && rest[1] && !rest[1 + strspn(rest + 1, "0")])
-		return fleet_keep(fleet, "%.*s", (int)whole, text);
-	return text;
+	if (!*text || is_number(text) || text[strspn(text, DIGITS ".,E+")])
+		return text;
+	if (comma)
+		*comma = '.';
+	value = strtod(plain.s, &end);
+	if (*end || value > NUMBER_MAX || value != (int)value)
+		return text;
+	return fleet_keep(fleet, "%d", (int)value);
 }
 
 /* Of "3" under the heading "rail", or of "rail 3" under any; else UNSET. */
@@ -138,7 +145,9 @@ static int match_no_rail(struct matching *matching, struct planned_cable *cable,
 			"device's name",
 			cable->line, host->port, host->node);
 	if (number != UNSET || numbering == NUMBERS_ARE_RAILS)
-		set_unseen(cable, "the node has no such rail");
+		set_unseen(cable, NO_SUCH_RAIL);
+	else
+		cable->names_no_rail = true;
 	return 0;
 }
 
@@ -238,6 +247,26 @@ static int check_fit(const struct matching *matching, struct error *err)
 	return 0;
 }
 
+static bool has_unplanned_rail(const struct member *member)
+{
+	for_each_member_rail(rail, member)
+		if (!rail->planned)
+			return true;
+	return false;
+}
+
+/* A port that is no rail may be for storage. But if a rail has no row, it may be misspelt. */
+static void count_outcomes(struct plan *plan)
+{
+	for_each_planned_cable(cable, plan)
+	{
+		if (cable->names_no_rail && cable->member->planned &&
+		    has_unplanned_rail(cable->member))
+			set_unseen(cable, NO_SUCH_RAIL);
+		plan->counts[cable->outcome]++;
+	}
+}
+
 static void list_unreported(struct plan *plan)
 {
 	AUTO_HOSTS struct hosts rows = { 0 };
@@ -298,8 +327,8 @@ int fleet_match_plan(struct fleet *fleet, struct error *err)
 		/* With --hosts, the rest of the plan was not asked about. */
 		if (cable->outcome == CABLE_UNREPORTED && fleet->terms.only_expected)
 			cable->outcome = CABLE_LEFT_OUT;
-		plan->counts[cable->outcome]++;
 	}
+	count_outcomes(plan);
 	if (check_fit(&matching, err) < 0)
 		return error_wrap(err, -EBADMSG, "%s", plan->name);
 	list_unreported(plan);

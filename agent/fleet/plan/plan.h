@@ -31,6 +31,7 @@ struct planned_cable {
 	size_t line;
 	struct cable_end ends[2]; /* the host's comes first, once that is known */
 	enum cable_outcome outcome;
+	bool names_no_rail; /* of its member */
 	struct member *member;
 	const struct rail *rail;
 	const struct leaf *leaf;

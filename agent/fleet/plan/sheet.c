@@ -62,6 +62,8 @@ static int take_cable(struct sheet *sheet)
 	/* A row that another separator divides has all its text in the first cell. */
 	if (is_empty && (sheet->cell_count > 1 || !sheet->cells[0].s[0]))
 		return 0;
+	if (strcasecmp(sheet->cells[0].s, "total") == 0)
+		return 0;
 	for (int end = 0; end < 2; end++)
 		if (!*cable.ends[end].node)
 			return error_set(

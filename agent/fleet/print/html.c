@@ -129,6 +129,7 @@ static void write_header(FILE *page, const struct fleet *fleet)
 	write_sentence(page, fleet_preview_text(fleet));
 	write_sentence(page, fleet_plan_text(fleet));
 	write_sentence(page, fleet_traffic_text(fleet));
+	write_sentence(page, fleet_age_text(fleet));
 	write_kinds(page, fleet);
 }
 

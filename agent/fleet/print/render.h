@@ -36,11 +36,11 @@ struct str fleet_alignment_text(const struct fleet *fleet);
 /* Each of these is empty where there is nothing to say. */
 /* "4096 cables planned: 4082 right, 2 wrong, 4 not seen, 8 on nodes with no report" */
 struct str fleet_plan_text(const struct fleet *fleet);
-/* "Test traffic: 30 with a peer, 1 in loopback, 1 none" */
+/* "Nodes by test traffic: 30 with a peer, 1 in loopback" */
 struct str fleet_traffic_text(const struct fleet *fleet);
-/* "new.conf would drain 212 of 512 nodes" */
+/* "The policy would drain 212 of 512 nodes: nic.firmware 200, port.mtu 12" */
 struct str fleet_preview_text(const struct fleet *fleet);
-/* "The reports are from 2 hours to 3 days old" */
+/* "The oldest report is 3 days old" */
 struct str fleet_age_text(const struct fleet *fleet);
 /* "2.5 errors/s, 8400 losses/s, paused 12% of the time" */
 struct str strain_text(const struct strain *strain);

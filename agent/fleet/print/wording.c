@@ -3,6 +3,8 @@
  */
 #include "agent/fleet/print/render.h"
 
+#define LEAST_AGE_TOLD (INT64_C(2) * 86400)
+
 struct str fleet_plan_text(const struct fleet *fleet)
 {
 	const struct plan *plan = fleet->terms.plan;
@@ -25,13 +27,16 @@ struct str fleet_plan_text(const struct fleet *fleet)
 
 struct str fleet_traffic_text(const struct fleet *fleet)
 {
-	const size_t *nodes = fleet->traffic;
+	static const char *const labels[TRAFFIC_COUNT] = { "with an untested rail", "in loopback",
+							   "with a peer" };
+	struct str counts = { "" };
 
-	if (nodes[TRAFFIC_NONE] == fleet->member_count)
-		return (struct str){ "" };
-	return str_format("Nodes by test traffic: %zu with a peer, %zu in loopback, %zu with an "
-			  "untested rail",
-			  nodes[TRAFFIC_PEER], nodes[TRAFFIC_LOOPBACK], nodes[TRAFFIC_NONE]);
+	if (fleet->traffic[TRAFFIC_NONE] == fleet->member_count)
+		return counts;
+	for (int traffic = TRAFFIC_PEER; traffic >= TRAFFIC_NONE; traffic--)
+		if (fleet->traffic[traffic])
+			str_join(&counts, ", ", "%zu %s", fleet->traffic[traffic], labels[traffic]);
+	return str_format("Nodes by test traffic: %s", counts.s);
 }
 
 struct str fleet_preview_text(const struct fleet *fleet)
@@ -53,22 +58,14 @@ struct str fleet_preview_text(const struct fleet *fleet)
 
 struct str fleet_age_text(const struct fleet *fleet)
 {
-	int64_t least = INT64_MAX, most = UNSET;
+	int64_t most = 0;
 
-	for_each_member(member, fleet) {
-		int64_t age = MAX(fleet->terms.now - member->instant, 0);
-
-		if (member->instant == UNSET)
-			continue;
-		least = MIN(least, age);
-		most = MAX(most, age);
-	}
-	if (most == UNSET)
+	for_each_member(member, fleet)
+		if (member->instant != UNSET)
+			most = MAX(most, fleet->terms.now - member->instant);
+	if (most < LEAST_AGE_TOLD)
 		return (struct str){ "" };
-	if (text_equal(long_span_text(least).s, long_span_text(most).s))
-		return str_format("The reports are %s old", long_span_text(most).s);
-	return str_format("The reports are from %s to %s old", long_span_text(least).s,
-			  long_span_text(most).s);
+	return str_format("The oldest report is %s old", long_span_text(most).s);
 }
 
 static void add_rate(struct str *text, double per_second, const char *what)
