@@ -21,7 +21,8 @@ void hosts_free(struct hosts *hosts);
 /* "gpu[001-016,020],login1"; the caller frees it. */
 char *hosts_text(const struct hosts *hosts);
 
-/* The other way, in Slurm's order. These names are owned: free them with hosts_free_parsed(). */
+/* The other way, in Slurm's order. These names are owned, also on failure: free them with
+ * hosts_free_parsed(). */
 int hosts_parse(const char *list, struct hosts *ret_hosts, struct error *err);
 void hosts_free_parsed(struct hosts *hosts);
 void hosts_sort(struct hosts *hosts);

@@ -293,7 +293,8 @@ def test_where_names_tell_nothing_a_majority_needs_three_to_one(railhead, wrong,
     for node in range(wrong):
         rotate(wiring, (node, 2), (node, 3))
     fleet = fleet_of(railhead, wired(wiring))
-    assert (len(fleet["miscabled"]), len(notes(fleet, "one way"))) == ((8, 0) if is_sure else (0, 2))
+    assert len(fleet["miscabled"]) == (8 if is_sure else 0)
+    assert len(notes(fleet, "one way")) == (0 if is_sure else 2)
 
 
 @pytest.mark.parametrize("wiring", (

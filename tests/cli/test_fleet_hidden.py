@@ -141,7 +141,8 @@ def test_idle_cables_are_told(railhead):
                                                  {"fleet.traffic": "gpu[003-004]"})
     result = railhead.run("fleet", "--strict", folder)
     assert result.status == 1 and "2 with a peer, 1 in loopback, 1 with an untested" in result.out
-    assert standings(compare(railhead, folder, "--require-peer")) == 2 * ["ready"] + 2 * ["not-ready"]
+    assert standings(compare(railhead, folder, "--require-peer")) == [
+        "ready", "ready", "not-ready", "not-ready"]
 
 
 def test_one_tested_node_puts_no_other_in_doubt(railhead):
@@ -151,12 +152,14 @@ def test_one_tested_node_puts_no_other_in_doubt(railhead):
 
 
 def test_a_partial_run_is_no_ready_node_and_replaces_no_whole_one(railhead, small):
-    whole, part = (railhead.check(small, None, *only).json for only in ([], ["--only", "gpu.count"]))
+    whole = railhead.check(small).json
+    part = railhead.check(small, None, "--only", "gpu.count").json
     fleet = fleet_of(railhead, [at(11, clone(part, "gpu001")), at(11, clone(part, "gpu002")),
                                 at(10, with_fault(clone(whole, "gpu002"), "pcie.link")),
                                 at(11, with_fault(clone(part, "gpu003"), "gpu.count")),
                                 at(10, clone(whole, "gpu003")), at(10, clone(whole, "gpu004"))])
-    assert causes(fleet) == {"fleet.partial": "gpu001", "pcie.link": "gpu002", "gpu.count": "gpu003"}
+    assert causes(fleet) == {"fleet.partial": "gpu001", "pcie.link": "gpu002",
+                             "gpu.count": "gpu003"}
     assert standings(fleet) == ["degraded", "not-ready", "not-ready", "ready"]
 
 

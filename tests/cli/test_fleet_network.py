@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""What only the fleet shows of the network: a dead leaf, addresses, and the rails that slow jobs."""
+"""What only the fleet shows of the network: a dead leaf, addresses, and a job's slow rails."""
 import pytest
 
 from machines import shapes

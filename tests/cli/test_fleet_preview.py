@@ -29,7 +29,8 @@ def test_the_preview_counts_nodes_by_check_and_agrees_with_check(railhead, repor
 
 
 def test_each_node_gets_its_profile(railhead, reports):
-    policy = railhead.file('profiles = ( { match = { host = "gpu002"; }; gpus = { count = 9; }; } );')
+    policy = railhead.file(
+        'profiles = ( { match = { host = "gpu002"; }; gpus = { count = 9; }; } );')
     fleet = compare(railhead, save(railhead, reports[:2]), "--policy", policy)
     assert fleet["preview"]["checks"] == [
         {"check": "gpu.count", "hostlist": "gpu002", "hosts": ["gpu002"]}]

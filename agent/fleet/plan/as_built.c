@@ -2,7 +2,7 @@
 /* Today's wiring, written as a plan. */
 #include <csv.h>
 
-#include "agent/fleet/plan/plan.h"
+#include "agent/fleet/plan.h"
 
 static void write_cell(FILE *out, const char *text, char end)
 {

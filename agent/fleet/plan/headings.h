@@ -2,7 +2,7 @@
 /* Finds a plan's columns by their headings. */
 #pragma once
 
-#include "agent/fleet/plan/plan.h"
+#include "agent/fleet/plan.h"
 
 #define MOST_COLUMNS 64
 

@@ -2,7 +2,7 @@
 /* Finding a leaf by what a plan calls it: its name, short or full, its GUID or its chassis ID. */
 #pragma once
 
-#include "agent/fleet/plan/plan.h"
+#include "agent/fleet/plan.h"
 
 struct switch_index {
 	struct fleet *fleet;

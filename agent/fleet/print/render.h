@@ -2,7 +2,7 @@
 /* The comparison as text, as JSON and as a page, and the wording that they share. */
 #pragma once
 
-#include "agent/fleet/plan/plan.h"
+#include "agent/fleet/plan.h"
 
 #define MOST_RANKED 10 /* rails that the text and the page show */
 

@@ -97,8 +97,10 @@ int summary_judge_again(struct summary *summary, struct error *err)
 	mark_unread(&next->findings, &forecast->unjudged, true);
 	if (judge_under(summary->node, json_get_text(report, "policy"), "", own, &ignored) == 0)
 		mark_unread(&own->findings, &forecast->unjudged, false);
+	/* The hooks send no traffic. */
 	for_each_finding(finding, &next->findings)
-		forecast->drains.has[finding->check->id] |= finding->blocks;
+		if (finding->blocks && !finding->check->needs_traffic)
+			forecast->drains.has[finding->check->id] = true;
 	forecast->was_ready =
 		text_index(verdict_names, json_get_text(report, "verdict")) <= VERDICT_DEGRADED;
 	summary->fleet->has_topology_file |=

@@ -5,6 +5,7 @@
 
 #include "agent/fleet/tally.h"
 
+#define MOST_LISTED 100000
 #define LEAST_RULE 8 /* dashes */
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-@"
 
@@ -12,6 +13,7 @@ struct line {
 	const char *label;
 	char *text;
 	size_t place;
+	bool complains; /* pdsh or clush says something of the hosts with which it starts */
 };
 
 struct lines {
@@ -54,18 +56,10 @@ static bool is_complaint(const char *line)
 
 static void label_by_prefixes(struct lines *lines)
 {
-	for_each_entry(line, lines->list, lines->count) {
-		bool complains = is_complaint(line->text);
-
-		if (text_after(line->text, "srun: ") || text_after(line->text, "Warning: "))
-			continue;
-		take_prefix(line);
-		if (!complains)
-			continue;
-		take_prefix(line);
-		/* It may have come in the middle of that host's report. */
-		line->place += lines->count;
-	}
+	for_each_entry(line, lines->list, lines->count)
+		if (!line->complains && !text_after(line->text, "srun: ") &&
+		    !text_after(line->text, "Warning: "))
+			take_prefix(line);
 }
 
 static bool is_rule(const char *line)
@@ -81,11 +75,17 @@ static bool is_host_list(const char *line)
 	return rest > line && (!*rest || text_after(rest, " ("));
 }
 
-/* "gpu001 | CHANGED | rc=0 >>", or "gpu001 | SUCCESS => {". */
-static bool is_ansible_header(const char *line)
+/*
+ * The host's name in "gpu001 | CHANGED | rc=0 >>", "gpu001 | SUCCESS => {" or a playbook's
+ * "changed: [gpu001] => {"; else NULL.
+ */
+static char *ansible_host(char *line)
 {
-	return text_after(line + strspn(line, NAME_CHARACTERS), " | ") &&
-	       (strstr(line, " >>") || strstr(line, " => "));
+	char *rest = line + strspn(line, NAME_CHARACTERS);
+
+	if (text_after(rest, " | ") && (strstr(rest, " >>") || strstr(rest, " => ")))
+		return line;
+	return text_after(rest, ": [") && strstr(rest, " => {") ? rest + strlen(": [") : NULL;
 }
 
 static void label_by_headers(struct lines *lines)
@@ -101,19 +101,42 @@ static void label_by_headers(struct lines *lines)
 			i += 2;
 			line += 2;
 			line->text += strlen(line->text);
-		} else if (is_ansible_header(line->text)) {
-			char *start = line->text, *arrow = strstr(start, " => ");
+		} else if (ansible_host(line->text)) {
+			char *start = ansible_host(line->text), *arrow = strstr(start, " => ");
 
 			label = start;
 			line->text = arrow ? arrow + strlen(" => ") : start + strlen(start);
-			start[strcspn(start, " ")] = '\0';
-		} else if (is_complaint(line->text)) {
-			take_prefix(line);
-			take_prefix(line);
-			line->place += lines->count;
-			continue;
+			start[strcspn(start, " ]")] = '\0';
 		}
+		/* dshbak gives pdsh's complaints a section. */
+		line->complains |= label && text_after(label, "pdsh@");
 		line->label = label;
+	}
+}
+
+/* Gives "gpu[2-3] (2): timeout" to each of those hosts, behind all that they said themselves. */
+static void share_out_complaints(struct lines *lines, struct hosts *listed)
+{
+	size_t count = lines->count;
+
+	for (size_t i = 0; i < count; i++) {
+		AUTO_HOSTS struct hosts hosts = { 0 };
+		char *text = lines->list[i].text, *colon = strstr(text, ": ");
+		struct error ignored;
+
+		if (!lines->list[i].complains)
+			continue;
+		lines->list[i] = (struct line){ .text = text + strlen(text) };
+		if (!colon || listed->count > MOST_LISTED)
+			continue;
+		text[strcspn(text, " :")] = '\0';
+		hosts_parse(text, &hosts, &ignored);
+		for_each_entry(name, hosts.names, hosts.count) {
+			append(listed->names, listed->count, *name);
+			append(lines->list, lines->count,
+			       (struct line){
+				       .label = *name, .text = colon + 2, .place = lines->count });
+		}
 	}
 }
 
@@ -150,10 +173,16 @@ void sections_split(char *text, struct sections *ret_sections)
 		if (*line)
 			append(lines.list, lines.count,
 			       (struct line){ .text = line, .place = lines.count });
+	for_each_entry(line, lines.list, lines.count) {
+		line->complains = is_complaint(line->text) && prefix_end(line->text);
+		if (line->complains)
+			take_prefix(line);
+	}
 	if (has_prefixes(&lines))
 		label_by_prefixes(&lines);
 	else
 		label_by_headers(&lines);
+	share_out_complaints(&lines, &ret_sections->listed);
 	sort_array(lines.list, lines.count, compare_labels_then_places);
 	for_each_run(first, length, lines.list, lines.count, compare_labels)
 		append(ret_sections->list, ret_sections->count,
@@ -167,4 +196,5 @@ void sections_free(struct sections *sections)
 	for_each_entry(section, sections->list, sections->count)
 		free(section->text);
 	free(sections->list);
+	hosts_free_parsed(&sections->listed);
 }

@@ -2,6 +2,7 @@
 /* The output of a program that was run on many hosts, sorted by host. */
 #pragma once
 
+#include "agent/fleet/hostlist.h"
 #include "probes/base/text.h"
 
 struct section {
@@ -12,6 +13,7 @@ struct section {
 struct sections {
 	struct section *list;
 	size_t count;
+	struct hosts listed; /* holds the labels that came from lists of hosts */
 };
 
 /* Cuts up `text`, into which the labels point. */
