@@ -6,6 +6,7 @@
 #pragma once
 
 #include "agent/fleet/hostlist.h"
+#include "agent/fleet/pool.h"
 #include "agent/fleet/tally.h"
 #include "policy/findings/findings.h"
 #include "probes/base/json.h"
@@ -214,7 +215,7 @@ struct suspect {
 
 struct fleet {
 	struct terms terms;
-	void *texts;		/* a search tree */
+	struct pool pool;	/* of texts, and of the members' rails and traits */
 	struct member *members; /* in Slurm's order */
 	struct unread *unread;
 	const char **ignored; /* files in folders that do not claim to be reports */

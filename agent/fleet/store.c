@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The fleet's memory: texts kept once, notes, and freeing. */
-#include <search.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -9,18 +8,9 @@
 /* More than any finding has. */
 #define LONGEST_TEXT 2048
 
-static int compare_texts(const void *a, const void *b)
-{
-	return strcmp(a, b);
-}
-
 const char *fleet_keep_exact(struct fleet *fleet, const char *text)
 {
-	char **kept = tfind(text, &fleet->texts, compare_texts);
-
-	if (!kept)
-		kept = must(tsearch(must(strdup(text)), &fleet->texts, compare_texts));
-	return *kept;
+	return pool_text(&fleet->pool, text);
 }
 
 const char *fleet_keep(struct fleet *fleet, const char *format, ...)
@@ -116,8 +106,6 @@ const struct rail *member_rail(const struct member *member, int number)
 
 void member_free(struct member *member)
 {
-	free(member->rails);
-	free(member->traits);
 	free(member->faults);
 }
 
@@ -153,5 +141,5 @@ void fleet_free(struct fleet *fleet)
 	free(fleet->groups);
 	free(fleet->miscables);
 	free(fleet->notes);
-	tdestroy(fleet->texts, free);
+	pool_free(&fleet->pool);
 }

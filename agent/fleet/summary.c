@@ -213,6 +213,15 @@ static void read_header(struct summary *summary, const char *label)
 	member->kind = kind_of(summary);
 }
 
+static void add_member(struct fleet *fleet, struct member member)
+{
+	member.rails =
+		pool_copy(&fleet->pool, member.rails, member.rail_count * sizeof(struct rail));
+	member.traits =
+		pool_copy(&fleet->pool, member.traits, member.trait_count * sizeof(struct trait));
+	append(fleet->members, fleet->member_count, member);
+}
+
 int fleet_add_report(struct fleet *fleet, const char *path, const char *label, json_t *report,
 		     struct node *node, struct error *err)
 {
@@ -236,10 +245,10 @@ int fleet_add_report(struct fleet *fleet, const char *path, const char *label, j
 		summary_add_faults(&summary);
 		summary_add_gpu_traits(&summary);
 		summary_add_traits(&summary);
-		append(fleet->members, fleet->member_count, member);
-	} else {
-		member_free(&member);
+		add_member(fleet, member);
 	}
+	free(member.rails);
+	free(member.traits);
 	free(summary.pairings);
 	return r;
 }

@@ -282,7 +282,4 @@ void summary_add_traits(struct summary *summary)
 			 "loaded", "not loaded");
 	if (has_ethernet)
 		add_setting(&whole, &setting_nccl_tc);
-	/* This is most of a member, and it grows no more. */
-	member->traits =
-		must(reallocarray(member->traits, member->trait_count, sizeof(struct trait)));
 }

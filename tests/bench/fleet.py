@@ -7,6 +7,7 @@ import json
 import os
 import random
 import re
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -89,12 +90,16 @@ def main():
         healthy = template_of(machine, scratch / "healthy")
         machine.rails[2].train(width=8)
         faulty = template_of(machine, scratch / "faulty")
-        for count in (nodes, TIMES * nodes):
-            size = write_cluster(scratch / str(count), count, healthy, faulty)
+        sizes = {count: write_cluster(scratch / str(count), count, healthy, faulty)
+                 for count in (nodes, TIMES * nodes)}
+        os.sync()
+        # The short run comes before and after the long one, as a shared machine's speed drifts.
+        for count in (nodes, TIMES * nodes, nodes):
             figures.append(measure(scratch / str(count), count))
             print("fleet: {:5} reports ({:.0f} MB) in {:.1f} s, {:.1f} s of processor time, {:.0f} "
-                  "MB at the peak".format(count, size / 1e6, *figures[-1]), flush=True)
-    (seconds, processor, megabytes), (_, more_processor, _) = figures
+                  "MB at the peak".format(count, sizes[count] / 1e6, *figures[-1]), flush=True)
+    seconds, processor, megabytes = map(statistics.mean, zip(*figures[::2]))
+    more_processor = figures[1][1]
     print(f"fleet: {TIMES} times the nodes take {more_processor / processor:.1f} times the "
           "processor time")
     if seconds > MOST_SECONDS or megabytes > MOST_MEGABYTES:

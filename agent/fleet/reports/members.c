@@ -115,23 +115,29 @@ static void take_faults(struct member *member, const struct member *other, const
 	}
 }
 
-static void take_measurements(struct member *member, const struct member *accepted)
+static void take_measurements(struct fleet *fleet, struct member *member,
+			      const struct member *accepted)
 {
-	member->traits = must(reallocarray(
-		member->traits, member->trait_count + accepted->trait_count, sizeof(struct trait)));
+	AUTO_FREE struct trait *traits = NULL;
+	size_t count = 0;
+
+	for_each_entry(trait, member->traits, member->trait_count)
+		append(traits, count, *trait);
 	for_each_entry(trait, accepted->traits, accepted->trait_count) {
 		const struct rail *rail = same_rail(member, trait->subject);
 
 		if (trait->scale == SCALE_NONE || !rail ||
 		    rail->serial != accepted->rails[trait->rail].serial)
 			continue;
-		member->traits[member->trait_count] = *trait;
-		member->traits[member->trait_count++].rail = (int16_t)(rail - member->rails);
+		append(traits, count, *trait);
+		traits[count - 1].rail = (int16_t)(rail - member->rails);
 	}
+	member->traits = pool_copy(&fleet->pool, traits, count * sizeof(*traits));
+	member->trait_count = count;
 }
 
 /* Only `accept` sends traffic, and on Ethernet only it may have asked for the switches. */
-static void take_figures(struct member *member, const struct member *accepted)
+static void take_figures(struct fleet *fleet, struct member *member, const struct member *accepted)
 {
 	for_each_member_rail(tested, accepted) {
 		struct rail *rail = same_rail(member, tested->nic);
@@ -146,7 +152,7 @@ static void take_figures(struct member *member, const struct member *accepted)
 		rail->switch_name = tested->switch_name;
 		rail->switch_port = tested->switch_port;
 	}
-	take_measurements(member, accepted);
+	take_measurements(fleet, member, accepted);
 }
 
 /* A failed `accept` stands until another passes, however old it is. */
@@ -163,7 +169,7 @@ static void take_acceptance(struct fleet *fleet, struct member *member,
 					   accepted->time, accepted->reason),
 				"Run `railhead accept` on it again.");
 	if (!terms->max_age || terms->now - accepted->instant <= terms->max_age)
-		take_figures(member, accepted);
+		take_figures(fleet, member, accepted);
 }
 
 static void drop(struct fleet *fleet, const struct member *older, const struct member *newer)
