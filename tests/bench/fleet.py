@@ -64,19 +64,21 @@ def write_cluster(folder, count, healthy, faulty):
         for index, leaves in enumerate(wiring))
 
 
-def measure(folder, count):
-    result = folder.with_suffix(".out")
-    start = time.monotonic()
-    with result.open("w") as out:
-        child = subprocess.Popen([BINARY, "fleet", "--json", "--html", folder.with_suffix(".html"),
-                                  "--plan", folder.with_suffix(".csv"), folder], stdout=out)
-        _, child.returncode, usage = os.wait4(child.pid, 0)
-    seconds = time.monotonic() - start
-    fleet = json.loads(result.read_text())
+def check_result(folder, count):
+    fleet = json.loads(folder.with_suffix(".out").read_text())
     wrong = 2 * count // GROUP
     if (len(fleet["nodes"]), len(fleet["miscabled"]), fleet["plan"]["right"],
             len(fleet["causes"])) != (count, wrong, 8 * count - wrong, 1):
         sys.exit(f"fleet: a wrong result for {count} nodes")
+
+
+def measure(folder):
+    start = time.monotonic()
+    with folder.with_suffix(".out").open("w") as out:
+        child = subprocess.Popen([BINARY, "fleet", "--json", "--html", folder.with_suffix(".html"),
+                                  "--plan", folder.with_suffix(".csv"), folder], stdout=out)
+        _, child.returncode, usage = os.wait4(child.pid, 0)
+    seconds = time.monotonic() - start
     # The peak is never below this script's own size, which the child has until it starts.
     return seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
 
@@ -95,9 +97,12 @@ def main():
         os.sync()
         # The short run comes before and after the long one, as a shared machine's speed drifts.
         for count in (nodes, TIMES * nodes, nodes):
-            figures.append(measure(scratch / str(count), count))
+            figures.append(measure(scratch / str(count)))
             print("fleet: {:5} reports ({:.0f} MB) in {:.1f} s, {:.1f} s of processor time, {:.0f} "
                   "MB at the peak".format(count, sizes[count] / 1e6, *figures[-1]), flush=True)
+        # Last, since this makes the script large.
+        for count in sizes:
+            check_result(scratch / str(count), count)
     seconds, processor, megabytes = map(statistics.mean, zip(*figures[::2]))
     more_processor = figures[1][1]
     print(f"fleet: {TIMES} times the nodes take {more_processor / processor:.1f} times the "
