@@ -96,7 +96,7 @@ static int rail_of(struct summary *summary, const json_t *row, const struct func
 	struct member *member = summary->member;
 	struct fleet *fleet = summary->fleet;
 	const struct nic *nic = &function->nic;
-	const char *slot = function_slot(function);
+	const char *slot = function_slot(function), *addresses = nic->addresses.value;
 	int64_t bandwidth = known(nic_bandwidth(nic)) ? nic_bandwidth(nic).value : UNSET;
 
 	for_each_member_rail(rail, member)
@@ -111,6 +111,7 @@ static int rail_of(struct summary *summary, const json_t *row, const struct func
 		       .netdev = keep_fact(fleet, &nic->netdev),
 		       .serial = keep_fact(fleet, &function->serial),
 		       .subnet = keep_fact(fleet, &nic->subnet),
+		       .addresses = addresses[0] ? fleet_keep_exact(fleet, addresses) : NULL,
 		       .bandwidth = bandwidth,
 		       .traffic = traffic_of(&summary->node->host, nic),
 		       .strain = strain_of(summary->node, nic),

@@ -95,3 +95,27 @@ def test_a_dead_leaf_as_each_kind_of_port_shows_it(railhead, link_type):
     machine.rails[3].ports[0].down()
     cause, = fleet_of(railhead, clones(railhead.check(machine).json, 3))["causes"]
     assert cause["message"] == "rail 3 is down on 3 nodes"
+
+
+def addressed(*nodes):
+    reports = wired([[None] * 2] * len(nodes))
+    for report, addresses in zip(reports, nodes):
+        for nic, text in zip(nics(report), addresses):
+            nic["addresses"] = text
+    return reports
+
+
+def test_one_address_on_two_nodes(railhead):
+    fleet = fleet_of(railhead, addressed(
+        ("10.0.0.1/24", "10.0.1.1/24 fd00::1/64"), ("10.0.0.11/24", "10.0.1.2/24 169.254.0.1/16"),
+        ("10.0.0.3/24 fd00::1/48", "10.0.1.3/24 169.254.0.1/16"), ("10.0.0.4/24", "10.0.0.4/24")))
+    assert (fleet["verdict"], causes(fleet)) == ("not-ready", {"fleet.address": "gpu[001,003]"})
+    assert fleet["causes"][0]["message"] == \
+        "rail 1 has the address fd00::1, and so has gpu003 rail 0"
+
+
+@pytest.mark.parametrize("boot_id, found", (("a", {}), ("b", {"fleet.address": "gpu[001-002]"})))
+def test_a_renamed_node_does_not_clash_with_itself(railhead, healthy, boot_id, found):
+    one, other = clones(railhead.check(healthy).json, 2)
+    one["boot_id"], other["boot_id"] = "a", boot_id
+    assert causes(fleet_of(railhead, [one, other])) == found

@@ -35,6 +35,8 @@ def test_one_fault_on_different_devices_is_one_cause(railhead, node):
     reports = clones(node, 2, start=8)
     for index in (0, 1, 2, 4):
         machine = shapes.hgx_h100(seed=index + 1)
+        for rail in machine.rails:
+            rail.ip = f"10.0.{rail.index}.{100 + index}"
         machine.rails[index].train(width=8 >> index % 2)
         if index < 2:
             machine.rails[7 - index].ports[0].down()

@@ -46,22 +46,31 @@ static void add_holders(struct fleet *fleet, struct member *member, struct rail 
 	}
 }
 
+static bool has_addresses(const struct member *member, const char *addresses)
+{
+	for_each_member_rail(rail, member)
+		if (rail->addresses == addresses)
+			return true;
+	return false;
+}
+
 /*
  * A node that was renamed has reports of one boot under two names. Machines that were started from
- * one snapshot share a boot ID too, but then differ in their addresses.
+ * one snapshot share a boot ID too, but not most of their addresses.
  */
 static bool are_one_machine(const struct member *a, const struct member *b)
 {
+	size_t addressed = 0, shared = 0;
+
 	if (a == b)
 		return true;
 	if (!*a->boot_id || a->boot_id != b->boot_id)
 		return false;
-	for_each_member_rail(one, a)
-		for_each_member_rail(other, b)
-			if (one->nic == other->nic && one->addresses && other->addresses &&
-			    one->addresses != other->addresses)
-				return false;
-	return true;
+	for_each_member_rail(rail, a) {
+		addressed += rail->addresses != NULL;
+		shared += rail->addresses && has_addresses(b, rail->addresses);
+	}
+	return 2 * shared > addressed;
 }
 
 static void judge_address(struct fleet *fleet, const struct holder *holders, size_t count)
