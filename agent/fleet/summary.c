@@ -233,7 +233,8 @@ int fleet_add_report(struct fleet *fleet, const char *path, const char *label, j
 	if (r < 0)
 		return r;
 	summary.report = report;
-	memset(node, 0, offsetof(struct node, functions));
+	/* By `most_used`, node_add() knows which functions the last report has filled. */
+	memset(node, 0, offsetof(struct node, most_used));
 	r = node_from_json(json_object_get(report, "facts"), node, err);
 	if (r == 0 && fleet->terms.policy_text)
 		r = summary_judge_again(&summary, err);

@@ -22,7 +22,7 @@ static inline struct node *blank_node(void)
 
 	if (!node)
 		node = node_new();
-	memset(node, 0, offsetof(struct node, functions));
+	memset(node, 0, offsetof(struct node, most_used));
 	return node;
 }
 
