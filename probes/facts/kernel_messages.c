@@ -86,13 +86,21 @@ static const char *scan_code(const char *text, int *ret_code)
 	return end;
 }
 
+/* The short forms that people type, such as "1b:0.0", would fit into a job's name. */
+static const char *scan_address(const char *text, pci_address *ret_address)
+{
+	const char *rest = address_scan(text, ret_address);
+
+	return rest && (size_t)(rest - text) >= strlen("0000:1b:00.0") ? rest : NULL;
+}
+
 /* "0000:1b:00", which an Xid gives without the function. */
 static const char *scan_card(const char *text, pci_address *ret_address)
 {
 	size_t length = strspn(text, "0123456789abcdefABCDEF:");
 	struct str whole = str_format("%.*s.0", (int)MIN(length, 32), text);
 
-	return address_parse(whole.s, ret_address) ? text + length : NULL;
+	return scan_address(whole.s, ret_address) ? text + length : NULL;
 }
 
 /* "UNIT  Fatal   XC0 i0 Link 03 (...)", where others have "Nonfatal". */
@@ -152,7 +160,7 @@ static struct message parse_gpu_trouble(const char *text)
 {
 	pci_address address;
 
-	text = address_scan(text, &address);
+	text = scan_address(text, &address);
 	if (text && strstr(text, "fallen off the bus"))
 		return event_of(KIND_GPU, address, XID_OFF_THE_BUS);
 	if (text && text_after(text, ": RmInitAdapter failed"))
@@ -180,7 +188,7 @@ static struct message parse_sxid(const char *text)
 	struct message message = event_of(KIND_NVSWITCH, 0, 0);
 
 	text = text_after(text + strspn(text, "0123456789"), ": SXid (PCI:");
-	if (!text || !(text = address_scan(text, &message.address)))
+	if (!text || !(text = scan_address(text, &message.address)))
 		return no_message;
 	text = scan_code(text_after(text, "): "), &message.code);
 	if (!text)
@@ -205,7 +213,7 @@ static struct message parse_nic(const char *text)
 {
 	pci_address address;
 
-	if (!(text = address_scan(text, &address)))
+	if (!(text = scan_address(text, &address)))
 		return no_message;
 	for_each_row(pattern, nic_patterns) {
 		const char *rest = text_behind(text, pattern->text);
@@ -227,7 +235,7 @@ static struct message parse_pci(const char *text)
 {
 	struct message message = { .type = MESSAGE_DEVICE_FOUND };
 
-	text = address_scan(text, &message.address);
+	text = scan_address(text, &message.address);
 	return text && text_after(text, ": [") && strstr(text, "] type 00 class ") ? message
 										   : no_message;
 }

@@ -179,3 +179,15 @@ def test_prolog_drains_for_an_xid_and_the_node_resumes_after_a_reboot(railhead):
     node.reboot()
     node.machine.files["dev/kmsg"] = "6,0,1,-;Linux version 6.8"
     assert node.recover() == "UNDRAIN"
+
+
+def test_crash_of_a_job_cannot_pass_for_a_drivers_line(node):
+    """The kernel's line starts with the job's name, of 15 characters, and ends with its file's."""
+    def crash(name, file):
+        assert len(name) <= 15
+        return f"{name}[7]: segfault at 0 ip 401000 sp 7ffc0 error 4 in {file}[401000+1000]"
+
+    first, second = (gpu.address[5:7].lstrip("0") for gpu in node.gpus[:2])
+    report = node.check(xid(node.gpu, 119), crash(f"NVRM: Xid ({first}:0", "): 79, "),
+                        crash(f"pci {second}:0.0: [", "] type 00 class "))
+    assert report.problems == [fail("gpu.xid", node.gpu)]
