@@ -24,6 +24,14 @@ static enum status usual_status(const struct policy *policy, const struct event 
 	return xid_class_of(event) >= XID_RESET ? STATUS_FAIL : STATUS_WARN;
 }
 
+static bool health_is_judged(const struct judge *judge)
+{
+	for_each_finding(finding, judge->findings)
+		if (finding->check->id == CHECK_gpu_health && finding->why != WHY_TURNED_OFF)
+			return true;
+	return false;
+}
+
 /* Where the driver offers its recovery action, that decides, and gpu.health judges it. */
 static enum status present_status(const struct judge *judge, const struct function *device,
 				  const struct event *event)
@@ -32,6 +40,9 @@ static enum status present_status(const struct judge *judge, const struct functi
 
 	if (event->over)
 		return STATUS_PASS;
+	if (status == STATUS_FAIL && recovery_is_needed(device->recovery_action.value) &&
+	    !health_is_judged(judge))
+		return STATUS_FAIL;
 	if (known(device->recovery_action) && xid_ends_with_recovery(event))
 		status = device->recovery_action.value == RECOVERY_NONE ? STATUS_PASS
 									: MIN(status, STATUS_WARN);
@@ -114,14 +125,21 @@ static bool is_told_elsewhere(const struct judge *judge, const struct function *
 	       has_finding(judge, device, complaint->status);
 }
 
+static void advise_on_hardware(struct finding *finding, const struct complaint *complaint)
+{
+	if (complaint->event->code == XID_NO_POWER)
+		advise(finding, "Check its power cables first.");
+	advise_remedy(finding, REMEDY_REPLACE);
+}
+
 static void advise_on_failure(struct finding *finding, const struct complaint *complaint)
 {
-	if (finding->subject->kind.value == KIND_NVSWITCH || complaint->class == XID_REBOOT) {
+	if (complaint->class == XID_HARDWARE) {
+		advise_on_hardware(finding, complaint);
+	} else if (finding->subject->kind.value == KIND_NVSWITCH ||
+		   complaint->class == XID_REBOOT ||
+		   finding->subject->recovery_action.value == RECOVERY_NODE_REBOOT) {
 		advise_remedy(finding, REMEDY_REBOOT);
-	} else if (complaint->class == XID_HARDWARE) {
-		if (complaint->event->code == XID_NO_POWER)
-			advise(finding, "Check its power cables first.");
-		advise_remedy(finding, REMEDY_REPLACE);
 	} else {
 		advise_remedy(finding, REMEDY_RESET);
 		advise(finding,
@@ -133,7 +151,9 @@ static void advise_on_failure(struct finding *finding, const struct complaint *c
 
 static void advise_on_warning(struct finding *finding, const struct complaint *complaint)
 {
-	if (recovery_is_needed(finding->subject->recovery_action.value))
+	if (complaint->class == XID_HARDWARE)
+		advise_on_hardware(finding, complaint);
+	else if (recovery_is_needed(finding->subject->recovery_action.value))
 		advise_remedy(finding,
 			      finding->subject->recovery_action.value == RECOVERY_NODE_REBOOT
 				      ? REMEDY_REBOOT

@@ -1,0 +1,59 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""The kernel log and NVML together: the recovery action decides, and one cause is one finding."""
+import pytest
+
+from cli.gpu_node import GpuNode
+from cli.kernel_log import LoggingNode, recovery, xid
+from cli.report import fail, warn
+from machines import shapes
+
+
+class Node(GpuNode):
+    records, sequence = (), 0
+    reboot = LoggingNode.reboot
+
+    def logs(self, *texts, policy=None, arguments=()):
+        """The next check, after these lines."""
+        self.records = list(self.records)
+        LoggingNode.log(self, *texts)
+        return self.check(policy, "--state-dir", self.state_dir, *arguments)
+
+
+@pytest.fixture
+def node(railhead):
+    return Node(railhead, shapes.gb200)
+
+
+def test_recovery_action_decides_and_the_xid_explains(node):
+    report = node.spoil(field230=1).logs(xid(node.gpu, 119), recovery(node.gpu, 1))
+    assert report.problems == [fail("gpu.health", node.gpu)]
+    assert "Xid 119" in report.words("gpu.xid", node.gpu)
+    assert node.spoil(field230=0).logs().problems == []
+    node.nvml.node["Init"] = 17
+    assert node.logs().problems == []
+
+
+def test_xid_decides_where_the_driver_offers_no_action(node):
+    node.nvml.set_all(field230=None)
+    assert node.logs(xid(node.gpu, 119)).problems == [fail("gpu.xid", node.gpu)]
+
+
+def test_contained_memory_error_is_one_warning(node):
+    report = node.spoil(uncorrected=1, remap_pending=1).logs(xid(node.gpu, 94), xid(node.gpu, 63))
+    assert report.problems == [warn("gpu.health", node.gpu)]
+
+
+@pytest.mark.parametrize("how", [{"policy": 'checks = { off = [ "gpu.health" ]; };'},
+                                 {"arguments": ("--only", "gpu.xid")}], ids=["off", "only"])
+@pytest.mark.parametrize("action, remedy", [(1, "needs a reset"), (2, "needs a reboot")])
+def test_xid_that_the_driver_confirms_fails_without_gpu_health(node, how, action, remedy):
+    report = node.spoil(field230=action).logs(xid(node.gpu, 119), **how)
+    assert report.problems == [fail("gpu.xid", node.gpu)]
+    assert remedy in report.words("gpu.xid", node.gpu)
+
+
+@pytest.mark.parametrize("code, words", [(54, "power cables"), (64, "needs a replacement")])
+def test_xid_of_bad_hardware_keeps_its_remedy_as_a_warning(node, code, words):
+    report = node.logs(xid(node.gpu, code))
+    assert report.problems == [warn("gpu.xid", node.gpu)]
+    assert words in report.words("gpu.xid", node.gpu)
