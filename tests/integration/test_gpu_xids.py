@@ -3,7 +3,7 @@
 import pytest
 
 from cli.gpu_node import GpuNode
-from cli.kernel_log import LoggingNode, recovery, xid
+from cli.kernel_log import LoggingNode, link_error, recovery, xid
 from cli.report import fail, warn
 from machines import shapes
 
@@ -57,3 +57,20 @@ def test_xid_of_bad_hardware_keeps_its_remedy_as_a_warning(node, code, words):
     report = node.logs(xid(node.gpu, code))
     assert report.problems == [warn("gpu.xid", node.gpu)]
     assert words in report.words("gpu.xid", node.gpu)
+
+
+@pytest.mark.parametrize("check", ["gpu.alive", "gpu.health"])
+def test_gpu_off_the_bus_explains_the_reboot_that_the_others_ask_for(node, check):
+    node.nvml.set_all(field230=2)
+    node.gpu.dead = check == "gpu.alive"
+    node.spoil(GetHandleByPciBusId_v2=15)
+    report = node.logs(xid(node.gpu, 79), *(recovery(gpu, 2) for gpu in node.gpus))
+    assert report.problems == [fail(check, node.gpu)]
+    assert "not-ready" == node.logs(arguments=("--only", "gpu.health")).verdict
+
+
+@pytest.mark.parametrize("action, check", [(1, "gpu.health"), (None, "gpu.xid")])
+@pytest.mark.parametrize("answers", [{"links": "0" * 18}, {"mask": 0x19a}], ids=str)
+def test_fatal_link_error_explains_the_links_and_the_fabric(node, answers, action, check):
+    report = node.spoil(field230=action, **answers).logs(link_error(node.gpu, "Fatal"))
+    assert report.problems == [fail(check, node.gpu)]

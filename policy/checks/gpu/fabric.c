@@ -119,7 +119,8 @@ static void judge_gpu(struct judge *judge, const struct function *gpu)
 	const char *fault = fault_of(gpu);
 	const char *weakness = weakness_of(gpu) ?: isolation_of(judge->layout, gpu);
 
-	if (note_if_nvml_failed(judge, gpu, gpu->fabric_state.is, "its place in the NVLink fabric"))
+	if (note_if_gpu_has_failed(judge, gpu) ||
+	    note_if_nvml_failed(judge, gpu, gpu->fabric_state.is, "its place in the NVLink fabric"))
 		return;
 	if (!has_fabric && (!weakness || absent(gpu->fabric_state)))
 		return;

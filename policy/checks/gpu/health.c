@@ -40,6 +40,22 @@ static size_t count_wanting_reboot(const struct layout *layout)
 	return count;
 }
 
+/* Its finding asks for the reboot already, and names the cause. */
+static bool lost_gpu_is_told(const struct judge *judge)
+{
+	for_each_gpu(gpu, judge->layout) {
+		const struct function *function = gpu->function;
+
+		if (!function_answers(function) &&
+		    check_has_failed(judge, CHECK_gpu_alive, function))
+			return true;
+		if (function->gpu_code.value == CODE_GPU_IS_LOST &&
+		    !recovery_is_needed(function->recovery_action.value))
+			return true;
+	}
+	return false;
+}
+
 static bool note_if_worn_out(struct judge *judge, const struct function *gpu)
 {
 	const char *what;
@@ -64,6 +80,11 @@ static bool note_if_recovery_is_due(struct judge *judge, const struct function *
 
 	if (action == RECOVERY_NONE)
 		return false;
+	if (reboots && lost_gpu_is_told(judge)) {
+		note_skip(judge, WHY_TOLD_ELSEWHERE, gpu,
+			  "waits for a reboot, since another GPU is lost");
+		return true;
+	}
 	if (reboots && count_wanting_reboot(judge->layout) > 1)
 		return true;
 	if (recovery_is_needed(action)) {
@@ -274,7 +295,7 @@ static void judge_gpu_health(struct judge *judge)
 
 	judge_library(judge);
 	/* The driver may set this for all its GPUs, sound ones too. */
-	if (rebooting > 1)
+	if (rebooting > 1 && !lost_gpu_is_told(judge))
 		advise_remedy(note(judge, STATUS_FAIL, NULL,
 				   "the driver says of %zu GPUs that the node needs a reboot",
 				   rebooting),

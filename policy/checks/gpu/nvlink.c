@@ -119,7 +119,8 @@ static void judge_gpu(struct judge *judge, const struct function *gpu)
 	struct expectation wanted = expectation_of(judge->layout, gpu);
 	int up = (int)gpu->nvlinks_up.value;
 
-	if (note_if_nvml_failed(judge, gpu, gpu->nvlinks_up.is, "the state of its NVLinks"))
+	if (note_if_gpu_has_failed(judge, gpu) ||
+	    note_if_nvml_failed(judge, gpu, gpu->nvlinks_up.is, "the state of its NVLinks"))
 		return;
 	/* With every link down the driver may deny that there are any. Its siblings then tell. */
 	if (absent(gpu->nvlinks_up) && wanted.links && judge->policy->gpu_nvlinks == UNSET &&

@@ -175,6 +175,28 @@ bool check_has_failed(const struct judge *judge, enum check_id id, const struct 
 	return false;
 }
 
+static bool has_failed_already(const struct judge *judge, const struct function *gpu)
+{
+	if (check_has_failed(judge, CHECK_gpu_health, gpu) ||
+	    check_has_failed(judge, CHECK_gpu_xid, gpu))
+		return true;
+	if (gpu->recovery_action.value != RECOVERY_NODE_REBOOT)
+		return false;
+	/* The driver asks that of all GPUs for the fault of one. */
+	for_each_finding(finding, judge->findings)
+		if (finding->blocks && (finding->dead || finding->check->id == CHECK_gpu_health))
+			return true;
+	return false;
+}
+
+bool note_if_gpu_has_failed(struct judge *judge, const struct function *gpu)
+{
+	if (!has_failed_already(judge, gpu))
+		return false;
+	note_skip(judge, WHY_TOLD_ELSEWHERE, gpu, "is not judged until its own fault is mended");
+	return true;
+}
+
 void allow_for_training(const struct judge *judge, struct finding *finding)
 {
 	struct number uptime = judge->node->host.uptime;

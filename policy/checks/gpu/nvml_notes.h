@@ -31,6 +31,8 @@ bool note_if_nvml_failed(struct judge *judge, const struct function *gpu, struct
 
 /* Whether an earlier check has failed for this GPU, or with NULL for the node. */
 bool check_has_failed(const struct judge *judge, enum check_id id, const struct function *subject);
+/* Notes a skip for a GPU whose reset, reboot or replacement is asked for already. */
+bool note_if_gpu_has_failed(struct judge *judge, const struct function *gpu);
 /* A tray of a rack whose NVLink switches are in other trays. */
 bool layout_is_nvlink_tray(const struct layout *layout);
 /* Says that it may yet come right, if the node has only just booted. */
