@@ -202,14 +202,22 @@ static void count_xids(struct history *history, const struct host *host, const s
 			continue;
 		xid->boots += !xid->counted;
 		xid->counted = true;
-		if (known(gpu->gpu_serial))
-			xid->serial = gpu->gpu_serial;
 		/* Time that a GPU spends waiting for its reset does not speak for it. */
 		if (event->over)
 			xid->quiet =
 				(int)MIN(xid->quiet, MAX(host->uptime.value - event->seconds, 0));
 		else
 			xid->quiet = 0;
+	}
+}
+
+/* A GPU that has fallen off the bus tells its serial number only after the reboot. */
+static void learn_serial(struct history *history, const struct function *gpu)
+{
+	for_each_recurrence(xid, history)
+	{
+		if (xid->address == gpu->address && known(gpu->gpu_serial))
+			xid->serial = gpu->gpu_serial;
 	}
 }
 
@@ -264,6 +272,7 @@ void xid_history_update(const struct machine *machine, struct node *node, int ho
 		if (!function_has_xids(gpu))
 			continue;
 		count_xids(&history, host, gpu);
+		learn_serial(&history, gpu);
 		give_facts(&history, gpu);
 		if (r < 0)
 			set_unreadable(gpu->xid_history, r);

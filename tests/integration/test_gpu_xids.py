@@ -74,3 +74,16 @@ def test_gpu_off_the_bus_explains_the_reboot_that_the_others_ask_for(node, check
 def test_fatal_link_error_explains_the_links_and_the_fabric(node, answers, action, check):
     report = node.spoil(field230=action, **answers).logs(link_error(node.gpu, "Fatal"))
     assert report.problems == [fail(check, node.gpu)]
+
+
+def test_new_gpu_ends_the_hold_of_one_that_kept_falling_off_the_bus(node):
+    """Its serial number can be read only between the faults."""
+    for _ in range(3):
+        node.gpu.dead = True
+        node.logs(xid(node.gpu, 79))
+        node.reboot()
+        node.gpu.dead = False
+        report = node.logs("Linux version 6.8")
+    assert report.problems == [fail("gpu.xid", node.gpu)]
+    node.reboot()
+    assert node.spoil(serial=1659999999999).logs("Linux version 6.8").problems == []
