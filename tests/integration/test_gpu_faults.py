@@ -4,6 +4,7 @@ import pytest
 
 from cli.gpu_node import GpuNode
 from cli.report import fail, warn
+from cli.slurm_node import SlurmNode
 from machines import STUCK, parts, shapes
 
 from gpu_shapes import bridged_cards, guest_with, unlisted_board, v100_guest
@@ -240,3 +241,11 @@ def test_amd_gpu_that_sleeps_is_not_read(railhead, instinct):
     assert report.problems == []
     assert "asleep" in report.words("gpu.health", gpu)
     assert "GPU memory" in report.json["not_covered"]
+
+
+def test_drain_stays_while_an_amd_gpu_sleeps(railhead, instinct):
+    slurm = SlurmNode(railhead, lambda: instinct)
+    instinct.gpus[2].files["ras/gpu_vram_bad_pages"] = pages("F")
+    assert slurm.follow() == "DRAIN"
+    instinct.gpus[2].files["power/runtime_status"] = "suspended"
+    assert slurm.recover() is None

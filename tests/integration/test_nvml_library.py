@@ -212,3 +212,19 @@ def test_drain_stays_while_the_gpus_are_not_asked(railhead, node, check, answers
     del slurm.machine.files["sys/module/nvidia/refcnt"]
     node.spoil(**healthy)
     assert "UNDRAIN" in [health(400) for _ in range(2)]
+
+
+@pytest.mark.parametrize("fault", [{"field230": 1}, {"links": "0" * 18}, {"state": 1}], ids=str)
+@pytest.mark.parametrize("index, cover", [(1, {"GetSerial": "crash"}),
+                                          (2, {"GetHandleByPciBusId_v2": 4})], ids=str)
+def test_drain_stays_while_only_other_gpus_answer(railhead, node, fault, index, cover):
+    slurm = SlurmNode(railhead, shapes.four_gpu_board)
+
+    def health(after):
+        variables = [f"{name}={value}" for name, value in node.nvml.save().items()]
+        return slurm.follow(after=after, wrapper=["env", *variables])
+
+    node.spoil(**fault)
+    assert health(0) == "DRAIN"
+    node.nvml[node.gpus[index]].update(cover)
+    assert [health(400) for _ in range(3)] == [None] * 3

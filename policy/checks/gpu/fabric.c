@@ -154,6 +154,8 @@ static void judge_gpu_fabric(struct judge *judge)
 	}
 	for_each_answering_gpu(gpu, judge->layout)
 		judge_gpu(judge, gpu->function);
+	for_each_gpu(gpu, judge->layout)
+		note_if_unanswered(judge, gpu->function);
 	if (judge->findings->count == before)
 		note_skip(judge, WHY_NOT_APPLICABLE, NULL,
 			  "NVML gives no fabric state for these GPUs");

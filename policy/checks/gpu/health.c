@@ -24,6 +24,7 @@ static void note_unopened(struct judge *judge, const struct function *gpu)
 	if (nvml_code_is_harmless(code)) {
 		note_skip(judge, WHY_NOT_IN_SOURCE, gpu, "is not judged: %s",
 			  nvml_code_text(code).s);
+		keep_drain(judge);
 		return;
 	}
 	advise_on_code(note_gpu(judge, fails ? STATUS_FAIL : STATUS_WARN, gpu,
@@ -206,6 +207,7 @@ static void judge_gpu(struct judge *judge, const struct function *gpu)
 			  is_true(gpu->vgpu)
 				  ? "it is a share of a GPU, whose health only the host sees"
 				  : "it is asleep, and a question would wake it");
+		keep_drain(judge);
 		return;
 	}
 	if (note_if_worn_out(judge, gpu))
@@ -306,6 +308,8 @@ static void judge_gpu_health(struct judge *judge)
 		if (known(function->gpu_code) ||
 		    (text_equal(function->driver.value, "amdgpu") && function_answers(function)))
 			judge_gpu(judge, function);
+		else if (gpu_that_stopped_nvml(judge->node))
+			note_if_unanswered(judge, function);
 	}
 }
 

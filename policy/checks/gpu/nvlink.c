@@ -168,6 +168,8 @@ static void judge_gpu_nvlink(struct judge *judge)
 	else
 		for_each_answering_gpu(gpu, judge->layout)
 			judge_gpu(judge, gpu->function);
+	for_each_gpu(gpu, judge->layout)
+		note_if_unanswered(judge, gpu->function);
 	if (judge->findings->count == before)
 		note_skip(judge, WHY_NOT_APPLICABLE, NULL, "these GPUs have no NVLink in use");
 }

@@ -38,16 +38,31 @@ bool nvml_code_is_harmless(int64_t code)
 	       code == CODE_OPERATING_SYSTEM;
 }
 
+static bool is_for_nvml(const struct function *gpu)
+{
+	return gpu->vendor.value == VENDOR_NVIDIA && function_takes_commands(gpu) &&
+	       (unseen(gpu->driver) || text_equal(gpu->driver.value, "nvidia"));
+}
+
 bool has_gpu_for_nvml(const struct layout *layout)
 {
-	for_each_gpu(gpu, layout) {
-		const struct function *function = gpu->function;
-
-		if (function->vendor.value == VENDOR_NVIDIA && function_takes_commands(function) &&
-		    (unseen(function->driver) || text_equal(function->driver.value, "nvidia")))
+	for_each_gpu(gpu, layout)
+		if (is_for_nvml(gpu->function))
 			return true;
-	}
 	return false;
+}
+
+void keep_drain(struct judge *judge)
+{
+	judge->findings->list[judge->findings->count - 1].keeps_drain = true;
+}
+
+void note_if_unanswered(struct judge *judge, const struct function *gpu)
+{
+	if (!is_for_nvml(gpu) || gpu_answered(gpu))
+		return;
+	note_skip(judge, WHY_TOLD_ELSEWHERE, gpu, "is not judged: NVML gave no answer for it");
+	keep_drain(judge);
 }
 
 static void note_not_asked(struct judge *judge, const char *why, const char *advice)
@@ -98,7 +113,7 @@ bool note_if_nvml_is_silent(struct judge *judge)
 		return true;
 	note_silence(judge);
 	/* Without persistence, the GPUs fall asleep as soon as a drained node's jobs have ended. */
-	judge->findings->list[judge->findings->count - 1].keeps_drain = true;
+	keep_drain(judge);
 	return true;
 }
 
@@ -163,6 +178,7 @@ bool note_if_nvml_failed(struct judge *judge, const struct function *gpu, struct
 		advise(finding,
 		       "Check again; if it stays so, look for the cause in the kernel log.");
 	}
+	keep_drain(judge);
 	return true;
 }
 

@@ -21,6 +21,10 @@ struct str nvml_code_text(int64_t code);
 /* Whether a refusal to start with this code says nothing against the node. */
 bool nvml_code_is_harmless(int64_t code);
 
+/* For the skip that was noted last: a failure that has drained the node may hide behind it. */
+void keep_drain(struct judge *judge);
+/* Notes such a skip for a GPU that NVML did not get to, or could not open. */
+void note_if_unanswered(struct judge *judge, const struct function *gpu);
 /* Notes a skip that says why no GPU answered, and returns whether none did. */
 bool note_if_nvml_is_silent(struct judge *judge);
 /* Notes a skip where NVLinks are down by design, and returns whether they are. */
