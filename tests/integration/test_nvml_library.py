@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -228,3 +229,16 @@ def test_drain_stays_while_only_other_gpus_answer(railhead, node, fault, index, 
     assert health(0) == "DRAIN"
     node.nvml[node.gpus[index]].update(cover)
     assert [health(400) for _ in range(3)] == [None] * 3
+
+
+def test_wait_outlasts_a_worker_that_is_only_slow(node):
+    """Starting GPUs can keep one in the kernel for half a minute of a healthy boot."""
+    node.state_dir.mkdir()
+    node.options()
+    with subprocess.Popen(["sleep", "1"]) as worker:
+        start_time = Path(f"/proc/{worker.pid}/stat").read_text().split()[21]
+        (node.state_dir / "stuck-nvml").write_text(f"{worker.pid} {start_time}\n")
+        assert node.check_after(0, "--wait", "60").problems == []
+    calls = len(node.nvml.calls)
+    assert node.spoil(field230=1).check_after(0, "--wait", "5").verdict == "not-ready"
+    assert node.nvml.calls[calls:].count(("node", "Init")) == 1

@@ -294,6 +294,7 @@ static void judge_library(struct judge *judge)
 static void judge_gpu_health(struct judge *judge)
 {
 	size_t rebooting = count_wanting_reboot(judge->layout);
+	size_t first = judge->findings->count;
 
 	judge_library(judge);
 	/* The driver may set this for all its GPUs, sound ones too. */
@@ -311,12 +312,17 @@ static void judge_gpu_health(struct judge *judge)
 		else if (gpu_that_stopped_nvml(judge->node))
 			note_if_unanswered(judge, function);
 	}
+	/* A worker may sleep only until the GPUs have started. No waiting mends anything else. */
+	for (size_t i = first; i < judge->findings->count; i++)
+		judge->findings->list[i].needs_a_write =
+			judge->node->host.nvml.value != OUTCOME_STILL_HANGS;
 }
 
 const struct check check_gpu_health = {
 	.id = CHECK_gpu_health,
 	.judge_node = judge_gpu_health,
 	.can_fail = true,
+	.settles = true,
 	.is_local = true,
 	.is_hardware = true,
 	.step = IN_STEP(STEP_GPUDIRECT),
