@@ -11,16 +11,13 @@ static void ask_each_link(const struct nvml_gpu *gpu, enum field_id id,
 }
 
 /* Only the field tells a link that sleeps from one that is down, and older GPUs lack it. */
-static struct number link_is_up(const struct nvml_gpu *gpu, const struct nvml_field *field,
-				unsigned int link)
+static int ask_link(const struct nvml_gpu *gpu, const struct nvml_field *field, unsigned int link,
+		    unsigned int *ret_state)
 {
-	unsigned int active = 0;
-	int code;
-
-	if (!field->code)
-		return number_of(nvml_field_value(field) != NVLINK_INACTIVE);
-	code = nvml_ask(gpu, GetNvLinkState, link, &active);
-	return nvml_number(code, active != NVLINK_INACTIVE);
+	if (field->code)
+		return nvml_ask(gpu, GetNvLinkState, link, ret_state);
+	*ret_state = (unsigned int)nvml_field_value(field);
+	return CODE_SUCCESS;
 }
 
 static void read_states(const struct nvml_gpu *gpu)
@@ -28,11 +25,15 @@ static void read_states(const struct nvml_gpu *gpu)
 	struct byte_list down = { .is.state = FACT_KNOWN };
 	struct number up = { .is.state = FACT_ABSENT };
 	struct nvml_field fields[MAX_NVLINKS];
+	int code = CODE_SUCCESS;
 
 	ask_each_link(gpu, FIELD_NVLINK_GET_STATE, fields);
 	for (unsigned int link = 0; link < MAX_NVLINKS && !unreadable(up); link++) {
-		struct number state = link_is_up(gpu, &fields[link], link);
+		unsigned int answer = NVLINK_INACTIVE;
+		struct number state;
 
+		code = ask_link(gpu, &fields[link], link, &answer);
+		state = nvml_number(code, answer != NVLINK_INACTIVE);
 		if (unreadable(state))
 			up = state;
 		else if (known(state))
@@ -40,6 +41,9 @@ static void read_states(const struct nvml_gpu *gpu)
 		if (is_false(state))
 			down.value[down.count++] = (uint8_t)link;
 	}
+	/* A library that cannot be asked has not said that there are none. */
+	if (absent(up) && code == CODE_FUNCTION_NOT_FOUND)
+		up.is = fact_unreadable(ENOSYS);
 	gpu->facts->nvlinks_down = known(up) ? down : (struct byte_list){ .is = up.is };
 	gpu->facts->nvlinks_up = up;
 }

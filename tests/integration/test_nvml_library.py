@@ -242,3 +242,11 @@ def test_wait_outlasts_a_worker_that_is_only_slow(node):
     calls = len(node.nvml.calls)
     assert node.spoil(field230=1).check_after(0, "--wait", "5").verdict == "not-ready"
     assert node.nvml.calls[calls:].count(("node", "Init")) == 1
+
+
+def test_library_without_a_call_for_links_is_a_skip_under_any_policy(node):
+    node.nvml.set_all(field165=None, GetNvLinkState=13)
+    report = node.check("gpus = { nvlinks = 18; };")
+    assert (report.problems, report.statuses("gpu.nvlink")) == ([], {"skip"})
+    assert "too old" in report.words("gpu.nvlink", node.gpu)
+    assert node.railhead.check(report).findings == report.findings

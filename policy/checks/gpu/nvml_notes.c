@@ -169,6 +169,9 @@ bool note_if_nvml_failed(struct judge *judge, const struct function *gpu, struct
 	} else if (is.lost) {
 		note_skip(judge, WHY_TOLD_ELSEWHERE, gpu,
 			  "is not judged: the read of %s did not end", what);
+	} else if (is.error == ENOSYS) {
+		note_skip(judge, WHY_NOT_IN_SOURCE, gpu,
+			  "is not judged: NVML is too old to give %s", what);
 	} else if (is.error == EACCES || is.error == EPERM) {
 		note_skip(judge, WHY_NOT_IN_SOURCE, gpu, "is not judged: only root may read %s",
 			  what);
