@@ -36,12 +36,20 @@ static void read_identity(const struct nvml_gpu *gpu)
 	facts->mig = nvml_number(code, mig != 0);
 }
 
-static void read_recovery_action(const struct nvml_gpu *gpu)
+static struct number read_field(const struct nvml_gpu *gpu, enum field_id id)
 {
-	struct nvml_field field = { .id = FIELD_GET_GPU_RECOVERY_ACTION };
+	struct nvml_field field = { .id = id };
 
 	nvml_ask_fields(gpu, &field, 1);
-	gpu->facts->recovery_action = nvml_number(field.code, nvml_field_value(&field));
+	return nvml_number(field.code, nvml_field_value(&field));
+}
+
+static struct number read_flag(const struct nvml_gpu *gpu, enum field_id id)
+{
+	struct number flag = read_field(gpu, id);
+
+	flag.value = flag.value != 0;
+	return flag;
 }
 
 static void read_rows(const struct nvml_gpu *gpu)
@@ -52,6 +60,11 @@ static void read_rows(const struct nvml_gpu *gpu)
 	gpu->facts->remapped_rows = nvml_number(code, (uint64_t)corrected + uncorrected);
 	gpu->facts->remap_pending = nvml_number(code, pending != 0);
 	gpu->facts->remap_failed = nvml_number(code, failed != 0);
+	/* That call refuses a GPU with MIG instances. */
+	if (absent(gpu->facts->remap_failed)) {
+		gpu->facts->remap_pending = read_flag(gpu, FIELD_REMAPPED_PENDING);
+		gpu->facts->remap_failed = read_flag(gpu, FIELD_REMAPPED_FAILURE);
+	}
 }
 
 static void read_memory(const struct nvml_gpu *gpu)
@@ -90,7 +103,7 @@ static void read_speed(const struct nvml_gpu *gpu)
 void nvml_read_health(const struct nvml_gpu *gpu)
 {
 	read_identity(gpu);
-	read_recovery_action(gpu);
+	gpu->facts->recovery_action = read_field(gpu, FIELD_GET_GPU_RECOVERY_ACTION);
 	read_rows(gpu);
 	read_memory(gpu);
 	read_speed(gpu);

@@ -249,3 +249,10 @@ def test_drain_stays_while_an_amd_gpu_sleeps(railhead, instinct):
     assert slurm.follow() == "DRAIN"
     instinct.gpus[2].files["power/runtime_status"] = "suspended"
     assert slurm.recover() is None
+
+
+@pytest.mark.parametrize("answers, problem", [({"field144": 1, "field145": 0}, warn),
+                                              ({"field144": 0, "field145": 1}, fail)], ids=str)
+def test_bad_rows_of_a_gpu_under_mig(node, answers, problem):
+    report = node.spoil(mig=1, rows=None, **answers).check()
+    assert report.problems == [problem("gpu.health", node.gpu)]
