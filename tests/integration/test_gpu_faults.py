@@ -256,3 +256,16 @@ def test_drain_stays_while_an_amd_gpu_sleeps(railhead, instinct):
 def test_bad_rows_of_a_gpu_under_mig(node, answers, problem):
     report = node.spoil(mig=1, rows=None, **answers).check()
     assert report.problems == [problem("gpu.health", node.gpu)]
+
+
+def test_gpu_that_a_job_may_not_see_is_not_sent_to_a_reboot(node):
+    words = node.spoil(**{FIND: 6}).check().words("gpu.health", node.gpu)
+    assert "inside a job" in words and REBOOT not in words
+
+
+def test_driver_that_was_rolled_back_names_the_key_that_init_pinned(node):
+    policy = node.output("init")
+    node.machine.files["sys/module/nvidia/version"] = "535.261.03"
+    report = node.check(policy)
+    assert report.problems == [fail("gpu.driver")]
+    assert "lower `gpus.driver`" in report.words("gpu.driver")

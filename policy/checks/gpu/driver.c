@@ -44,6 +44,7 @@ static void judge_version(struct judge *judge, const char *wanted)
 		       wanted);
 	contrast(finding, str_format("%s", driver->value), str_format("at least %s", wanted));
 	advise(finding, "Install a later driver with its libraries, and reboot the node.");
+	advise(finding, "If this version was chosen on purpose, lower `gpus.driver`.");
 }
 
 static void judge_gpu_driver(struct judge *judge)

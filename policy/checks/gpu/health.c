@@ -12,6 +12,10 @@ static void advise_on_code(struct finding *finding, int64_t code)
 {
 	if (code == CODE_INSUFFICIENT_POWER)
 		advise(finding, "Power the node off, and reseat the GPU's power cables.");
+	else if (code == CODE_NOT_FOUND)
+		advise(finding, "If this ran inside a job or a container, which sees only its own "
+				"GPUs, check from outside. Otherwise the kernel log says why the "
+				"driver did not start the GPU.");
 	else
 		advise_remedy(finding, code == CODE_RESET_REQUIRED ? REMEDY_RESET : REMEDY_REBOOT);
 }
