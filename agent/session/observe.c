@@ -100,7 +100,10 @@ static void read_ports(struct session *session, struct survey *survey)
 static void read_details(struct session *session, struct survey *survey)
 {
 	struct questions *questions = &survey->questions;
+	const bool *off = session->policy->checks_off.has;
 
+	questions->spares_nvml = off[CHECK_gpu_driver] && off[CHECK_gpu_health] &&
+				 off[CHECK_gpu_nvlink] && off[CHECK_gpu_fabric];
 	if (session->policy->roce.present)
 		questions->wants |= WANT_TOS;
 	if (session->wants & WANT_EVERY_PORT)

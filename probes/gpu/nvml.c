@@ -118,10 +118,12 @@ static void tell_loss(struct node *node, int error, bool of_earlier_run)
 }
 
 /* Without the driver bound, starting the library would load it. */
-static bool is_driven_by_nvidia(const struct reading *reading)
+static bool is_to_be_asked(const struct reading *reading)
 {
 	const struct function *gpu = reading->function;
 
+	if (reading->questions->spares_nvml)
+		return false;
 	return gpu->vendor.value == VENDOR_NVIDIA && text_equal(gpu->driver.value, "nvidia") &&
 	       function_takes_commands(gpu);
 }
@@ -135,7 +137,7 @@ const struct reader nvml_reader = {
 	.subject = EACH_GPU,
 	.needs = WANT_HEALTH,
 	.flags = ALL_AT_ONCE | REFINES | OPTIONAL,
-	.applies = is_driven_by_nvidia,
+	.applies = is_to_be_asked,
 	.read = read_nvml,
 	.tell_loss = tell_loss,
 };

@@ -250,3 +250,11 @@ def test_library_without_a_call_for_links_is_a_skip_under_any_policy(node):
     assert (report.problems, report.statuses("gpu.nvlink")) == ([], {"skip"})
     assert "too old" in report.words("gpu.nvlink", node.gpu)
     assert node.railhead.check(report).findings == report.findings
+
+
+def test_library_is_not_started_where_the_policy_turns_its_checks_off(node):
+    def turn_off(checks):
+        return node.check(f"checks = {{ off = {json.dumps(checks)}; }};")
+
+    assert (turn_off(GPU_CHECKS).verdict, node.nvml.calls) == ("ready", [])
+    assert turn_off(GPU_CHECKS[1:]).statuses("gpu.driver") == {"pass"}
