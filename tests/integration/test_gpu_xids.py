@@ -87,3 +87,10 @@ def test_new_gpu_ends_the_hold_of_one_that_kept_falling_off_the_bus(node):
     assert report.problems == [fail("gpu.xid", node.gpu)]
     node.reboot()
     assert node.spoil(serial=1659999999999).logs("Linux version 6.8").problems == []
+
+
+def test_reboot_that_all_gpus_ask_for_is_one_warning_in_a_trial(node):
+    node.nvml.set_all(field230=2)
+    report = node.logs(xid(node.gpu, 119), *(recovery(gpu, 2) for gpu in node.gpus),
+                       policy='checks = { warn = [ "gpu.health", "gpu.xid" ]; };')
+    assert report.problems == [warn("gpu.health")]

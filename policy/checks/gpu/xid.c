@@ -120,7 +120,8 @@ static bool is_told_elsewhere(const struct judge *judge, const struct function *
 	if (only_follows_a_reboot(complaint) ||
 	    (complaint->status == STATUS_WARN &&
 	     device->recovery_action.value == RECOVERY_NODE_REBOOT))
-		return has_finding(judge, NULL, STATUS_FAIL);
+		return has_finding(judge, NULL, STATUS_FAIL) ||
+		       has_finding(judge, NULL, complaint->status);
 	return has_finding(judge, device, STATUS_FAIL) ||
 	       has_finding(judge, device, complaint->status);
 }
