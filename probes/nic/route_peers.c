@@ -147,6 +147,7 @@ static bool belongs_to_other_rails(const struct rails *rails, const struct rail 
 	return false;
 }
 
+/* One refused address proves nothing: a narrower route may lead a part of the subnet away. */
 static void ask_of_subnet(const struct rail *rail)
 {
 	struct ip peers[IP_SAMPLES];
@@ -156,10 +157,11 @@ static void ask_of_subnet(const struct rail *rail)
 	if (rail->source.address.family != AF_INET)
 		return;
 	for_each_entry(peer, peers, count) {
-		if (!ip_same_address(peer, &rail->source.address) && !route_is_local(peer)) {
-			rail->nic->hears_subnet = route_accepts(&rail->source, peer);
+		if (ip_same_address(peer, &rail->source.address) || route_is_local(peer))
+			continue;
+		rail->nic->hears_subnet = route_accepts(&rail->source, peer);
+		if (!is_false(rail->nic->hears_subnet))
 			return;
-		}
 	}
 }
 

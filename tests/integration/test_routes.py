@@ -135,6 +135,13 @@ def test_either_advice_cures_the_strict_filter(check, cure):
     assert (report.problems, answered) == ([], [True, True])
 
 
+def test_strict_filter_and_a_small_network_at_the_start_of_the_subnet(check):
+    report, answered = check(("198.18.5.11/16", "198.19.5.11/16"), STRICT + """
+        ip route add 198.18.0.0/28 dev mgmt
+        leaf ip address add 198.18.5.99/16 dev a0""", peer="198.18.5.99")
+    assert (report.problems, answered[0]) == ([], True)
+
+
 @pytest.mark.parametrize("accept_local", [0, 1])
 def test_sibling_is_not_taken_for_a_peer(check, accept_local):
     """The kernel drops what comes from the node's own address, which no job between nodes sends."""
