@@ -11,6 +11,11 @@ bool period_reaches(struct period period, int64_t limit, int64_t seconds)
 	       (double)period.rise * (double)seconds >= (double)limit * period.seconds;
 }
 
+struct period spells_of(struct period period)
+{
+	return (struct period){ .rise = period.spells, .seconds = period.seconds };
+}
+
 struct period counter_recent(const struct counter *counter)
 {
 	return (struct period){ .rise = counter->rise, .seconds = (int32_t)counter->seconds };

@@ -11,6 +11,8 @@
 
 /* Whether it rose by `limit` or more, both in all and at the pace of so many in `seconds`. */
 bool period_reaches(struct period period, int64_t limit, int64_t seconds);
+/* The period with each of its spells as one step, however much rose in it. */
+struct period spells_of(struct period period);
 /* The last ten minutes or so. */
 struct period counter_recent(const struct counter *counter);
 /* Whether those reach `limit` an hour. */

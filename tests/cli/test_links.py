@@ -155,3 +155,16 @@ def test_metrics_hold_counters_rates_and_light(railhead, sound):
     assert series['module_light_dbm{,direction="received",lane="4"}'] == pytest.approx(1.761, 1e-3)
     assert series["module_temperature_celsius{}"] == 54.5
     assert "# TYPE railhead_rail_errors_total counter" in lines
+
+
+def seen_once(rise, seconds):
+    """All that one run can tell of a rise since a run long before."""
+    period = {"rise": rise, "seconds": seconds, "spells": min(rise, seconds // 600)}
+    return {"value": rise, **period, "hour": period, "day": period}
+
+
+@pytest.mark.parametrize("check, facts", [
+    ("roce.loss", {"pause_storm_errors": seen_once(3, 86400)}),
+    ("port.ber", {"uncorrected_bits": seen_once(5000, 3600)})])
+def test_checks_that_lie_far_apart_turn_no_warning_into_a_failure(judge, check, facts):
+    assert judge(**facts).problems == [warn(check, RAIL)]

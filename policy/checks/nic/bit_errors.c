@@ -22,8 +22,10 @@ static double rate_over_a_spell(struct real rate, const struct counter *bits)
 static enum status status_after_fec(struct real rate, const struct counter *bits)
 {
 	double sustained = rate_over_a_spell(rate, bits);
+	/* Between two runs that lie far apart, one burst looks like many spells. */
+	bool recurs = bits->hour.spells >= RECURRING_SPELLS && bits->day.rise > bits->rise;
 
-	if (sustained > WORST_CORRECTED_RATE && bits->hour.spells >= RECURRING_SPELLS)
+	if (sustained > WORST_CORRECTED_RATE && recurs)
 		return STATUS_FAIL;
 	return sustained > WORST_CORRECTED_RATE / WARNING_MARGIN ? STATUS_WARN : STATUS_PASS;
 }

@@ -44,14 +44,14 @@ static struct excess excess_of(const struct watched *row)
 {
 	const struct counter *counter = row->counter;
 	struct period hour = counter->hour, day = counter->day;
-	struct period days_spells = { .rise = day.spells, .seconds = day.seconds };
 	int64_t limit = row->limit;
 
 	if (counter_is_rising(counter, row->limit))
 		return (struct excess){ STATUS_FAIL, counter_recent(counter), limit };
 	if (period_reaches(hour, limit, HOUR_SECONDS) && hour.spells >= RECURRING_SPELLS)
 		return (struct excess){ STATUS_FAIL, hour, limit };
-	if (row->damage == FLAPS && period_reaches(days_spells, DAY_OF_FLAPS * limit, DAY_SECONDS))
+	if (row->damage == FLAPS &&
+	    period_reaches(spells_of(day), DAY_OF_FLAPS * limit, DAY_SECONDS))
 		return (struct excess){ STATUS_FAIL, day, DAY_OF_FLAPS * limit };
 	if (period_reaches(day, DAY_WARNING * limit, DAY_SECONDS) && day.spells >= RECURRING_SPELLS)
 		return (struct excess){ STATUS_WARN, day, DAY_WARNING * limit, .has_ended = true };

@@ -84,7 +84,7 @@ static struct finding *note_storm(struct judge *judge, const struct function *fu
 	int64_t count = MAX(errors->rise, nic->pause_storm_warnings.rise);
 	struct finding *finding;
 
-	if (errors->hour.spells >= RECURRING_SPELLS) {
+	if (period_reaches(spells_of(errors->hour), RECURRING_SPELLS, HOUR_SECONDS)) {
 		count = errors->hour.rise;
 		finding = note(judge, STATUS_FAIL, function,
 			       "keeps causing pause storms: it stalled %" PRId64
