@@ -65,6 +65,7 @@ struct number_list {
 /* A rise over the last `seconds`, which is 0 without a baseline. */
 struct period {
 	int64_t rise;
+	int64_t burst; /* the largest part of it that came at one time */
 	int32_t seconds;
 	int32_t spells; /* how many times ten minutes had a part in it; a burst has one or two */
 };

@@ -23,8 +23,9 @@ static json_t *numbers_to_json(const struct number_list *list)
 
 static json_t *period_to_json(struct period period)
 {
-	return json_pack("{sIsisi}", "rise", (json_int_t)period.rise, "seconds", period.seconds,
-			 "spells", period.spells);
+	return json_pack("{sIsIsisi}", "rise", (json_int_t)period.rise, "burst",
+			 (json_int_t)period.burst, "seconds", period.seconds, "spells",
+			 period.spells);
 }
 
 static json_t *counter_to_json(const struct counter *counter)
@@ -182,6 +183,8 @@ static int period_from_json(const json_t *object, struct period *period)
 	if (!object)
 		return 0;
 	r = member_from_json(object, "rise", COUNTER_MAX, &period->rise);
+	if (r == 0 && json_object_get(object, "burst"))
+		r = member_from_json(object, "burst", COUNTER_MAX, &period->burst);
 	if (r == 0)
 		r = member_from_json(object, "seconds", NUMBER_MAX, &seconds);
 	if (r == 0)

@@ -52,6 +52,7 @@ static void add_spell(json_t *spells, int64_t from, int64_t to, int64_t rise)
 static struct period sum_up(const json_t *history, int64_t now, int64_t length)
 {
 	int64_t start = MAX(bounded(json_object_get(history, "since")), now - length);
+	int64_t last_to = 0, last_share = 0;
 	struct period period = { 0 };
 	const json_t *spell;
 	size_t i;
@@ -59,14 +60,20 @@ static struct period sum_up(const json_t *history, int64_t now, int64_t length)
 	json_array_foreach(json_object_get(history, "spells"), i, spell) {
 		int64_t from = part(spell, SPELL_FROM), to = part(spell, SPELL_TO);
 		int64_t rise = part(spell, SPELL_RISE);
+		/* Between runs that lie far apart, it counts as spread evenly. */
+		int64_t parts = MAX((to - from) / SPELL_SECONDS, 1);
 
 		if (to <= now - length)
 			continue;
 		start = MIN(start, from);
 		period.rise = MIN(period.rise + rise, COUNTER_MAX);
-		/* Between runs that lie far apart, it counts as spread evenly. */
-		period.spells = MIN(period.spells + MIN(rise, MAX((to - from) / SPELL_SECONDS, 1)),
-				    NUMBER_MAX);
+		period.spells = MIN(period.spells + MIN(rise, parts), NUMBER_MAX);
+		/* A burst can straddle two spells. */
+		if (to - last_to > SPELL_SECONDS)
+			last_share = 0;
+		period.burst = MIN(MAX(period.burst, last_share + rise / parts), COUNTER_MAX);
+		last_share = rise / parts;
+		last_to = to;
 	}
 	period.seconds = (int32_t)MIN(MAX(now - start, 1), NUMBER_MAX);
 	return period;

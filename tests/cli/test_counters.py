@@ -203,3 +203,14 @@ def test_rising_correctable_bus_errors_warn(node):
 def test_saved_report_keeps_the_rise(node):
     node.after(0)
     assert node.railhead.check(node.after(300, link_downed=9)).problems == node.failure
+
+
+def test_stray_errors_do_not_prolong_a_burst(node):
+    node.after(0)
+    assert node.after(300, link_downed=1, symbol_error=4000).problems == node.failure
+    for strays in (1, 2, 3):
+        report = node.after(660, symbol_error=4000 + strays)
+    assert report.problems == []
+    for errors in (4200, 4400):
+        report = node.after(660, symbol_error=errors)
+    assert report.problems == node.failure

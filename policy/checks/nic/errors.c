@@ -9,6 +9,8 @@
 /* A day's limits, as multiples of an hour's. */
 #define DAY_WARNING 2
 #define DAY_OF_FLAPS 4
+/* Beside a burst, less than a limit divided by this is no more than a sound link's stray errors. */
+#define STRAY_DIVISOR 10
 
 enum damage {
 	FLAPS,
@@ -39,6 +41,12 @@ static bool wire_is_clean(const struct nic *nic)
 	       !nic->wire_symbol_errors.rise && !nic->wire_symbol_errors.hour.rise;
 }
 
+static bool keeps_coming(struct period period, int64_t limit, int64_t seconds)
+{
+	return period_reaches(period, limit, seconds) && period.spells >= RECURRING_SPELLS &&
+	       STRAY_DIVISOR * (period.rise - period.burst) >= limit;
+}
+
 /* A burst fails for ten minutes. For longer, it takes errors that keep coming. */
 static struct excess excess_of(const struct watched *row)
 {
@@ -48,12 +56,12 @@ static struct excess excess_of(const struct watched *row)
 
 	if (counter_is_rising(counter, row->limit))
 		return (struct excess){ STATUS_FAIL, counter_recent(counter), limit };
-	if (period_reaches(hour, limit, HOUR_SECONDS) && hour.spells >= RECURRING_SPELLS)
+	if (keeps_coming(hour, limit, HOUR_SECONDS))
 		return (struct excess){ STATUS_FAIL, hour, limit };
 	if (row->damage == FLAPS &&
 	    period_reaches(spells_of(day), DAY_OF_FLAPS * limit, DAY_SECONDS))
 		return (struct excess){ STATUS_FAIL, day, DAY_OF_FLAPS * limit };
-	if (period_reaches(day, DAY_WARNING * limit, DAY_SECONDS) && day.spells >= RECURRING_SPELLS)
+	if (keeps_coming(day, DAY_WARNING * limit, DAY_SECONDS))
 		return (struct excess){ STATUS_WARN, day, DAY_WARNING * limit, .has_ended = true };
 	return (struct excess){ STATUS_PASS };
 }
