@@ -83,6 +83,38 @@ static void compare_counters(const struct comparison *comparison, pci_address ad
 					(struct counter *)fact_at(owner, row));
 }
 
+static void drop_counters_of(const json_t *later, json_t *counters)
+{
+	json_t *value;
+	const char *key;
+	void *next;
+
+	json_object_foreach_safe(counters, next, key, value) if (json_object_get(later, key))
+		json_object_del(counters, key);
+}
+
+/*
+ * A counter is compared from its last sample that is ten minutes old. A prolog reads fewer counters
+ * than a check, so that may be an older sample for one counter than for another.
+ */
+static void drop_outdated(json_t *samples, int64_t now)
+{
+	AUTO_JSON json_t *later = must(json_object());
+
+	for (size_t i = json_array_size(samples); i--;) {
+		json_t *counters = sample_counters(samples, i);
+		int64_t age = now - sample_time(samples, i);
+		bool is_last_old_one = !json_object_size(later);
+
+		if (age < SPELL_SECONDS)
+			continue;
+		drop_counters_of(later, counters);
+		json_object_update(later, counters);
+		if (!json_object_size(counters) || (age > DAY_SECONDS && !is_last_old_one))
+			json_array_remove(samples, i);
+	}
+}
+
 static json_t *load_samples(const char *path, const struct host *host)
 {
 	AUTO_JSON json_t *record = NULL;
@@ -97,9 +129,7 @@ static json_t *load_samples(const char *path, const struct host *host)
 	    sample_time(samples, json_array_size(samples) - 1) >
 		    host->uptime.value + CLOCK_SLACK_SECONDS)
 		return must(json_array());
-	while (json_array_size(samples) > 1 &&
-	       host->uptime.value - sample_time(samples, 1) >= SPELL_SECONDS)
-		json_array_remove(samples, 0);
+	drop_outdated(samples, host->uptime.value);
 	return json_incref(samples);
 }
 

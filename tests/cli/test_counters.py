@@ -214,3 +214,18 @@ def test_stray_errors_do_not_prolong_a_burst(node):
     for errors in (4200, 4400):
         report = node.after(660, symbol_error=errors)
     assert report.problems == node.failure
+
+
+def test_prolog_between_two_checks_takes_no_baseline_away(railhead):
+    node = WatchedNode(railhead)
+    node.policy = 'slurm = { action = "log"; };'
+    gaps = f"infiniband/{node.rail.rdma}/ports/1/hw_counters/packet_seq_err"
+    node.rail.files[gaps] = "5"
+    node.after(0, port_xmit_packets=0)
+    for _ in range(2):
+        node.machine.uptime += 700
+        railhead.output("slurm-prolog", *railhead.options(node.machine, node.policy),
+                        "--state-dir", railhead.scratch / "state")
+    node.rail.files[gaps] = "1000005"
+    assert node.after(400, port_xmit_packets=10**8).problems == [warn("roce.loss", node.rail)]
+    assert node.after(700).problems == []

@@ -45,6 +45,12 @@ NO_FINDING = {
     "raw errors of a long cable": {"corrected_bits": counter(2 * 10**9)},
     "one bad codeword": {"uncorrected_bits": over_time(16)},
     "bit errors of one flap": {"uncorrected_bits": over_time(10**6), "link_losses": over_time(1)},
+    "bit errors from before a long outage": {
+        name: {**over_time(10**6), "seconds": 3000} for name in ("corrected_bits",
+                                                                 "uncorrected_bits")},
+    "losses of a flap between two rare checks": {
+        "packet_seq_err": {**counter(10**7), "seconds": 3000},
+        "link_losses": over_time(0, hour=1)},
     "a burst that is over": {"wire_crc_errors": over_time(0, hour=10**5, spells=2)},
     "dark lanes": {"module_rx_power": [15000, 15000, 0, 1]},
     "a module without limits": {"module_rx_limits": [0] * 4, "module_heat_warning": 0},
@@ -165,6 +171,6 @@ def seen_once(rise, seconds):
 
 @pytest.mark.parametrize("check, facts", [
     ("roce.loss", {"pause_storm_errors": seen_once(3, 86400)}),
-    ("port.ber", {"uncorrected_bits": seen_once(5000, 3600)})])
+    ("port.ber", {"uncorrected_bits": seen_once(5000, 3600), "link_losses": seen_once(0, 3600)})])
 def test_checks_that_lie_far_apart_turn_no_warning_into_a_failure(judge, check, facts):
     assert judge(**facts).problems == [warn(check, RAIL)]

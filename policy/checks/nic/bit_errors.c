@@ -43,7 +43,10 @@ static bool note_if_unmeasured(struct judge *judge, const struct function *funct
 		reason = "the card has counted no bit errors, as on a link without FEC";
 	else if (!nic->corrected_bits.seconds || !nic->uncorrected_bits.seconds)
 		reason = "there is no baseline for its counters yet";
-	else if (nic->link_losses.rise)
+	/* Bits are not read while the link is down, so their baseline may be from before that. */
+	else if (nic->link_losses.rise ||
+		 (nic->link_losses.seconds &&
+		  nic->uncorrected_bits.seconds > nic->link_losses.seconds))
 		reason = "its link went down lately, which leaves bit errors behind";
 	if (reason)
 		note_skip(judge, WHY_NOT_IN_SOURCE, function, "is not judged: %s", reason);

@@ -290,6 +290,16 @@ static void note_quiet(struct judge *judge, const struct function *function)
 		     "has carried its traffic without undue loss or pause%s", figures.s);
 }
 
+/* Prologs leave out the traffic's counters, whose baseline can then be older than the flaps'. */
+static bool went_down_meanwhile(const struct nic *nic, const struct counter *flaps)
+{
+	int64_t seconds = MAX(nic->packet_seq_err.seconds, nic->rdma_sent_mib.seconds);
+
+	if (seconds <= flaps->seconds)
+		return flaps->rise;
+	return flaps->rise || (seconds <= HOUR_SECONDS ? flaps->hour.rise : flaps->day.rise);
+}
+
 static void judge_roce_loss(struct judge *judge, const struct fabric_port *port)
 {
 	const struct function *function = port->function;
@@ -303,7 +313,8 @@ static void judge_roce_loss(struct judge *judge, const struct fabric_port *port)
 		if (note_if_told(judge, *cause, function, STATUS_WARN))
 			return;
 	/* A new PFC mask bounces the link, and changes what the sums of priorities are of. */
-	if (nic->link_losses.rise || nic->carrier_losses.rise) {
+	if (went_down_meanwhile(nic, &nic->link_losses) ||
+	    went_down_meanwhile(nic, &nic->carrier_losses)) {
 		note_skip(judge, WHY_NOT_APPLICABLE, function,
 			  "is not judged: its link went down lately, which loses packets");
 		return;
