@@ -77,6 +77,11 @@ FINDINGS = [
      {"wire_crc_errors": over_time(900), "uncorrected_bits": LOST_BITS,
       "out_of_sequence": counter(10**7)}),
     (warn("port.errors", RAIL), "Its own cable is clean", {"wire_crc_errors": over_time(900)}),
+    (warn("port.errors", RAIL), "a switch passes on",
+     {"wire_crc_errors": over_time(10**6), "uncorrected_bits": over_time(0, hour=16)}),
+    (warn("port.errors", RAIL), "Clean and reseat",
+     {name: {**counter(0), "day": {"rise": 5000, "seconds": 86400, "spells": 9}}
+      for name in ("wire_crc_errors", "uncorrected_bits")}),
     (warn("port.module", RAIL), "laser", {"module_tx_power": [12000, 12000, 12000, 900]}),
     (warn("port.module", RAIL), "same kind", {"module_rx_power": [35000] * 4}),
     (warn("port.module", RAIL), "warning limit", {"module_temperature": 71000}),

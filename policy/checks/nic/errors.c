@@ -11,6 +11,8 @@
 #define DAY_OF_FLAPS 4
 /* Beside a burst, less than a limit divided by this is no more than a sound link's stray errors. */
 #define STRAY_DIVISOR 10
+/* More than fit in the codewords that FEC gives up at one time. */
+#define MOST_FRAMES_AN_ERROR 100
 
 enum damage {
 	FLAPS,
@@ -33,12 +35,19 @@ struct excess {
 	bool has_ended; /* only its day still shows it */
 };
 
-/* Where FEC is at work and has left no error, the frames were damaged before this cable. */
-static bool wire_is_clean(const struct nic *nic)
+static int64_t rise_during(const struct counter *counter, const struct excess *excess)
 {
+	return excess->has_ended ? counter->day.rise : MAX(counter->rise, counter->hour.rise);
+}
+
+/* Where FEC is at work and has left too few errors, the frames were damaged before this cable. */
+static bool wire_is_clean(const struct nic *nic, const struct excess *frames)
+{
+	int64_t own = rise_during(&nic->uncorrected_bits, frames) +
+		      rise_during(&nic->wire_symbol_errors, frames);
+
 	return nic->corrected_bits.rise && nic->uncorrected_bits.day.seconds &&
-	       !nic->uncorrected_bits.rise && !nic->uncorrected_bits.hour.rise &&
-	       !nic->wire_symbol_errors.rise && !nic->wire_symbol_errors.hour.rise;
+	       own * MOST_FRAMES_AN_ERROR < frames->period.rise;
 }
 
 static bool keeps_coming(struct period period, int64_t limit, int64_t seconds)
@@ -75,9 +84,9 @@ struct summary {
 
 static void add_excess(struct summary *summary, const struct nic *nic, const struct watched *row)
 {
-	bool from_elsewhere = row->damage == FRAMES && wire_is_clean(nic);
 	struct period day = row->counter->day;
 	struct excess excess = excess_of(row);
+	bool from_elsewhere = row->damage == FRAMES && wire_is_clean(nic, &excess);
 
 	if (excess.status == STATUS_PASS)
 		return;
