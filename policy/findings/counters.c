@@ -41,6 +41,11 @@ struct str age_text(struct number age)
 			  : str_format("%s", "");
 }
 
+void tell_age(struct finding *finding, struct number age)
+{
+	text_append(finding->message, sizeof(finding->message), "%s", age_text(age).s);
+}
+
 struct real bit_error_rate(const struct nic *nic, const struct counter *bits)
 {
 	double seconds = (double)MAX(bits->seconds, LEAST_RATE_SECONDS);

@@ -2,7 +2,7 @@
 /* What the checks of error counters share. */
 #pragma once
 
-#include "probes/facts/node.h"
+#include "policy/findings/findings.h"
 
 /* A burst can straddle two spells, so it takes this many to show that errors keep coming. */
 #define RECURRING_SPELLS 3
@@ -21,6 +21,8 @@ bool counter_is_rising(const struct counter *counter, int limit);
 struct str span_text(int64_t seconds);
 /* " (read 4 min ago)" for a kept reading; else nothing. */
 struct str age_text(struct number age);
+/* Ends the message with that. */
+void tell_age(struct finding *finding, struct number age);
 
 /* The share of the line's bits that this counter of bits took lately. Unseen if not measured. */
 struct real bit_error_rate(const struct nic *nic, const struct counter *bits);

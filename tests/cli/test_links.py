@@ -179,3 +179,14 @@ def seen_once(rise, seconds):
     ("port.ber", {"uncorrected_bits": seen_once(5000, 3600), "link_losses": seen_once(0, 3600)})])
 def test_checks_that_lie_far_apart_turn_no_warning_into_a_failure(judge, check, facts):
     assert judge(**facts).problems == [warn(check, RAIL)]
+
+
+@pytest.mark.parametrize("check, facts", [
+    ("port.errors", {"wire_crc_errors": over_time(900)}),
+    ("port.ber", {"corrected_bits": counter(10**10)}),
+    ("roce.loss", {"pause_storm_errors": over_time(1)}),
+    ("roce.loss", {"lossless_discards": counter(4000)}),
+    ("roce.switch", {"switch_id": "leaf", "switch_frame_size": 1000})])
+def test_finding_from_a_kept_reading_gives_its_age(judge, check, facts):
+    report = judge(statistics_age=200, neighbour_age=200, **facts)
+    assert report.finding(check, RAIL)["message"].endswith("(read 3 min ago)")

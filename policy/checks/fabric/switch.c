@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* roce.switch. It only warns, since what a switch announces need not be what it does. */
 #include "policy/findings/check.h"
+#include "policy/findings/counters.h"
 #include "policy/settings/qos.h"
 
 #define RECHECK_ADVICE "The timer's next check, or `railhead check --periodic`, asks lldpd again."
@@ -31,6 +32,7 @@ static void note_pfc(struct judge *judge, const struct function *function, int64
 		     "needs PFC on priority %s, and its switch (%s) announces it on %s", wanted.s,
 		     switch_text(nic).s, found.s);
 
+	tell_age(finding, nic->neighbour_age);
 	contrast(finding, found, wanted);
 	advise(finding,
 	       "Turn PFC on for priority %s on that switch port, or move the hosts' RoCE traffic "
@@ -48,6 +50,7 @@ static void note_frame_size(struct judge *judge, const struct function *function
 		switch_text(nic).s, size,
 		size < RDMA_MTU && mtu >= ROCE_FULL_MTU ? ", too few for its RDMA packets" : "");
 
+	tell_age(finding, nic->neighbour_age);
 	contrast(finding, str_format("%d", size), str_format("%d", mtu));
 	advise(finding, "Raise the MTU of that switch port to at least %d. " RECHECK_ADVICE, mtu);
 }

@@ -89,6 +89,7 @@ static void judge_port_ber(struct judge *judge, const struct fabric_port *port)
 	struct real raw = bit_error_rate(nic, &nic->corrected_bits);
 	struct real left = bit_error_rate(nic, &nic->uncorrected_bits);
 	enum status status = status_after_fec(left, &nic->uncorrected_bits);
+	struct finding *finding;
 
 	if (nic->link_type.value != LINK_ETHERNET || port_is_down(port) ||
 	    note_if_unmeasured(judge, function))
@@ -102,9 +103,11 @@ static void judge_port_ber(struct judge *judge, const struct fabric_port *port)
 	if (note_if_told(judge, CHECK_port_errors, function, MAX(status, STATUS_WARN)))
 		return;
 	if (status == STATUS_PASS)
-		advise_on_cable(note_thin_margin(judge, function, raw.value), nic);
+		finding = note_thin_margin(judge, function, raw.value);
 	else
-		advise_on_cable(note_damage(judge, function, status, left.value), nic);
+		finding = note_damage(judge, function, status, left.value);
+	tell_age(finding, nic->statistics_age);
+	advise_on_cable(finding, nic);
 }
 
 const struct check check_port_ber = {

@@ -109,6 +109,7 @@ static void note_errors(struct judge *judge, const struct function *function,
 	struct finding *finding = note(judge, summary->status, function, "has %s errors: %s",
 				       summary->has_ended ? "had many" : "rising", summary->totals);
 
+	tell_age(finding, function->nic.statistics_age);
 	contrast(finding, summary->rises, summary->limits);
 	/* It goes on for a day after a repair, and must not keep a drain that long. */
 	finding->may_be_normal = summary->has_ended;

@@ -98,6 +98,7 @@ static struct finding *note_storm(struct judge *judge, const struct function *fu
 	} else {
 		return NULL;
 	}
+	tell_age(finding, nic->statistics_age);
 	contrast(finding, str_format("%" PRId64 " pause storm%s", count, plural(count)),
 		 str_format("none"));
 	advise(finding, HOST_ADVICE " If it goes on, reboot the node, and then replace the card.");
@@ -138,6 +139,7 @@ static struct finding *note_wrong_priority(struct judge *judge, const struct fun
 		note(judge, STATUS_WARN, function,
 		     "%s %" PRId64 " MiB of RDMA in %s, and only %d%% of it on a lossless priority",
 		     sent ? "sent" : "received", rdma->rise, span_text(rdma->seconds).s, percent);
+	tell_age(finding, nic->statistics_age);
 	contrast(finding, str_format("%d%% lossless", percent), str_format("all lossless"));
 	if (sent)
 		advise(finding,
@@ -159,6 +161,7 @@ static struct finding *note_discards(struct judge *judge, const struct function 
 	finding = note(judge, STATUS_WARN, function,
 		       "dropped %" PRId64 " packets of a lossless priority in %s", discards->rise,
 		       span_text(discards->seconds).s);
+	tell_age(finding, function->nic.statistics_age);
 	contrast(finding, str_format("%" PRId64 " discards", discards->rise), str_format("none"));
 	if (function->nic.pausing_us.rise)
 		advise(finding, "It sent pauses, so the likely cause is the switch, which ignores "
@@ -180,6 +183,7 @@ static struct finding *note_pause(struct judge *judge, const struct function *fu
 		note(judge, STATUS_WARN, function, "%s for %d%% of the last %s", verb, percent,
 		     span_text(MAX(time->seconds, LEAST_RATE_SECONDS)).s);
 
+	tell_age(finding, function->nic.statistics_age);
 	contrast(finding, str_format("%d%% paused", percent),
 		 str_format("at most %d%%", (int)(100 * ODD_PAUSE_SHARE)));
 	return finding;
