@@ -2,6 +2,7 @@
 /* Whether the interface and the file that /etc/nccl.conf names are there. */
 #include <ifaddrs.h>
 #include <net/if.h>
+#include <sys/stat.h>
 
 #include "probes/machine/reader.h"
 
@@ -48,13 +49,27 @@ const struct reader nccl_socket_reader = {
 	.read = read_socket_interface,
 };
 
+/* The units' sandbox puts an empty folder of mode 0 over /home, and root can enter even that. */
+static bool is_hidden(const char *path)
+{
+	AUTO_FREE char *folder = must(strdup(path));
+	struct stat info;
+
+	for (char *end; (end = strrchr(folder, '/'));) {
+		*end = '\0';
+		if (stat(folder, &info) == 0)
+			return !(info.st_mode & ACCESSPERMS);
+	}
+	return false;
+}
+
 static void read_topology_file(const struct reading *reading)
 {
 	struct host *host = &reading->node->host;
 	int r = access(host->nccl_topo_file.value, F_OK) < 0 ? -errno : 0;
 
 	/* A folder that this process may not enter says nothing of what a job would find. */
-	if (r == 0 || r == -ENOENT || r == -ENOTDIR)
+	if (r == 0 || r == -ENOTDIR || (r == -ENOENT && !is_hidden(host->nccl_topo_file.value)))
 		host->nccl_topo_file_found = number_of(r == 0);
 }
 

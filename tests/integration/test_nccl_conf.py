@@ -12,12 +12,14 @@ from rack import needs
     ("NCCL_SOCKET_IFNAME=mgmt", None), ("NCCL_SOCKET_IFNAME=^lo,idle", None),
     ("NCCL_SOCKET_IFNAME==mgmt", "selects no interface"),
     ("NCCL_SOCKET_IFNAME=idle0", "selects no interface"),
-    ("NCCL_TOPO_FILE=/etc/nccl.conf", None), ("NCCL_TOPO_FILE=/etc/gone.xml", "is not there")])
+    ("NCCL_TOPO_FILE=/etc/nccl.conf", None), ("NCCL_TOPO_FILE=/etc/gone.xml", "is not there"),
+    ("NCCL_TOPO_FILE=/run/hidden/user/topo.xml", None)])
 def test_interface_and_topology_file(rack, line, words):
     needs("ip")
     rack.add("a", shapes.pcie_cards())
     rack.shell(f"""mkdir /run/upper /run/work
         mount -t overlay overlay -o lowerdir=/etc,upperdir=/run/upper,workdir=/run/work /etc
+        mkdir -m 0 /run/hidden  # as ProtectHome shows /home to the units
         echo '{line}' >/etc/nccl.conf
         ip link add name mgmt0 up type veth peer name mgmt1
         ip link add name idle0 up type veth peer name idle1
