@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from machines import shapes, write_tree
+from machines import parts, shapes, write_tree
 
 from .qos import TUNED, with_qos
 from .report import warn
@@ -99,6 +99,15 @@ def test_dscp_in_place_of_the_traffic_class(railhead, tree, value, problems):
     report = with_qos(check(railhead, tree, f"NCCL_IB_TC={value}\n"), TUNED, value,
                       traffic_class=-1)
     assert railhead.check(report).problems == problems
+
+
+def test_cards_that_nccl_reaches_through_libfabric_ignore_its_verbs_settings(railhead):
+    machine = shapes.unlisted_accelerators(
+        gpu_part=parts.H100, nic_part=parts.Part(0x1d0f, 0xefa1, 0x020000, 4, 16, "efa"))
+    machine.files["etc/nccl.conf"] = "NCCL_IB_DISABLE=1\nNCCL_IB_HCA=none\n"
+    assert railhead.check(machine).statuses("host.nccl") == {"pass"}
+    machine.files["etc/nccl.conf"] = "NCCL_NET=Socket\n"
+    assert railhead.check(machine).statuses("host.nccl") == {"warn"}
 
 
 def test_dmabuf_turned_off_where_there_is_no_peermem(railhead, tree):

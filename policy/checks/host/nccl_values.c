@@ -4,6 +4,7 @@
 #include "policy/roles/senders.h"
 #include "policy/settings/gpudirect.h"
 #include "policy/settings/qos.h"
+#include "probes/facts/models.h"
 
 #define OVER_TCP "so jobs run over TCP and use no rail's RDMA"
 #define VENDOR_BROADCOM_SWITCH 0x1000
@@ -34,9 +35,18 @@ static struct finding *told(struct finding *finding, const char *found, const ch
 	return finding;
 }
 
+/* NCCL reaches EFA and Slingshot through a libfabric plugin, which heeds no NCCL_IB_ variable. */
+static bool nccl_uses_verbs(const struct layout *layout)
+{
+	for_each_rail(rail, layout)
+		if (!absent(model_link_type(rail->function)))
+			return true;
+	return false;
+}
+
 static struct finding *judge_ib_disable(struct judge *judge)
 {
-	if (!is_true(judge->node->host.nccl_ib_disable))
+	if (!is_true(judge->node->host.nccl_ib_disable) || !nccl_uses_verbs(judge->layout))
 		return NULL;
 	return told(note(judge, STATUS_WARN, NULL,
 			 "NCCL_IB_DISABLE in /etc/nccl.conf turns RDMA off, " OVER_TCP),
@@ -90,7 +100,7 @@ static struct finding *judge_hca(struct judge *judge)
 	struct str missed = { "" }, extra = { "" }, fault = { "" };
 	size_t usable = 0, missed_count = 0;
 
-	if (!known(judge->node->host.nccl_hca))
+	if (!known(judge->node->host.nccl_hca) || !nccl_uses_verbs(layout))
 		return NULL;
 	for_each_nic(port, layout) {
 		if (is_taken_for_a_rail(layout, port))
