@@ -42,8 +42,11 @@ bool rail_was_given_no_address(const struct layout *layout, const struct fabric_
 bool rails_send_as_one(const struct layout *layout, const struct fabric_port *a,
 		       const struct fabric_port *b)
 {
-	return port_sender(layout, a) == port_sender(layout, b) ||
-	       nics_share_a_bond(&a->function->nic, &b->function->nic);
+	const struct nic *one = &port_sender(layout, a)->nic, *other = &port_sender(layout, b)->nic;
+
+	if (known(one->gid_netdev) && text_equal(one->gid_netdev.value, other->gid_netdev.value))
+		return true;
+	return one == other || nics_share_a_bond(&a->function->nic, &b->function->nic);
 }
 
 /* A source that does not hold the state is no reason to take a rail from a job. */

@@ -12,7 +12,7 @@ bool rail_address(const struct layout *layout, const struct fabric_port *rail,
 bool rail_is_link_local(const struct layout *layout, const struct fabric_port *rail);
 /* Whether it has no other address either, while most rails were given one. */
 bool rail_was_given_no_address(const struct layout *layout, const struct fabric_port *rail);
-/* Whether both send through one RDMA device or one bond, and so have one address by design. */
+/* Whether both send through one RDMA device, interface or bond, and so have one address. */
 bool rails_send_as_one(const struct layout *layout, const struct fabric_port *a,
 		       const struct fabric_port *b);
 

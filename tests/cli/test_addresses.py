@@ -86,3 +86,14 @@ def test_capture_cannot_show_routes_and_init_keeps_the_peers(railhead, small):
 def test_peers_that_are_no_prefixes_are_refused(railhead, peers, cause):
     policy = railhead.file(f"rails = {{ peers = {peers}; }};")
     assert cause in railhead.refusal("validate", "--policy", policy)
+
+
+def test_one_interface_over_two_rails_has_one_address(railhead, machine):
+    """As with a team, or a card that gives the functions of both its sockets one interface."""
+    first, second = machine.rails[:2]
+    machine.sysctl = {"all/arp_ignore": 1, "all/arp_announce": 2}
+    second.ip = first.ip
+    report = railhead.check(machine)
+    for rail in (first, second):
+        report.nic(rail)["gid_netdev"] = "team0"
+    assert railhead.check(report).problems == []
