@@ -136,6 +136,7 @@ static void read_gid_address(const struct reading *reading)
 {
 	struct nic *nic = &reading->function->nic;
 	struct dir port = sending_port(reading);
+	AUTO_CLOSE int held = dir_hold(&port);
 	struct number nccl_index = reading->node->host.nccl_gid_index;
 	int index = (int)nic_sender(nic).gid_index.value;
 	struct text gid = read_text(&port, str_format("gids/%d", index).s, FACT_UNSEEN);
