@@ -3,8 +3,9 @@
 #include "agent/fleet/fleet.h"
 
 #define LEAVES_BEYOND_CHANCE 6
-#define LEAST_RISING_STEPS 3 /* fewer names are in order by chance */
-#define SURE_LEAD 3	     /* to one */
+#define WIRINGS_BEYOND_CHANCE 256 /* as of four rails on four leaves, or eight on two */
+#define LEAST_RISING_STEPS 3	  /* fewer names are in order by chance */
+#define SURE_LEAD 3		  /* to one */
 
 static struct leaf *island_of(struct leaf *leaf)
 {
@@ -119,19 +120,30 @@ static int rising_steps(struct leaf *const *leaves, int width)
 	return steps;
 }
 
-/* Three nodes on a few leaves agree by chance, unless their leaves look laid out by design. */
-static bool could_be_chance(const struct group *group, struct census census)
+/* In how many ways a node's rails could be spread over that many leaves, up to the limit. */
+static int count_wirings(int rails, int leaves)
+{
+	int wirings = 1;
+
+	for (int rail = 0; rail < rails && wirings < WIRINGS_BEYOND_CHANCE; rail++)
+		wirings *= leaves;
+	return wirings;
+}
+
+/*
+ * Three nodes on a few leaves agree by chance, unless their leaves look laid out by design. With no
+ * other node to show that design, chance can give its look too.
+ */
+static bool could_be_chance(const struct group *group, bool has_no_witness)
 {
 	int leaves = 0, least = group->width, most = 0;
+	bool are_named = true;
 
-	if (group->count != 3 || !census.strays)
-		return false;
 	for (int number = 0; number < group->width; number++) {
 		const struct leaf *leaf = group->leaves[number];
 		int rails = 0, earlier = 0;
 
-		if (leaf && leaf->label == leaf->id)
-			return false;
+		are_named &= !leaf || leaf->label != leaf->id;
 		for (int other = 0; leaf && other < group->width; other++) {
 			rails += group->leaves[other] == leaf;
 			earlier += group->leaves[other] == leaf && other < number;
@@ -142,13 +154,18 @@ static bool could_be_chance(const struct group *group, struct census census)
 	}
 	if (leaves >= LEAVES_BEYOND_CHANCE)
 		return false;
-	return least != most || rising_steps(group->leaves, group->width) == UNSET;
+	if (has_no_witness && count_wirings(group->width, leaves) < WIRINGS_BEYOND_CHANCE)
+		return true;
+	if (least != most)
+		return true;
+	return are_named && rising_steps(group->leaves, group->width) == UNSET;
 }
 
 /* In a random fabric a few nodes agree by chance, so the group's whole island is judged too. */
-static enum alignment alignment_of(const struct group *group)
+static enum alignment alignment_of(const struct group *group, size_t wired_nodes)
 {
 	const struct leaf *island = join_leaves(group);
+	bool is_lone_three = group->count == 3 && island->census.nodes == 3;
 	struct census own = { 0 };
 
 	take_census(&own, group);
@@ -156,7 +173,8 @@ static enum alignment alignment_of(const struct group *group)
 		return SCATTERED;
 	if (group->count > 1 && !is_orderly(own, group))
 		return SCATTERED;
-	if (island->census.nodes == group->count && could_be_chance(group, own))
+	if (own.strays && group->count > 1 && (is_lone_three || wired_nodes == 3) &&
+	    could_be_chance(group, wired_nodes == 3))
 		return SCATTERED;
 	if (has_one_switch(group))
 		return TOP_OF_RACK;
@@ -213,13 +231,17 @@ static void doubt_majorities(struct group *group)
 
 void fleet_judge_groups(struct fleet *fleet)
 {
-	for_each_entry(group, fleet->groups, fleet->group_count)
+	size_t wired_nodes = 0;
+
+	for_each_entry(group, fleet->groups, fleet->group_count) {
 		join_leaves(*group);
+		wired_nodes += (*group)->count;
+	}
 	for_each_entry(group, fleet->groups, fleet->group_count)
 		if ((*group)->count)
 			take_census(&join_leaves(*group)->census, *group);
 	for_each_entry(group, fleet->groups, fleet->group_count)
-		(*group)->alignment = (*group)->count ? alignment_of(*group) : ALONE;
+		(*group)->alignment = (*group)->count ? alignment_of(*group, wired_nodes) : ALONE;
 	for_each_member(member, fleet) {
 		if (!member_is_aligned(member))
 			continue;

@@ -304,3 +304,17 @@ def test_where_names_tell_nothing_a_majority_needs_three_to_one(railhead, wrong,
     [[1, 3, 3, 2], [1, 2, 1, 1], [1, 3, 1, 2]]))
 def test_three_random_nodes_that_agree_by_chance_raise_no_alarm(railhead, wiring):
     assert fleet_of(railhead, wired(wiring))["verdict"] == "ready"
+
+
+@pytest.mark.parametrize("wiring", ("0011 0011 0111", "0011 0111 1011", "0011 1010 0011",
+                                    "01 01 10", "00 01 11", "12 13 32", "6232 3212 4077"))
+def test_three_nodes_with_few_cables_are_too_few_to_be_sure(railhead, wiring):
+    fleet = fleet_of(railhead, wired([list(map(int, node)) for node in wiring.split()]))
+    assert fleet["verdict"] == "ready" and notes(fleet, "not rail-aligned")
+
+
+@pytest.mark.parametrize("rails, rails_a_leaf", ((8, 1), (8, 4), (4, 1)))
+def test_a_swap_among_three_nodes_with_enough_cables(railhead, rails, rails_a_leaf):
+    cables = (1, 0), (1, rails - 1)
+    fleet = fleet_of(railhead, wired(rotate(aligned([3], rails, rails_a_leaf), *cables)))
+    assert crossed(fleet) == named(*cables)
