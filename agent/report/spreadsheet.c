@@ -5,10 +5,13 @@
 
 #include "probes/base/text.h"
 
-static bool starts_formula(const char *text)
+#define MARK '\''
+
+/* The mark itself needs one too, and a row that starts with # would be taken for a comment. */
+static bool needs_mark(const char *text)
 {
 	text += strspn(text, " \t\r\n\"");
-	return *text && strchr("=+-@", *text);
+	return *text && strchr("=+-@'#", *text);
 }
 
 /* Where the separator is a semicolon, a spreadsheet starts a new cell at each, quoted or not. */
@@ -18,11 +21,11 @@ static void write_cell(FILE *out, const char *text)
 	size_t length = 0;
 
 	for (const char *at = text; *at; at++) {
-		if ((at == text || at[-1] == ';') && starts_formula(at))
-			safe[length++] = '\'';
+		if ((at == text || at[-1] == ';') && needs_mark(at))
+			safe[length++] = MARK;
 		safe[length++] = *at;
 	}
-	if (strpbrk(safe, ",;\"\t\r\n"))
+	if (strpbrk(safe, ",;|\"\t\r\n"))
 		csv_fwrite(out, safe, length);
 	else
 		fputs(safe, out);
@@ -34,4 +37,17 @@ void spreadsheet_write_row(FILE *out, const char *const *cells, size_t count)
 		write_cell(out, cells[i]);
 		fputc(i + 1 < count ? ',' : '\n', out);
 	}
+}
+
+void spreadsheet_unmark(char *cell)
+{
+	bool at_start = true;
+	char *end = cell;
+
+	for (const char *at = cell; *at; at++) {
+		if (!at_start || *at != MARK)
+			*end++ = *at;
+		at_start = *at == ';';
+	}
+	*end = '\0';
 }

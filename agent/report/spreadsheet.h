@@ -6,3 +6,5 @@
 
 /* A failure shows in ferror(). */
 void spreadsheet_write_row(FILE *out, const char *const *cells, size_t count);
+/* Drops the apostrophes that keep a spreadsheet from taking text for a formula or a date. */
+void spreadsheet_unmark(char *cell);

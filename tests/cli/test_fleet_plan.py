@@ -176,3 +176,14 @@ def test_the_as_built_sheet_is_its_own_plan_and_holds_no_formula(railhead):
 def test_no_sheet_is_written_without_switches(railhead):
     assert "no report names a switch" in railhead.refusal(
         "fleet", save(railhead, wired([[None] * 2])), "--as-built", "sheet.csv")
+
+
+def test_no_part_of_an_as_built_cell_is_a_formula_where_semicolons_divide(railhead):
+    reports = cluster([[0, 1, 2]])
+    for nic, name in zip(nics(reports[0]), ("MF0;=1+1", '"=2+2"', "a;'b|c")):
+        nic["switch_name"] = name
+    folder, path = save(railhead, reports), railhead.path("sheet")
+    railhead.run("fleet", folder, "--as-built", path)
+    assert [row[2] for row in csv.reader(path.read_text().splitlines()[1:])] == [
+        "MF0;'=1+1", "'\"=2+2\"", "a;''b|c"]
+    assert counts(compare(railhead, folder, "--plan", path)) == [3, 0, 0, 0]

@@ -1,32 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Today's wiring, written as a plan. */
-#include <csv.h>
-
 #include "agent/fleet/plan.h"
-
-static void write_cell(FILE *out, const char *text, char end)
-{
-	/* Behind an apostrophe, a spreadsheet takes no name for a formula. The reader drops it. */
-	const char *start = text + strspn(text, " ");
-	AUTO_FREE char *cell =
-		text_format("%s%s", *start && strchr("=+-@'#", *start) ? "'" : "", text);
-
-	if (strpbrk(cell, ",;|\""))
-		csv_fwrite(out, cell, strlen(cell));
-	else
-		fputs(cell, out);
-	fputc(end, out);
-}
+#include "agent/report/spreadsheet.h"
 
 static void write_row(FILE *out, const struct member *member, const struct rail *rail)
 {
-	write_cell(out, member->host, ',');
-	if (rail->number == UNSET)
-		write_cell(out, address_text(rail->nic).s, ',');
-	else
-		write_cell(out, str_format("%d", rail->number).s, ',');
-	write_cell(out, rail->leaf->label, ',');
-	write_cell(out, rail->switch_port ? rail->switch_port : "", '\n');
+	struct str place =
+		rail->number == UNSET ? address_text(rail->nic) : str_format("%d", rail->number);
+	const char *cells[] = { member->host, place.s, rail->leaf->label,
+				rail->switch_port ? rail->switch_port : "" };
+
+	spreadsheet_write_row(out, cells, ARRAY_SIZE(cells));
 }
 
 char *plan_as_built(const struct fleet *fleet)

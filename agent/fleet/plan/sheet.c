@@ -3,6 +3,7 @@
 #include <csv.h>
 
 #include "agent/fleet/plan/headings.h"
+#include "agent/report/spreadsheet.h"
 
 #define MOST_TITLE_LINES 100
 #define SEPARATORS ",;\t|"
@@ -32,14 +33,14 @@ static void take_cell(void *data, size_t length, void *context)
 	struct sheet *sheet = context;
 	struct str cell =
 		str_format("%.*s", (int)MIN(length, sizeof(cell)), length ? (char *)data : "");
-	const char *text;
+	char *text;
 
 	for (char *space; (space = strstr(cell.s, NO_BREAK_SPACE));)
 		memset(space, ' ', strlen(NO_BREAK_SPACE));
 	text = text_trim(cell.s);
-	/* An apostrophe keeps a spreadsheet from taking a cell for a formula or a date. */
+	spreadsheet_unmark(text);
 	if (sheet->cell_count < MOST_COLUMNS)
-		sheet->cells[sheet->cell_count++] = str_format("%s", text + (*text == '\''));
+		sheet->cells[sheet->cell_count++] = str_format("%s", text);
 }
 
 static const char *cell_at(struct sheet *sheet, int column)
