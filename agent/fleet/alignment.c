@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Which groups are rail-aligned at all, and of which of their rails the leaf is sure. */
-#include "agent/fleet/fleet.h"
+#include "agent/fleet/plan.h"
 
 #define LEAVES_BEYOND_CHANCE 6
 #define WIRINGS_BEYOND_CHANCE 256 /* as of four rails on four leaves, or eight on two */
@@ -229,6 +229,28 @@ static void doubt_majorities(struct group *group)
 		heed_orderly_node(group, *member);
 }
 
+/* Where the plan has most of a majority elsewhere, the nodes outside the plan must not follow it.
+ */
+static void heed_plan(struct group *group, int number)
+{
+	struct tally *tally = &group->tallies[number];
+	size_t refuted = 0, confirmed = 0, dissenters = 0;
+
+	for_each_entry(member, group->members, group->count) {
+		const struct rail *rail = member_rail(*member, number);
+
+		if (!rail || !rail->leaf)
+			continue;
+		if (rail->leaf != tally->leader)
+			dissenters += !(*member)->planned;
+		else if (rail->planned && rail->planned->leaf == rail->leaf)
+			confirmed++;
+		else if (rail->planned && rail->planned->outcome == CABLE_WRONG)
+			refuted++;
+	}
+	tally->doubted |= dissenters && refuted > confirmed;
+}
+
 void fleet_judge_groups(struct fleet *fleet)
 {
 	size_t wired_nodes = 0;
@@ -251,7 +273,11 @@ void fleet_judge_groups(struct fleet *fleet)
 		}
 		fleet->aligned_nodes++;
 	}
-	for_each_entry(group, fleet->groups, fleet->group_count)
-		if ((*group)->alignment == ALIGNED)
-			doubt_majorities(*group);
+	for_each_entry(group, fleet->groups, fleet->group_count) {
+		if ((*group)->alignment != ALIGNED)
+			continue;
+		doubt_majorities(*group);
+		for (int number = 0; fleet->terms.plan && number < (*group)->width; number++)
+			heed_plan(*group, number);
+	}
 }

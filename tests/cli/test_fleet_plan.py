@@ -187,3 +187,11 @@ def test_no_part_of_an_as_built_cell_is_a_formula_where_semicolons_divide(railhe
     assert [row[2] for row in csv.reader(path.read_text().splitlines()[1:])] == [
         "MF0;'=1+1", "'\"=2+2\"", "a;''b|c"]
     assert counts(compare(railhead, folder, "--plan", path)) == [3, 0, 0, 0]
+
+
+def test_a_majority_that_the_plan_refutes_moves_no_cable_outside_the_plan(railhead):
+    right = [[5, 2, 7, 0] for _ in range(8)]
+    wiring = [[2, 5, 7, 0] for _ in range(7)] + right[:1]
+    fleet = compare(railhead, save(railhead, wired(wiring)), "--plan",
+                    railhead.file(plan_text(right[:7])))
+    assert crossed(fleet) == named(*((node, rail) for node in range(7) for rail in (0, 1)))
