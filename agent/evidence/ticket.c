@@ -129,7 +129,10 @@ int ticket_build(const struct run_result *result, struct history *history, const
 	if (!json_array_size(devices))
 		list_parts(&node, parts);
 	section_add(&node, "written", "%s by railhead " VERSION "; all times are UTC",
-		    time_text_short(time_text_now().s).s);
+		    time_text_short(timestamp_now().s).s);
+	if (result->layout->node->reported_at)
+		section_add(&node, "written", "from a report of %s",
+			    time_text_short(timestamp_text(result->layout->node->reported_at).s).s);
 	*ret_ticket =
 		must(json_pack("{ss s{sOsO} sO}", "host", result->layout->node->host.name.value,
 			       "node", "facts", host, "lines", lines, "devices", devices));

@@ -2,9 +2,8 @@
 /* The rails and findings are taken as the report states them: its railhead may be another. */
 #include "agent/fleet/summary.h"
 
-#include <time.h>
-
 #include "policy/findings/check.h"
+#include "probes/base/timestamp.h"
 #include "probes/facts/models.h"
 #include "probes/facts/node_json.h"
 
@@ -162,33 +161,15 @@ static const char *kind_of(const struct summary *summary)
 	return fleet_keep(summary->fleet, "%s", kind.s);
 }
 
-/* A tool that rewrites JSON may have put the time in its own zone. */
-static int64_t instant_of(const char *text)
-{
-	struct tm parts = { 0 };
-	const char *rest = strptime(text, "%F", &parts);
-	int64_t offset;
-
-	if (rest)
-		rest = strptime(rest + strspn(rest, "T "), "%T", &parts);
-	if (!rest || !strptime(rest + strspn(rest, ".0123456789"), "%z", &parts))
-		return UNSET;
-	/* timegm() clears the offset. */
-	offset = parts.tm_gmtoff;
-	return MAX(timegm(&parts) - offset, 0);
-}
-
 static void read_time(struct summary *summary)
 {
 	const char *text = json_get_text(summary->report, "time");
-	struct str utc = str_format("%.32s", text);
-	time_t instant = instant_of(text);
-	struct tm parts;
+	struct member *member = summary->member;
 
-	if (instant != UNSET)
-		strftime(utc.s, sizeof(utc.s), "%FT%TZ", gmtime_r(&instant, &parts));
-	summary->member->instant = instant;
-	summary->member->time = fleet_keep(summary->fleet, "%s", utc.s);
+	member->instant = timestamp_parse(text);
+	member->time =
+		fleet_keep(summary->fleet, "%.32s",
+			   member->instant == UNSET ? text : timestamp_text(member->instant).s);
 }
 
 static void read_header(struct summary *summary, const char *label)

@@ -5,16 +5,6 @@
 
 #include "probes/base/clock.h"
 
-struct str time_text_now(void)
-{
-	time_t now = time(NULL);
-	struct str text;
-	struct tm parts;
-
-	strftime(text.s, sizeof(text.s), "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts));
-	return text;
-}
-
 struct str time_text_short(const char *time)
 {
 	struct str text = str_format("%.16s", time);
@@ -36,7 +26,7 @@ json_t *event_add(json_t *events, const char *kind, const char *format, ...)
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
 	/* The wall clock is too coarse to tell two like events apart. */
-	event = must(json_pack("{ss sI ss so}", "time", time_text_now().s, "uptime_us",
+	event = must(json_pack("{ss sI ss so}", "time", timestamp_now().s, "uptime_us",
 			       (json_int_t)clock_now_us(), "kind", kind, "text", json_text(text)));
 	json_push(events, event);
 	return event;

@@ -6,16 +6,14 @@
 #pragma once
 
 #include "probes/base/json.h"
-#include "probes/base/text.h"
+#include "probes/base/timestamp.h"
 
 #define EVENT_TEXT_SIZE 1200
 
 /* Returns the event, which the list owns. */
 json_t *event_add(json_t *events, const char *kind, const char *format, ...) PRINTF_LIKE(3);
 
-/* "2026-01-05T03:02:00Z" */
-struct str time_text_now(void);
-/* The same as "2026-01-05 03:02", whatever a damaged file holds. */
+/* A timestamp as "2026-01-05 03:02", whatever a damaged file holds. */
 struct str time_text_short(const char *time);
 
 static inline bool event_is(const json_t *event, const char *kind)

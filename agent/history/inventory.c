@@ -141,7 +141,7 @@ static void replace_part(const struct stocktaking *stock, json_t *kept, json_t *
 
 	tell(stock, "part", found, "was replaced.", text);
 	if (!part_is_gone(kept))
-		json_put(kept, "gone", json_text(time_text_now().s));
+		json_put(kept, "gone", json_text(timestamp_now().s));
 	json_put(kept, "replaced", json_true());
 	json_push(stock->kept, json_incref(found));
 }
@@ -185,7 +185,7 @@ static void note_the_gone(const struct stocktaking *stock)
 
 		if (stock->claimed[i] || part_is_gone(kept))
 			continue;
-		json_put(kept, "gone", json_text(time_text_now().s));
+		json_put(kept, "gone", json_text(timestamp_now().s));
 		tell(stock, "part", kept, "has gone:", part_identity(kept).s);
 	}
 }

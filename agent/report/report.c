@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "agent/report/report.h"
 
-#include <time.h>
-
 #include "policy/findings/acceptance.h"
 #include "policy/findings/check.h"
+#include "probes/base/timestamp.h"
 #include "probes/facts/node_json.h"
 
 static const char *const source_names[] = {
@@ -124,22 +123,12 @@ static json_t *changes_to_json(const struct changes *changes)
 	return list;
 }
 
-static struct str time_now(void)
-{
-	time_t now = time(NULL);
-	struct str text;
-	struct tm parts;
-
-	strftime(text.s, sizeof(text.s), "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts));
-	return text;
-}
-
 json_t *report_stub(const struct host *host, const char *source, enum verdict verdict,
 		    const char *reason)
 {
 	return must(json_pack("{sisssssssssssssssosbsss[]s[]s[]}", "schema", REPORT_SCHEMA,
 			      "version", VERSION, "host", host->name.value, "source", source,
-			      "boot_id", host->boot_id.value, "time", time_now().s, "platform",
+			      "boot_id", host->boot_id.value, "time", timestamp_now().s, "platform",
 			      "unknown", "verdict", verdict_names[verdict], "reason",
 			      json_text(reason), "changed", false, "reboot",
 			      reboot_names[REBOOT_NONE], "rails", "findings", "changes"));
@@ -158,6 +147,10 @@ json_t *report_to_json(const struct run_result *result)
 		changed |= change->written;
 	for (const char *const *item = gaps.items; *item; item++)
 		json_push(not_covered, json_text(*item));
+	/* Judging old facts again does not make them new. */
+	if (result->layout->node->reported_at)
+		json_put(report, "time",
+			 json_text(timestamp_text(result->layout->node->reported_at).s));
 	json_put(report, "platform", json_text(result->layout->platform->name));
 	json_put(report, "changed", json_boolean(changed));
 	json_put(report, "reboot", json_text(reboot_names[findings->reboot]));

@@ -61,6 +61,7 @@ struct node {
 	struct host host;
 	struct modules modules;
 	bool met_earlier_read; /* which still hangs; of this survey, and not stored */
+	int64_t reported_at; /* the time of the report that it was loaded from, or 0; not stored */
 	size_t count;
 	size_t most_used;			  /* the highest that `count` has been */
 	struct function functions[MAX_FUNCTIONS]; /* in address order once the tree is built */

@@ -4,6 +4,7 @@
 #include <ctype.h>
 
 #include "probes/base/file.h"
+#include "probes/base/timestamp.h"
 #include "probes/facts/makers.h"
 #include "probes/facts/models.h"
 #include "probes/facts/node_json.h"
@@ -78,6 +79,7 @@ static int import_report(const char *text, struct node *node, char **ret_policy,
 				 "a report of schema %lld, and this railhead reads up to %d; use a "
 				 "newer one",
 				 (long long)schema, REPORT_SCHEMA);
+	node->reported_at = MAX(timestamp_parse(json_get_text(report, "time")), 0);
 	r = node_from_json(json_object_get(report, "facts"), node, err);
 	if (r == 0)
 		*ret_policy = must(strdup(json_get_text(report, "policy")));

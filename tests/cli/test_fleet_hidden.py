@@ -207,3 +207,13 @@ def test_a_node_under_another_policy_is_named(railhead):
     reports[1]["policy"] = 'checks = { off = [ "pcie.link" ]; };'
     assert [(row["host"], row["fact"]) for row in fleet_of(railhead, reports)["outliers"]] == [
         ("gpu002", "policy")]
+
+
+@pytest.mark.parametrize("written", ("2024-01-05T10:00:00Z", "2024-01-05 12:00:00.5+02:00"))
+def test_a_report_that_is_judged_again_keeps_its_time(railhead, small, written):
+    fresh = railhead.check(small).json
+    old = railhead.file(json.dumps({**clone(fresh, "gpu002"), "time": written}))
+    again = railhead.report("check", "--from", old).json
+    assert again["time"] == "2024-01-05T10:00:00Z"
+    assert causes(fleet_of(railhead, [clone(fresh, "gpu001"), again])) == {"fleet.age": "gpu002"}
+    assert "from a report of 2024-01-05 10:00" in railhead.output("evidence", "--from", old)
