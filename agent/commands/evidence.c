@@ -3,6 +3,8 @@
 #include "agent/cli/console.h"
 #include "agent/commands/commands.h"
 #include "agent/evidence/ticket.h"
+#include "agent/history/inventory.h"
+#include "agent/history/remains.h"
 #include "agent/publish/folders.h"
 #include "agent/session/session.h"
 
@@ -19,6 +21,15 @@ static void load_history(const struct options *options, struct history *ret_hist
 		console_complain("the history is incomplete: %s", cause.message);
 }
 
+/* Only in memory. */
+static void bring_up_to_date(struct history *history, const struct session *session)
+{
+	if (!history->state)
+		history->state = must(json_object());
+	inventory_update(history->state, session->layout, history->events);
+	remains_update(history->state, session);
+}
+
 static int run_evidence(const struct options *options, struct error *err)
 {
 	AUTO(session_close) struct session session = { 0 };
@@ -33,6 +44,7 @@ static int run_evidence(const struct options *options, struct error *err)
 		return r;
 	session_read_slow_facts(&session);
 	load_history(options, &history);
+	bring_up_to_date(&history, &session);
 	result = session_result(&session);
 	r = ticket_build(&result, &history, options->operand, &ticket, err);
 	if (r < 0)

@@ -76,12 +76,34 @@ static void add_gpu_health(const struct section *section)
 	section_add(section, "health", "%s", text);
 }
 
+static void add_remains(const struct section *section, const json_t *remains)
+{
+	char zeros[1024] = "";
+	const json_t *count;
+	const char *name;
+
+	json_object_foreach(json_object_get(remains, "counters"), name, count) {
+		if (json_integer_value(count))
+			section_add(section, "counters", "%s %lld, when it was last read", name,
+				    json_integer_value(count));
+		else
+			text_append(zeros, sizeof(zeros), "%s%s", *zeros ? ", " : "", name);
+	}
+	if (*zeros)
+		section_add(section, "counters", "zero: %s", zeros);
+	for_each_element(line, json_object_get(remains, "kernel_lines"))
+		if (json_is_string(line))
+			section_add(section, "kernel", "%s", json_string_value(line));
+}
+
 void section_add_errors(const struct section *section)
 {
 	const struct function *function = section->function;
 
-	if (!function)
+	if (!function) {
+		add_remains(section, json_object_get(section->part, "remains"));
 		return;
+	}
 	add_gpu_health(section);
 	add_counters(section, "", function_blocks, function);
 	add_counters(section, "", nic_blocks, &function->nic);

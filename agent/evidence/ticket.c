@@ -99,7 +99,7 @@ static void list_parts(const struct section *node, const json_t *parts)
 				    part_identity(part).s);
 }
 
-int ticket_build(const struct run_result *result, struct history *history, const char *device,
+int ticket_build(const struct run_result *result, const struct history *history, const char *device,
 		 json_t **ret_ticket, struct error *err)
 {
 	struct rail_numbers numbers = rail_numbers_of(result->layout);
@@ -107,13 +107,9 @@ int ticket_build(const struct run_result *result, struct history *history, const
 	struct section node = {
 		.result = result, .numbers = &numbers, .events = history->events, .lines = lines
 	};
-	json_t *parts, *host;
+	json_t *host = json_object_get(history->state, "host");
+	json_t *parts = json_object_get(history->state, "parts");
 
-	if (!history->state)
-		history->state = must(json_object());
-	inventory_update(history->state, result->layout, history->events);
-	host = json_object_get(history->state, "host");
-	parts = json_object_get(history->state, "parts");
 	for_each_element(part, parts)
 		if (device ? *device && is_called(part, device) : needs_a_ticket(&node, part))
 			json_push(devices, device_section(&node, part));

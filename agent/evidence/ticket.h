@@ -5,10 +5,7 @@
 #include "agent/history/store.h"
 #include "agent/report/result.h"
 
-/*
- * Of one device, or with NULL of each that has a fault or has gone. The history, which may be
- * empty, is brought up to date in memory.
- */
-int ticket_build(const struct run_result *result, struct history *history, const char *device,
+/* Of one device, or with NULL of each that has a fault or has gone, by an up-to-date history. */
+int ticket_build(const struct run_result *result, const struct history *history, const char *device,
 		 json_t **ret_ticket, struct error *err);
 void ticket_print(const json_t *ticket);

@@ -123,6 +123,7 @@ static void update_part(const struct stocktaking *stock, json_t *kept, json_t *f
 	list_changes(changes, text, sizeof(text), nic_blocks, kept, found);
 	json_object_del(kept, "gone");
 	json_object_del(kept, "replaced");
+	json_object_del(kept, "remains");
 	json_object_del(kept, "rail");
 	must(json_object_update(kept, found) == 0 ? kept : NULL);
 	if (has_moved)

@@ -3,6 +3,7 @@
 
 #include "agent/history/event.h"
 #include "agent/history/inventory.h"
+#include "agent/history/remains.h"
 #include "agent/history/store.h"
 #include "agent/history/verdicts.h"
 #include "policy/findings/counters.h"
@@ -71,6 +72,9 @@ static void record(const struct session *session, bool speaks_for_node, json_t *
 		note_boot(head.state, &session->node->host, head.events);
 	if (head.state && speaks_for_node)
 		inventory_update(head.state, session->layout, head.events);
+	/* A part's going is an event, so a run without news need not read the kernel log again. */
+	if (speaks_for_node && json_array_size(head.events))
+		remains_update(head.state, session);
 	if (deeds_come_first)
 		json_array_extend(head.events, deeds);
 	if (head.state && speaks_for_node)

@@ -205,6 +205,26 @@ static void update_samples(const struct machine *machine, struct node *node, boo
 		add_sample(path.s, &node->host, samples, counters);
 }
 
+json_t *baseline_last_counts(const struct machine *machine, const struct host *host,
+			     pci_address address)
+{
+	json_t *counts = must(json_object()), *value;
+	struct str prefix = counter_key(address, "");
+	AUTO_JSON json_t *samples = NULL;
+	const char *key;
+
+	if (machine->run_dir)
+		samples = load_samples(path_in(machine->run_dir, SAMPLES_FILE).s, host);
+	for (size_t i = 0; i < json_array_size(samples); i++) {
+		json_object_foreach(sample_counters(samples, i), key, value) {
+			if (text_after(key, prefix.s))
+				json_put(counts, text_after(key, prefix.s),
+					 json_integer(bounded(value)));
+		}
+	}
+	return counts;
+}
+
 static json_t *load_cleared(const struct machine *machine, const struct host *host)
 {
 	AUTO_JSON json_t *record = NULL;

@@ -201,3 +201,20 @@ int kernel_log_end_events(const struct machine *machine, const struct host *host
 				   (!filter || filter(&entry->event))) entry->event.over = true;
 	return digest->count ? save(machine, &host->boot_id, digest, err) : 0;
 }
+
+json_t *kernel_log_lines_at(const struct machine *machine, const struct host *host,
+			    pci_address address)
+{
+	AUTO_FREE struct digest *digest = load(machine, &host->boot_id);
+	AUTO_CLOSE int fd = kmsg_open(&machine->root);
+	json_t *lines = must(json_array());
+
+	if (fd >= 0)
+		catch_up(fd, &(struct progress){ .digest = digest });
+	for_each_digest_entry(entry, digest)
+	{
+		if (entry->address == address && entry->line.s[0])
+			json_push(lines, json_text(entry->line.s));
+	}
+	return lines;
+}

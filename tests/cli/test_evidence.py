@@ -1,12 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """What `evidence` gives a vendor."""
+import copy
 import json
 
 import pytest
 
 from machines import shapes
 
-from .kernel_log import xid
+from .kernel_log import mlx5, xid
 from .recorded_node import RecordedNode, cabled
 
 
@@ -116,3 +117,34 @@ def test_gpu_has_its_kernel_lines_and_its_numbers_outlast_it(railhead):
     gpu.unplug()
     text = railhead.text("evidence", machine, None, *state, "1654922000001")
     assert "VBIOS 96.00.74" in text and "missing from the PCI bus" in text
+
+
+@pytest.mark.parametrize("is_checked", (False, True))
+def test_device_that_has_gone_keeps_its_counters_and_kernel_lines(node, is_checked):
+    rail, other = node.machine.rails
+    rail.aer["correctable"], other.aer["correctable"] = 18204, 555
+    node.check()
+    node.machine.files["dev/kmsg"] = "".join(
+        f"3,{index},1,-;{mlx5(nic, 'poll_health:1:(pid 0): Fatal error 1 detected')}\n"
+        for index, nic in enumerate((rail, other)))
+    rail.unplug()
+    if is_checked:
+        node.check()
+        node.reboot()
+        node.machine.files["dev/kmsg"] = ""
+        node.check()
+    text = node.evidence(rail.address)
+    assert "aer_correctable 18204" in text and f"{rail.address}: poll_health" in text
+    assert "aer_correctable 555" not in text and f"{other.address}: poll_health" not in text
+
+
+def test_device_that_is_back_and_goes_again_has_its_new_counters(node):
+    for count in (11, 22):
+        node.machine.rails[0].aer["correctable"] = count
+        node.check()
+        whole = copy.deepcopy(node.machine)
+        node.machine.rails[0].unplug()
+        node.check()
+        assert f"aer_correctable {count}" in node.evidence()
+        node.machine = whole
+        node.reboot()
