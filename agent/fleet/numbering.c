@@ -4,6 +4,7 @@
  * differ between nodes, and a missing device keeps its number, so that the others do not shift.
  */
 #include "agent/fleet/summary.h"
+#include "policy/roles/rail_numbers.h"
 
 /* Whole nodes tried as the pattern for a broken one. */
 #define MOST_PATTERNS 32
@@ -11,13 +12,12 @@
 /* Gaps stop at MAX_NICS, and as many rails may follow. */
 #define MOST_WIDTH (2 * MAX_NICS)
 
-static int rails_of_gpu(const struct summary *summary, const struct function *gpu)
+static bool has_rail(const struct summary *summary, const struct function *gpu)
 {
-	int count = 0;
-
 	for_each_pairing(pairing, summary)
-		count += pairing->gpu == gpu;
-	return count;
+		if (pairing->gpu == gpu)
+			return true;
+	return false;
 }
 
 /* Where a GPU without a rail is as near to another's, either might be the one that lost it. */
@@ -33,47 +33,27 @@ static bool could_use_another_rail(const struct summary *summary, const struct f
 	return false;
 }
 
-static void give_number(struct member *member, int place)
-{
-	if (member->rails[place].number == UNSET)
-		member->rails[place].number = member->width++;
-}
-
-/* A vanished GPU lay where its rail lies. `next` is NULL for all that are left. */
-static void number_orphans_before(struct summary *summary, const struct function *next)
-{
-	for_each_pairing(pairing, summary)
-		if (!pairing->gpu && (!next || dma_function_of(summary->node, pairing->nic) < next))
-			give_number(summary->member, pairing->rail);
-}
-
 void summary_number_rails(struct summary *summary)
 {
 	struct member *member = summary->member;
-	int per_gpu = 0;
+	AUTO_FREE const struct function **gpus = NULL;
+	AUTO_FREE struct rail_tie *ties = NULL;
+	size_t gpu_count = 0, tie_count = 0;
 
 	member->gaps_are_sure = true;
-	for_each_function(gpu, summary->node)
-		if (summary_is_gpu(summary, gpu))
-			per_gpu = MAX(per_gpu, rails_of_gpu(summary, gpu));
 	for_each_function(gpu, summary->node) {
 		if (!summary_is_gpu(summary, gpu))
 			continue;
-		for_each_pairing(pairing, summary) {
-			if (pairing->gpu != gpu || member->rails[pairing->rail].number != UNSET)
-				continue;
-			number_orphans_before(summary,
-					      dma_function_of(summary->node, pairing->nic));
-			give_number(member, pairing->rail);
-		}
-		if (rails_of_gpu(summary, gpu))
-			continue;
-		number_orphans_before(summary, gpu);
-		if (member->width + per_gpu <= MAX_NICS)
-			member->width += per_gpu;
-		member->gaps_are_sure &= !could_use_another_rail(summary, gpu);
+		append(gpus, gpu_count, gpu);
+		if (!has_rail(summary, gpu) && could_use_another_rail(summary, gpu))
+			member->gaps_are_sure = false;
 	}
-	number_orphans_before(summary, NULL);
+	for_each_pairing(pairing, summary)
+		append(ties, tie_count,
+		       (struct rail_tie){ .gpu = pairing->gpu,
+					  .dma = dma_function_of(summary->node, pairing->nic),
+					  .number = &member->rails[pairing->rail].number });
+	member->width = rail_ties_number(ties, tie_count, gpus, gpu_count);
 }
 
 static bool has_same_slot(const struct rail *a, const struct rail *b)
