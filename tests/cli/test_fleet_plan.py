@@ -195,3 +195,16 @@ def test_a_majority_that_the_plan_refutes_moves_no_cable_outside_the_plan(railhe
     fleet = compare(railhead, save(railhead, wired(wiring)), "--plan",
                     railhead.file(plan_text(right[:7])))
     assert crossed(fleet) == named(*((node, rail) for node in range(7) for rail in (0, 1)))
+
+
+@pytest.mark.parametrize("header, row", (
+    ("host,rail,interface,switch,port", "{0},{1},eth{1},{2},{3}"),
+    ("host,port,rail,switch,port", "{0},1,{1},{2},{3}"),
+    ("interface,host,rail,port,switch", "eth{1},{0},{1},{3},{2}"),
+    ("switch,port,host,rail,interface", "{2},{3},{0},{1},eth{1}"),
+    ("host,interface,port,switch,port", "{0},ens{1}np0,1,{2},{3}"),
+    ("|host|rail|switch|port|\n|:--|--:|---|---|", "|{0}|{1}|{2}|{3}|"),
+    (",host,rail,switch,port\n,Total,12,,", ",{0},{1},{2},{3}")))
+def test_spare_columns_and_rows_are_not_taken_for_cables(railhead, header, row):
+    plan = "\n".join([header] + [row.format(*cells) for cells in plan_rows(PLANNED)])
+    assert counts(against(railhead, cluster(), plan)) == [12, 0, 0, 0]

@@ -54,12 +54,29 @@ static bool fill_ends(int *ends, const int *spare, size_t spare_count)
 	return ends[0] != UNSET && ends[1] != UNSET;
 }
 
+/* Of more port columns than there are ends, a node's is the next one, or else the last before it.
+ */
+static void fill_ports_by_place(struct columns *columns, const int *spare, size_t spare_count)
+{
+	for (int end = 0; end < 2; end++) {
+		if (columns->ports[end] != UNSET)
+			continue;
+		for_each_entry(column, spare, spare_count) {
+			if (*column == columns->ports[!end])
+				continue;
+			columns->ports[end] = *column;
+			if (*column > columns->nodes[end])
+				break;
+		}
+	}
+}
+
 bool headings_find(const struct str *cells, size_t count, struct columns *ret_columns)
 {
 	struct columns columns = { .nodes = { UNSET, UNSET }, .ports = { UNSET, UNSET } };
 	int spare_nodes[MOST_COLUMNS], spare_ports[MOST_COLUMNS];
 	size_t spare_node_count = 0, spare_port_count = 0;
-	bool ports_name_no_end;
+	size_t open_ports;
 
 	for (int column = 0; column < (int)count; column++) {
 		const struct heading *heading = heading_of(cells[column].s);
@@ -77,12 +94,15 @@ bool headings_find(const struct str *cells, size_t count, struct columns *ret_co
 			columns.host_is_first |= heading->is_host || heading->numbering;
 		}
 	}
-	ports_name_no_end = columns.ports[0] == UNSET && columns.ports[1] == UNSET;
-	if (!fill_ends(columns.nodes, spare_nodes, spare_node_count) ||
-	    !fill_ends(columns.ports, spare_ports, spare_port_count))
+	open_ports = (columns.ports[0] == UNSET) + (columns.ports[1] == UNSET);
+	if (!fill_ends(columns.nodes, spare_nodes, spare_node_count))
+		return false;
+	if (spare_port_count > open_ports)
+		fill_ports_by_place(&columns, spare_ports, spare_port_count);
+	if (!fill_ends(columns.ports, spare_ports, spare_port_count))
 		return false;
 	/* As in "switch, port, host, port". */
-	if (ports_name_no_end && columns.nodes[0] > columns.nodes[1]) {
+	if (open_ports == 2 && spare_port_count == 2 && columns.nodes[0] > columns.nodes[1]) {
 		columns.ports[0] = spare_ports[1];
 		columns.ports[1] = spare_ports[0];
 	}

@@ -49,6 +49,20 @@ static const char *cell_at(struct sheet *sheet, int column)
 			  (size_t)column < sheet->cell_count ? sheet->cells[column].s : "");
 }
 
+/* A sum, or the dashes below a header in Markdown. The table may start in any column. */
+static bool is_decoration(const struct sheet *sheet)
+{
+	const char *first = NULL;
+	bool only_dashes = true;
+
+	for_each_entry(cell, sheet->cells, sheet->cell_count) {
+		only_dashes &= !cell->s[strspn(cell->s, "-:")];
+		if (!first && cell->s[0])
+			first = cell->s;
+	}
+	return !first || only_dashes || strcasecmp(first, "total") == 0;
+}
+
 static int take_cable(struct sheet *sheet)
 {
 	struct planned_cable cable = { .line = sheet->line };
@@ -63,7 +77,7 @@ static int take_cable(struct sheet *sheet)
 	/* A row that another separator divides has all its text in the first cell. */
 	if (is_empty && (sheet->cell_count > 1 || !sheet->cells[0].s[0]))
 		return 0;
-	if (strcasecmp(sheet->cells[0].s, "total") == 0)
+	if (is_decoration(sheet))
 		return 0;
 	for (int end = 0; end < 2; end++)
 		if (!*cable.ends[end].node)
