@@ -99,6 +99,7 @@ struct member {
 	size_t checks_left_out;
 	struct forecast forecast;
 	bool from_file;	  /* `time` is when a saved file was judged */
+	bool met_peer;	  /* an `accept` of it was against another node */
 	bool has_twin;	  /* another machine has its name */
 	bool doubted;	  /* the comparison has given it a warning */
 	bool planned;	  /* the plan has a cable of it */

@@ -217,3 +217,15 @@ def test_a_report_that_is_judged_again_keeps_its_time(railhead, small, written):
     assert again["time"] == "2024-01-05T10:00:00Z"
     assert causes(fleet_of(railhead, [clone(fresh, "gpu001"), again])) == {"fleet.age": "gpu002"}
     assert "from a report of 2024-01-05 10:00" in railhead.output("evidence", "--from", old)
+
+
+@pytest.mark.parametrize("later, standing", (
+    (["loopback"], "not-ready"), (["loopback", "check"], "not-ready"),
+    (["peer", "loopback"], "degraded"), (["loopback", "peer"], "ready")))
+def test_loopback_does_not_undo_a_failure_with_a_peer(railhead, later, standing):
+    reports = [at(10 + step, bare_report("gpu001", 1)) for step in range(1 + len(later))]
+    with_fault(accepted(reports[0]), "accept.bandwidth", 0)
+    for report, run in zip(reports[1:], later):
+        if run != "check":
+            accepted(report, peer="elsewhere" if run == "peer" else None)
+    assert standings(fleet_of(railhead, reports)) == [standing]

@@ -49,7 +49,8 @@ static const enum check_id first_checks[] = {
 void summary_find_run(struct summary *summary)
 {
 	struct member *member = summary->member;
-	bool accepted = is_true(summary->node->host.acceptance);
+	const struct host *host = &summary->node->host;
+	bool accepted = is_true(host->acceptance);
 	struct check_set ran = { 0 };
 	json_t *finding;
 	size_t index;
@@ -65,6 +66,7 @@ void summary_find_run(struct summary *summary)
 	if (json_object_get(summary->report, "version"))
 		for_each_row(id, first_checks)
 			member->checks_left_out += !ran.has[*id];
+	member->met_peer = known(host->traffic_peer) && !is_true(host->traffic_with_self);
 	if (accepted)
 		member->run = RUN_ACCEPT;
 	else

@@ -156,18 +156,23 @@ static void take_figures(struct fleet *fleet, struct member *member, const struc
 }
 
 /* A failed `accept` stands until another passes, however old it is. */
-static void take_acceptance(struct fleet *fleet, struct member *member,
-			    const struct member *accepted)
+static void take_failure(struct fleet *fleet, struct member *member, const struct member *accepted)
 {
-	const struct terms *terms = &fleet->terms;
-
-	member->run = RUN_ACCEPT;
 	take_faults(member, accepted, "accept.");
 	if (accepted->verdict > VERDICT_DEGRADED && member->verdict <= VERDICT_DEGRADED)
 		fleet_add_fault(fleet, member, NULL, STATUS_FAIL, "fleet.accept",
 				fleet_keep(fleet, "its last `accept`, at %s, failed: %s",
 					   accepted->time, accepted->reason),
 				"Run `railhead accept` on it again.");
+}
+
+static void take_acceptance(struct fleet *fleet, struct member *member,
+			    const struct member *accepted)
+{
+	const struct terms *terms = &fleet->terms;
+
+	member->run = RUN_ACCEPT;
+	take_failure(fleet, member, accepted);
 	if (!terms->max_age || terms->now - accepted->instant <= terms->max_age)
 		take_figures(fleet, member, accepted);
 }
@@ -195,9 +200,13 @@ static void merge(struct fleet *fleet, struct member *member, struct member *old
 		take_faults(member, older, "");
 	} else if (member->run == RUN_CHECK && older->run == RUN_ACCEPT) {
 		take_acceptance(fleet, member, older);
+	} else if (older->met_peer && !member->met_peer && older->verdict > VERDICT_DEGRADED) {
+		/* Loopback does not use the cable, which may be what failed. */
+		take_failure(fleet, member, older);
 	} else {
 		drop(fleet, older, member);
 	}
+	member->met_peer |= older->met_peer;
 	member_free(older);
 }
 
