@@ -57,8 +57,14 @@ int64_t wait_deadline(const struct session *session, int64_t start_ms)
 	return changed ? start_ms + DEFAULT_WAIT_MS : start_ms;
 }
 
+bool awaits_gpu_driver(const struct session *session)
+{
+	return session->policy->drivers == DRIVERS_HOST;
+}
+
 int await_links(struct session *session, int64_t start_ms, struct error *err)
 {
+	struct check_set awaited = all_checks;
 	bool bounced = false;
 	int r = 0;
 
@@ -71,9 +77,10 @@ int await_links(struct session *session, int64_t start_ms, struct error *err)
 		r = session_observe(session, err);
 	}
 	session_judge(session);
+	awaited.has[CHECK_gpu_alive] = awaits_gpu_driver(session);
 	/* A node that is about to be rebooted has nothing to wait for. */
 	if (r == 0 && session->findings.reboot == REBOOT_NONE)
-		r = session_wait(session, wait_deadline(session, start_ms), &all_checks, err);
+		r = session_wait(session, wait_deadline(session, start_ms), &awaited, err);
 	changes_confirm(session->node, &session->changes);
 	return r;
 }

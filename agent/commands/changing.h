@@ -14,3 +14,5 @@ int changing_begin(struct session *session, const struct options *options,
 /* Without --wait there is something to wait for only at boot, or after a change. */
 int64_t wait_deadline(const struct session *session, int64_t start_ms);
 int await_links(struct session *session, int64_t start_ms, struct error *err);
+/* A container's driver comes only after kubelet, which starts after the boot's apply. */
+bool awaits_gpu_driver(const struct session *session);

@@ -12,7 +12,7 @@ const char *const roce_mode_names[] = { "lossless", "lossy", "spectrum-x", NULL 
 const char *const roce_kept_names[] = { "max_rate", "pause", NULL };
 const char *const fixup_names[] = { "modules", "link-type", "roce", "mtu", "arp", "acs", NULL };
 static const char *const assignable_roles[] = { "rail", "storage", "management", "unused", NULL };
-static const char *const addresses_names[] = { "host", "container", NULL };
+static const char *const provider_names[] = { "host", "container", NULL };
 static const char *const user_names[] = { "nccl", "rdma_cm", NULL };
 static const char *const reboot_policy_names[] = { "never", "once", NULL };
 static const char *const slurm_action_names[] = { "drain", "log", NULL };
@@ -196,7 +196,7 @@ static const struct key rails_keys[] = {
 	{ .name = "link_type", LINK_TYPE(link_type), .preset = UNSET },
 	{ .name = "rate", INTEGER(rate, 1, MAX_RATE), .preset = UNSET },
 	{ .name = "mtu", INTEGER(mtu, LEAST_MTU, 65535), .preset = UNSET },
-	{ .name = "addresses", WORD(addresses, addresses_names), .preset = UNSET },
+	{ .name = "addresses", WORD(addresses, provider_names), .preset = UNSET },
 	{ .name = "peers", ARRAY(KEY_PREFIXES, peers, peer_count) },
 	{ .name = "firmware", TEXT(firmware) },
 	{ .name = "topology_file", TEXT(topology_file) },
@@ -286,6 +286,7 @@ static const struct key match_keys[] = {
 	{ .name = "pcie", GROUP(pcie_keys), .fault = pcie_fault }, \
 	{ .name = "rails", GROUP(rails_keys), .fault = rails_fault }, \
 	{ .name = "ports", LIST(ports, port_count, port_keys), .fault = port_fault }, \
+	{ .name = "drivers", WORD(drivers, provider_names), .preset = DRIVERS_HOST }, \
 	{ .name = "gpudirect", WORD(gpudirect, gpudirect_names), .preset = GPUDIRECT_ANY, \
 	  .always_written = true }, \
 	{ .name = "roce", GROUP(roce_keys) }, \

@@ -38,6 +38,11 @@ enum addresses {
 	ADDRESSES_HOST,
 	ADDRESSES_CONTAINER
 };
+/* Who loads the GPU driver. */
+enum drivers {
+	DRIVERS_HOST,
+	DRIVERS_CONTAINER
+};
 enum gpudirect {
 	GPUDIRECT_ANY,
 	GPUDIRECT_PEERMEM,
@@ -144,7 +149,7 @@ struct policy {
 	struct named_number nvconfig[MAX_NVCONFIG];
 	size_t port_count;
 	struct port_rule ports[MAX_PORT_RULES];
-	int gpudirect;
+	int drivers, gpudirect;
 	struct roce roce;
 	size_t pkey_count;
 	int pkeys[MAX_PKEYS];

@@ -40,6 +40,7 @@ struct finding {
 	const char *kernel;		/* the release, where it is about one kernel of an image */
 	bool blocks;			/* the node is not ready because of it */
 	bool awaits_reboot;		/* and a reboot should mend it */
+	bool awaits_driver;		/* it is unknown until a container has loaded the driver */
 	bool needs_a_write;		/* no waiting mends it, though its check settles */
 	bool tells_loss;		/* it says why a read did not end */
 	bool follows_loss;		/* it is unknown for want of such a read */

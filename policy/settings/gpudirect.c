@@ -2,7 +2,24 @@
 #include "policy/settings/gpudirect.h"
 
 #include "probes/base/version.h"
+#include "probes/facts/makers.h"
 #include "probes/facts/models.h"
+
+bool gpu_driver_is_awaited(const struct layout *layout)
+{
+	bool unbound = false;
+
+	if (layout->policy->drivers != DRIVERS_CONTAINER)
+		return false;
+	for_each_gpu(gpu, layout) {
+		const char *module = gpu_driver_of(gpu->function);
+
+		if (module && text_equal(gpu->function->driver.value, module))
+			return false;
+		unbound |= absent(gpu->function->driver);
+	}
+	return unbound;
+}
 
 bool gpudirect_applies(const struct layout *layout)
 {

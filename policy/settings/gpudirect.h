@@ -8,6 +8,8 @@
 /* A peermem that does not import it is the stub. */
 #define PEER_MEMORY_SYMBOL "ib_register_peer_memory_client"
 
+/* Whether a container is to load the GPU driver, and no GPU has it yet. */
+bool gpu_driver_is_awaited(const struct layout *layout);
 /* Whether the node has NVIDIA GPUs and rails that would use either. */
 bool gpudirect_applies(const struct layout *layout);
 bool peermem_is_loaded(const struct node *node);

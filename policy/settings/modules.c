@@ -124,7 +124,8 @@ static bool want_nvidia_peermem(const struct layout *layout, const struct functi
 				struct value *value)
 {
 	value->number = true;
-	return gpudirect_needs_peermem(layout);
+	/* Loading it would load the host's GPU driver too, in the place of the container's. */
+	return layout->policy->drivers == DRIVERS_HOST && gpudirect_needs_peermem(layout);
 }
 
 const struct setting setting_nvidia_peermem = {

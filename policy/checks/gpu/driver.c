@@ -12,6 +12,9 @@ static bool note_if_mismatched(struct judge *judge)
 		      version_compare(library->value, driver->value) != 0;
 	struct finding *finding;
 
+	/* Jobs get the container's libraries, whatever an old package has left on the host. */
+	if (judge->policy->drivers == DRIVERS_CONTAINER)
+		return false;
 	/* Where the library was not started, its file's name is all there is to go by. */
 	if (!is_sure && (known(host->nvml_code) || !differ))
 		return false;
@@ -43,7 +46,10 @@ static void judge_version(struct judge *judge, const char *wanted)
 		       "the GPU driver is %s, and the policy wants %s or later", driver->value,
 		       wanted);
 	contrast(finding, str_format("%s", driver->value), str_format("at least %s", wanted));
-	advise(finding, "Install a later driver with its libraries, and reboot the node.");
+	if (judge->policy->drivers == DRIVERS_CONTAINER)
+		advise(finding, "Give the driver's pod a later version.");
+	else
+		advise(finding, "Install a later driver with its libraries, and reboot the node.");
 	advise(finding, "If this version was chosen on purpose, lower `gpus.driver`.");
 }
 

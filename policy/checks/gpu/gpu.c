@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Whether all GPUs are there, alive and bound to their driver. */
 #include "policy/findings/check.h"
+#include "policy/settings/gpudirect.h"
 #include "probes/facts/makers.h"
 #include "probes/facts/models.h"
 
@@ -104,7 +105,9 @@ static void judge_gpu_driver(struct judge *judge, const struct function *gpu)
 
 	if (absent(gpu->driver)) {
 		finding = note(judge, STATUS_FAIL, gpu, "has no driver bound");
-		if (module)
+		if (judge->policy->drivers == DRIVERS_CONTAINER)
+			advise(finding, "Read the log of the driver's pod on this node.");
+		else if (module)
 			advise(finding, "Run `modprobe %s`.", module);
 		else
 			advise(finding, "Install and load its maker's driver.");
@@ -133,13 +136,30 @@ static void judge_gpu_driver(struct judge *judge, const struct function *gpu)
 		 str_format("%s", right));
 }
 
+static void note_awaited_driver(struct judge *judge)
+{
+	struct finding *finding = note(judge, STATUS_UNKNOWN, NULL,
+				       "the node is waiting for a container to load the GPU driver");
+
+	finding->awaits_driver = true;
+	contrast(finding, str_format("no driver"), str_format("a driver from a container"));
+	advise(finding, "That can take 20 minutes after kubelet starts. If it takes longer, see "
+			"that the driver's pod tolerates this node's taints, and read its log.");
+}
+
 static void judge_gpu_alive(struct judge *judge)
 {
+	bool is_awaited = gpu_driver_is_awaited(judge->layout);
+
 	for_each_gpu(gpu, judge->layout) {
 		note_lost_read(judge, STATUS_UNKNOWN, gpu->function);
-		if (!note_if_dead(judge, gpu->function))
+		if (note_if_dead(judge, gpu->function))
+			continue;
+		if (!is_awaited || !absent(gpu->function->driver))
 			judge_gpu_driver(judge, gpu->function);
 	}
+	if (is_awaited)
+		note_awaited_driver(judge);
 }
 
 const struct check check_gpu_alive = {
@@ -151,7 +171,8 @@ const struct check check_gpu_alive = {
 	.step = IN_STEP(STEP_PLACEMENT),
 	.stops_traffic = true,
 	.finds = "Fails when a GPU's config space reads all ones, or no driver or nouveau "
-		 "is bound. Warns when it is bound to vfio.",
+		 "is bound. Warns when it is bound to vfio. With `drivers = \"container\"` it is "
+		 "unknown until the first GPU has its driver.",
 	.reads = "The GPU's config space and its `driver` link.",
 	.matters = "A GPU that fell off the bus is still listed, with its IDs, in sysfs "
 		   "and lspci.",

@@ -72,6 +72,9 @@ static void note_no_path(struct judge *judge)
 							  : gpudirect_names[wanted]));
 	if (wanted != GPUDIRECT_DMABUF && known(host->peermem_failure))
 		advise(finding, "It did not load: %s.", host->peermem_failure.value);
+	else if (wanted != GPUDIRECT_DMABUF && judge->policy->drivers == DRIVERS_CONTAINER)
+		advise(finding, "The driver's pod must load it: with NVIDIA's GPU Operator, set "
+				"`driver.rdma.enabled`.");
 	else if (wanted != GPUDIRECT_DMABUF)
 		advise(finding, "Run `railhead apply`, which loads it or says why it cannot.");
 	if (wanted != GPUDIRECT_PEERMEM && rail_without_dmabuf(judge->layout))

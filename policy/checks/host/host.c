@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "policy/findings/check.h"
+#include "policy/settings/gpudirect.h"
 
 static void judge_host_verbs(struct judge *judge, const struct fabric_port *port)
 {
@@ -64,6 +65,19 @@ const struct check check_host_memlock = {
 	.mend = "Set LimitMEMLOCK=infinity under [Service] in slurmd.service.",
 };
 
+static void advise_on_starting_manager(const struct judge *judge, struct finding *finding)
+{
+	const struct text *version = &judge->node->host.nvidia_version;
+
+	if (judge->policy->drivers == DRIVERS_CONTAINER)
+		advise(finding, "The driver's pod starts it. If this lasts, read that pod's log.");
+	else
+		advise(finding,
+		       "Start nvidia-fabricmanager.service. Its version must be exactly the "
+		       "driver's%s%s.",
+		       known(*version) ? ", " : "", version->value);
+}
+
 static void judge_host_fabric_manager(struct judge *judge)
 {
 	const struct layout *layout = judge->layout;
@@ -74,7 +88,7 @@ static void judge_host_fabric_manager(struct judge *judge)
 	/* In a Grace rack it runs on the switch trays. */
 	if (layout->grace || !platform_has_nvswitch(layout->platform, judge->node, layout->guest)) {
 		note_skip(judge, WHY_NOT_APPLICABLE, NULL, "there is no NVSwitch on this node");
-	} else if (is_false(modules->nvidia)) {
+	} else if (is_false(modules->nvidia) || gpu_driver_is_awaited(layout)) {
 		note_skip(judge, WHY_TOLD_ELSEWHERE, NULL,
 			  "it cannot run without the NVIDIA driver");
 	} else if (note_if_unread(judge, NULL, running.is, "the running processes")) {
@@ -86,11 +100,7 @@ static void judge_host_fabric_manager(struct judge *judge)
 			       "Fabric Manager is not running, so CUDA cannot start on this "
 			       "NVSwitch board");
 		contrast(finding, str_format("not running"), str_format("running"));
-		advise(finding,
-		       "Start nvidia-fabricmanager.service. Its version must be exactly the "
-		       "driver's%s%s.",
-		       known(judge->node->host.nvidia_version) ? ", " : "",
-		       judge->node->host.nvidia_version.value);
+		advise_on_starting_manager(judge, finding);
 		if (layout->platform->traits & PLATFORM_MANAGEMENT_NICS &&
 		    is_false(modules->ib_umad))
 			advise(finding, "On this board it also needs the module ib_umad, which is "
