@@ -4,7 +4,6 @@
 #include "agent/session/apply_lock.h"
 
 #define RELAPSE_SECONDS 86400
-#define HUNG_SECONDS 30 /* after which one read that has not ended is more than slow */
 
 struct hearing {
 	const struct evidence *evidence;
@@ -14,6 +13,7 @@ struct hearing {
 	struct record *record; /* these two are the decision's */
 	struct ledger *ledger;
 	struct record before;
+	struct plea plea;
 };
 
 struct record record_of_new_boot(const char *boot_id, bool maybe_drained)
@@ -22,9 +22,7 @@ struct record record_of_new_boot(const char *boot_id, bool maybe_drained)
 		.maybe_drained = maybe_drained,
 		.clean_since = UNSET,
 		.resumed_at = UNSET,
-		.apply_since = UNSET,
-		.policy_since = UNSET,
-		.suspected_at = UNSET,
+		.doubts = no_doubts(),
 		.until = UNSET,
 	};
 
@@ -32,71 +30,18 @@ struct record record_of_new_boot(const char *boot_id, bool maybe_drained)
 	return record;
 }
 
-/* One apply after another shares the first one's allowance, or a loop of them would never end. */
-static void time_apply(struct record *record, const struct evidence *evidence)
-{
-	if (!evidence->applying)
-		record->apply_since = UNSET;
-	else if (record->apply_since == UNSET && evidence->apply_began == UNSET)
-		record->apply_since = evidence->now;
-	else if (record->apply_since == UNSET ||
-		 evidence->apply_began > record->apply_since + 2 * APPLY_SECONDS)
-		record->apply_since = evidence->apply_began;
-}
-
-/* Further edits share the first one's grace. */
-static void time_policy(struct record *record, const struct evidence *evidence)
-{
-	if (!evidence->policy_is_new || record->policy_since < evidence->policy_accepted_at)
-		record->policy_since = UNSET;
-	for_each_entry(fault, evidence->faults, evidence->fault_count)
-		if (fault->by_policy && record->policy_since == UNSET)
-			record->policy_since = evidence->now;
-}
-
-static int end_of_grace(const struct hearing *hearing)
-{
-	return hearing->record->policy_since + hearing->policy->slurm_policy_grace;
-}
-
-static bool apply_holds(const struct hearing *hearing)
-{
-	return hearing->evidence->applying &&
-	       hearing->evidence->now < hearing->record->apply_since + APPLY_SECONDS;
-}
-
-static bool is_suspect(const struct record *record, pci_address address)
-{
-	for_each_entry(suspect, record->suspects, record->suspect_count)
-		if (suspect->address == address)
-			return true;
-	return false;
-}
-
-static bool was_suspected(const struct hearing *hearing, const struct fault *fault)
-{
-	const struct evidence *evidence = hearing->evidence;
-	int since = hearing->before.suspected_at;
-
-	/* Runs side by side, or close together, have met the same slow read. */
-	if (evidence->began < since ||
-	    (evidence->met_earlier_read && evidence->began < since + HUNG_SECONDS))
-		return false;
-	return is_suspect(&hearing->before, fault->site.address);
-}
-
 /* STANDING_FAULTY if it has no excuse. */
 static enum standing weigh(const struct hearing *hearing, const struct fault *fault)
 {
-	if (fault->own_trouble)
-		return STANDING_OWN_TROUBLE;
-	if (fault->by_policy && hearing->evidence->now < end_of_grace(hearing))
-		return STANDING_NEW_POLICY;
-	if (fault->by_apply && apply_holds(hearing))
-		return STANDING_APPLYING;
-	if (fault->unknown && !was_suspected(hearing, fault))
-		return STANDING_UNCONFIRMED;
-	return STANDING_FAULTY;
+	static const enum standing standings[] = {
+		[EXCUSE_NEW_POLICY] = STANDING_NEW_POLICY,
+		[EXCUSE_APPLYING] = STANDING_APPLYING,
+		[EXCUSE_OWN_TROUBLE] = STANDING_OWN_TROUBLE,
+		[EXCUSE_UNCONFIRMED] = STANDING_UNCONFIRMED,
+		[EXCUSE_NONE] = STANDING_FAULTY,
+	};
+
+	return standings[plea_excuse(&hearing->plea, fault)];
 }
 
 /* What a new policy finds, it may find on every node. */
@@ -122,29 +67,6 @@ static const struct fault *worst_fault(const struct hearing *hearing)
 		if (!worst || gravity(hearing, fault) > gravity(hearing, worst))
 			worst = fault;
 	return worst;
-}
-
-/* A run that did not look leaves a suspicion as it was. */
-static void remember_suspects(const struct hearing *hearing)
-{
-	const struct evidence *evidence = hearing->evidence;
-	struct record *record = hearing->record;
-
-	if (evidence->own_trouble)
-		return;
-	record->suspect_count = 0;
-	for_each_entry(suspect, hearing->before.suspects, hearing->before.suspect_count)
-		if (evidence->unasked.has[suspect->check])
-			record->suspects[record->suspect_count++] = *suspect;
-	for_each_entry(fault, evidence->faults, evidence->fault_count)
-		if (fault->unknown && weigh(hearing, fault) >= STANDING_UNCONFIRMED &&
-		    record->suspect_count < MAX_SUSPECTS)
-			record->suspects[record->suspect_count++] = fault->site;
-	if (!record->suspect_count)
-		record->suspected_at = UNSET;
-	for_each_entry(suspect, record->suspects, record->suspect_count)
-		if (!is_suspect(&hearing->before, suspect->address))
-			record->suspected_at = evidence->now;
 }
 
 /* Only the flags count: many Slurm versions keep the reason of a drain that has ended. */
@@ -366,7 +288,7 @@ static enum standing standing_by_evidence(const struct hearing *hearing, const s
 
 	if (hearing->evidence->own_trouble || hearing->decision->kept.ledger_is_lost)
 		return MAX(standing, STANDING_OWN_TROUBLE);
-	if (apply_holds(hearing))
+	if (plea_apply_holds(&hearing->plea))
 		return MAX(standing, STANDING_APPLYING);
 	return standing;
 }
@@ -398,9 +320,9 @@ static void follow(const struct hearing *hearing, const struct fault *worst)
 		record->until = hearing->before.until;
 	}
 	if (record->standing == STANDING_NEW_POLICY)
-		record->until = end_of_grace(hearing);
+		record->until = plea_end_of_grace(&hearing->plea);
 	else if (record->standing == STANDING_APPLYING)
-		record->until = record->apply_since + APPLY_SECONDS;
+		record->until = record->doubts.apply_since + APPLY_SECONDS;
 }
 
 void drain_decide(const struct evidence *evidence, const struct kept_state *kept,
@@ -424,9 +346,8 @@ void drain_decide(const struct evidence *evidence, const struct kept_state *kept
 								      kept->ledger.drained);
 	hearing.before = *hearing.record;
 	ledger_age(hearing.ledger, evidence->boot_id, evidence->now);
-	time_apply(hearing.record, evidence);
-	time_policy(hearing.record, evidence);
-	remember_suspects(&hearing);
+	hearing.plea = plea_hear(evidence, policy, &hearing.before.doubts);
+	hearing.record->doubts = hearing.plea.after;
 	worst = worst_fault(&hearing);
 	if (worst)
 		ret_decision->reason = worst->reason;

@@ -2,10 +2,10 @@
 /* Whether to drain the node, undrain it, or stop a job. Pure. */
 #pragma once
 
+#include "agent/publish/excuses.h"
 #include "agent/slurm/ledger.h"
 #include "agent/slurm/scontrol.h"
 
-#define MAX_SUSPECTS 32
 #define MOST_DOUBLINGS 4
 
 /* Why the node is in service, or out of it. standing.c has the words. */
@@ -40,10 +40,9 @@ struct record {
 	bool prolog_error;  /* the prolog failed without its own drain, so Slurm gave its reason */
 	bool provisional;   /* other nodes may have passed the brake at the same moment */
 	int relapses;
-	int clean_since, resumed_at, apply_since, policy_since, suspected_at;
-	size_t suspect_count;
-	struct site suspects[MAX_SUSPECTS]; /* unknown in the last run */
-	bool has_standing;		    /* the first release kept none */
+	int clean_since, resumed_at;
+	struct doubts doubts;
+	bool has_standing; /* the first release kept none */
 	enum standing standing;
 	int until; /* when that standing ends by itself */
 };

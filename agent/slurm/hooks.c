@@ -13,6 +13,7 @@
 
 #define BACKSTOP_MS 24000
 #define LOCK_WAIT_MS 2000
+#define REASON_LENGTH 120
 
 struct call {
 	const struct options *options;
@@ -143,6 +144,16 @@ static void save(const struct hook *hook)
 		console_complain("%s", cause.message);
 }
 
+static void word_for_slurm(struct evidence *evidence)
+{
+	for_each_entry(fault, evidence->faults, evidence->fault_count) {
+		fault->reason = str_format(DRAIN_PREFIX " %s", fault->reason.s);
+		fault->reason.s[REASON_LENGTH] = '\0';
+		scontrol_clean_reason(fault->reason.s);
+		scontrol_clean_reason(fault->label);
+	}
+}
+
 static int follow_verdict(const struct session *session, bool is_prolog, bool apply_seen,
 			  volatile int *unfit, struct error *err)
 {
@@ -155,6 +166,7 @@ static int follow_verdict(const struct session *session, bool is_prolog, bool ap
 	if (kept_state_load(&session->machine, &hook.kept, &cause) < 0)
 		console_complain("%s", cause.message);
 	evidence_gather(session, is_prolog, apply_seen, &hook.evidence);
+	word_for_slurm(&hook.evidence);
 	r = settle_with_slurm(&hook, unfit, err);
 	tell(&hook);
 	save(&hook);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "agent/slurm/kept_state.h"
 
+#include "agent/publish/doubts_json.h"
 #include "agent/slurm/standing.h"
 #include "probes/base/json.h"
 #include "probes/state/errand.h"
@@ -9,7 +10,6 @@
 #define LEDGER_FILE "drains.json"
 #define LEDGER_FORMAT 1
 #define LEDGER_LIMIT (1 << 20)
-#define MOST_SECONDS 1000000000 /* so that the sum of two is an int */
 
 int kept_state_lock(const struct machine *machine, int64_t wait_ms)
 {
@@ -24,41 +24,11 @@ static bool get_flag(const json_t *object, const char *key)
 	return json_is_true(json_object_get(object, key));
 }
 
-/* `least` where it is missing. */
-static int get_number(const json_t *object, const char *key, int least)
-{
-	const json_t *value = json_object_get(object, key);
-
-	if (!json_is_integer(value))
-		return least;
-	return (int)MIN(MAX(json_integer_value(value), least), MOST_SECONDS);
-}
-
-static json_t *site_to_json(struct site site)
-{
-	struct str subject =
-		site.address == UNSET ? str_format("node") : address_text(site.address);
-
-	return must(json_pack("{ssss}", "check", check_names[site.check], "subject", subject.s));
-}
-
-static bool site_from_json(const json_t *object, struct site *ret_site)
-{
-	const char *subject = json_get_text(object, "subject");
-	struct error ignored;
-	int check = check_find(json_get_text(object, "check"), &ignored);
-
-	*ret_site = (struct site){ .check = MAX(check, 0), .address = UNSET };
-	return check >= 0 &&
-	       (text_equal(subject, "node") || address_parse(subject, &ret_site->address));
-}
-
 /* Without a file it is of no boot, so the next decision starts afresh. */
 static struct record record_load(const struct machine *machine)
 {
 	struct record record = record_of_new_boot("none", true);
 	AUTO_JSON json_t *object = NULL;
-	const json_t *suspects;
 	struct error ignored;
 
 	if (json_read_file(path_in(machine->run_dir, RECORD_FILE).s, &object, &ignored) < 0 ||
@@ -68,38 +38,28 @@ static struct record record_load(const struct machine *machine)
 				    get_flag(object, "maybe_drained"));
 	record.prolog_error = get_flag(object, "prolog_error");
 	record.provisional = get_flag(object, "provisional");
-	record.relapses = MIN(get_number(object, "relapses", 0), MOST_DOUBLINGS);
-	record.clean_since = get_number(object, "clean_since", UNSET);
-	record.resumed_at = get_number(object, "resumed_at", UNSET);
-	record.apply_since = get_number(object, "apply_since", UNSET);
-	record.policy_since = get_number(object, "policy_since", UNSET);
-	record.suspected_at = get_number(object, "suspected_at", UNSET);
+	record.relapses = MIN(kept_number(object, "relapses", 0), MOST_DOUBLINGS);
+	record.clean_since = kept_number(object, "clean_since", UNSET);
+	record.resumed_at = kept_number(object, "resumed_at", UNSET);
+	record.doubts = doubts_from_json(object);
 	record.has_standing = json_object_get(object, "standing");
 	record.standing = standing_find(json_get_text(object, "standing"));
-	record.until = get_number(object, "until", UNSET);
-	suspects = json_object_get(object, "suspects");
-	for (size_t i = 0; i < MIN(json_array_size(suspects), MAX_SUSPECTS); i++)
-		record.suspect_count += site_from_json(json_array_get(suspects, i),
-						       &record.suspects[record.suspect_count]);
+	record.until = kept_number(object, "until", UNSET);
 	return record;
 }
 
 int record_save(const struct machine *machine, const struct record *record, struct error *err)
 {
 	struct path path = path_in(machine->run_dir, RECORD_FILE);
-	json_t *suspects = must(json_array());
 	AUTO_JSON json_t *object = must(json_pack(
-		"{so sb sb sb si si si si si si so ss si}", "boot_id", json_text(record->boot_id),
+		"{so sb sb sb si si si ss si}", "boot_id", json_text(record->boot_id),
 		"maybe_drained", record->maybe_drained, "prolog_error", record->prolog_error,
 		"provisional", record->provisional, "relapses", record->relapses, "clean_since",
-		record->clean_since, "resumed_at", record->resumed_at, "apply_since",
-		record->apply_since, "policy_since", record->policy_since, "suspected_at",
-		record->suspected_at, "suspects", suspects, "standing",
+		record->clean_since, "resumed_at", record->resumed_at, "standing",
 		standing_name(record->standing), "until", record->until));
 	AUTO_FREE char *text = NULL;
 
-	for_each_entry(suspect, record->suspects, record->suspect_count)
-		json_push(suspects, site_to_json(*suspect));
+	doubts_put(object, &record->doubts);
 	text = json_format(object);
 	if (file_update(path.s, text, FILE_VOLATILE, err) >= 0)
 		return 0;
@@ -114,8 +74,8 @@ static bool entry_from_json(const json_t *object, struct ledger_entry *ret_entry
 		.open = get_flag(object, "open"),
 		.held = get_flag(object, "held"),
 		.fatal = get_flag(object, "fatal"),
-		.drains = get_number(object, "drains", 0),
-		.quiet = get_number(object, "quiet", 0),
+		.drains = kept_number(object, "drains", 0),
+		.quiet = kept_number(object, "quiet", 0),
 	};
 	text_copy(ret_entry->label, sizeof(ret_entry->label), json_get_text(object, "label"));
 	scontrol_clean_reason(ret_entry->label);
@@ -126,17 +86,17 @@ static bool ledger_from_json(const json_t *object, struct ledger *ledger)
 {
 	const json_t *entries = json_object_get(object, "faults");
 
-	if (get_number(object, "format", 0) != LEDGER_FORMAT || !json_is_array(entries) ||
+	if (kept_number(object, "format", 0) != LEDGER_FORMAT || !json_is_array(entries) ||
 	    json_array_size(entries) > MAX_ENTRIES)
 		return false;
 	ledger->drained = get_flag(object, "drained");
 	ledger->under_jobs = get_flag(object, "under_jobs");
-	ledger->devices = get_number(object, "devices", 0);
-	ledger->rate = get_number(object, "rate", 0);
+	ledger->devices = kept_number(object, "devices", 0);
+	ledger->rate = kept_number(object, "rate", 0);
 	ledger->reason = str_format("%s", json_get_text(object, "reason"));
 	text_clean(ledger->reason.s);
 	text_copy(ledger->boot_id, sizeof(ledger->boot_id), json_get_text(object, "boot_id"));
-	ledger->counted_at = get_number(object, "counted_at", 0);
+	ledger->counted_at = kept_number(object, "counted_at", 0);
 	for (; ledger->count < json_array_size(entries); ledger->count++)
 		if (!entry_from_json(json_array_get(entries, ledger->count),
 				     &ledger->entries[ledger->count]))

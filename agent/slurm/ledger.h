@@ -2,7 +2,7 @@
 /* What is remembered of drains over reboots: their causes, and hardware that is held. No I/O. */
 #pragma once
 
-#include "agent/slurm/evidence.h"
+#include "agent/publish/evidence.h"
 
 #define MAX_ENTRIES 32
 #define BOOT_ID_SIZE 64

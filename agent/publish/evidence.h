@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What one run of a hook has found, reduced to what a drain depends on. */
+/* What one run has found, reduced to what a scheduler's use of the node depends on. */
 #pragma once
 
 #include "policy/file/policy.h"
@@ -21,7 +21,7 @@ struct fault {
 	bool local;	  /* surely this node's own */
 	bool hardware, fatal;
 	char label[LABEL_SIZE];
-	struct str reason; /* for Slurm */
+	struct str reason;
 };
 
 /* Times are seconds since boot. */

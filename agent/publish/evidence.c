@@ -1,32 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "agent/slurm/evidence.h"
+#include "agent/publish/evidence.h"
 
 #include "agent/publish/verdict.h"
 #include "agent/session/accepted_policy.h"
 #include "agent/session/apply_lock.h"
-#include "agent/slurm/scontrol.h"
 #include "policy/judge/judge.h"
 #include "policy/roles/ports.h"
 #include "probes/base/clock.h"
 
-#define REASON_LENGTH 120
-
 /* The device comes first, as `sinfo -R` shows only twenty characters. */
-static struct str drain_reason(const struct layout *layout, const struct finding *cause)
+static struct str reason_of(const struct layout *layout, const struct finding *cause)
 {
-	struct str reason =
-		str_format(DRAIN_PREFIX " %s: %s", check_name(cause->check), cause->message);
+	struct str label;
 
-	if (cause->subject) {
-		/* Every finding about a device starts with its label. */
-		struct str label = device_label(layout, cause->subject);
-
-		reason = str_format(DRAIN_PREFIX " %s %s%s", label.s, check_name(cause->check),
-				    cause->message + strlen(label.s));
-	}
-	reason.s[REASON_LENGTH] = '\0';
-	scontrol_clean_reason(reason.s);
-	return reason;
+	if (!cause->subject)
+		return str_format("%s: %s", check_name(cause->check), cause->message);
+	/* Every finding about a device starts with its label. */
+	label = device_label(layout, cause->subject);
+	return str_format("%s %s%s", label.s, check_name(cause->check),
+			  cause->message + strlen(label.s));
 }
 
 static struct site site_of(const struct finding *finding)
@@ -56,20 +48,19 @@ static void add_fault(const struct session *session, const struct finding *findi
 	bool failed = finding->status == STATUS_FAIL;
 	struct fault fault = {
 		.site = site_of(finding),
-		.unknown = !failed,
+		.unknown = !failed && !finding->awaits_driver,
 		.own_trouble = is_own_trouble(session->node, finding),
 		.by_apply = evidence->applying && finding_may_follow_apply(finding) &&
 			    !last_verdict_has_failure(session, finding),
 		.local = is_local(finding),
 		.hardware = failed && finding->is_hardware,
 		.fatal = failed && finding->fatal,
-		.reason = drain_reason(session->layout, finding),
+		.reason = reason_of(session->layout, finding),
 	};
 
 	if (finding->subject)
 		text_copy(fault.label, sizeof(fault.label),
 			  device_label(session->layout, finding->subject).s);
-	scontrol_clean_reason(fault.label);
 	evidence->own_trouble |= fault.own_trouble;
 	append(evidence->faults, evidence->fault_count, fault);
 }
@@ -190,6 +181,12 @@ static int fastest_rate(const struct layout *layout)
 	return (int)MIN(fastest, INT_MAX);
 }
 
+/* A command that changes the machine holds that lock itself. */
+static bool another_run_applies(const struct options *options)
+{
+	return !options->command->changes_machine && apply_is_running(options);
+}
+
 void evidence_gather(const struct session *session, bool is_prolog, bool apply_seen,
 		     struct evidence *ret_evidence)
 {
@@ -203,7 +200,7 @@ void evidence_gather(const struct session *session, bool is_prolog, bool apply_s
 		.now = session_uptime(session),
 		.own_trouble = is_true(session->node->host.own_trouble),
 		.met_earlier_read = session->node->met_earlier_read,
-		.applying = apply_seen || apply_is_running(session->options),
+		.applying = apply_seen || another_run_applies(session->options),
 		.apply_began = apply_began(session->options),
 		.policy_is_new = accepted.text && !text_equal(accepted.text, session->policy_text),
 		.policy_accepted_at = accepted.at,
