@@ -82,6 +82,7 @@ GOOD = {
     "no nouveau": all_of(put(NOUVEAU, None), drop("nouveau")),
     "cpu node": all_of(drop("nvidia"), put(NOUVEAU, None), boot_with(""),
                        put(POLICY, "gpus = { count = 0; };")),
+    "driver in a container": all_of(drop("nvidia"), put(POLICY, 'drivers = "container";')),
     "grace": GRACE,
     "x86's argument on grace": all_of(GRACE, boot_with("iommu=pt")),
     "passthrough comes last": boot_with("iommu.passthrough=0 iommu=nopt iommu=pt"),

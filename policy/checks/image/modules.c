@@ -14,7 +14,8 @@ static void judge_image_has_kernel(struct judge *judge)
 static void judge_image_modules(struct judge *judge)
 {
 	const struct image_kernel *kernel = judge->kernel;
-	enum module_id last = judge->policy->gpu_count == 0 ? MODULE_MLX5_IB : MODULE_NVIDIA;
+	bool needs_driver = judge->policy->gpu_count != 0 && judge->policy->drivers == DRIVERS_HOST;
+	enum module_id last = needs_driver ? MODULE_NVIDIA : MODULE_MLX5_IB;
 	size_t before = judge->findings->count;
 
 	if (note_unread_file(judge, &kernel->unread) && !kernel->indexed)

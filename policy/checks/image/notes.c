@@ -34,6 +34,10 @@ bool skip_without_driver(struct judge *judge)
 {
 	if (skip_without_gpus(judge))
 		return true;
+	if (judge->policy->drivers == DRIVERS_CONTAINER) {
+		note_skip(judge, WHY_NOT_APPLICABLE, NULL, "a container brings the GPU driver");
+		return true;
+	}
 	if (judge->kernel->modules[MODULE_NVIDIA].file.state == FACT_KNOWN)
 		return false;
 	note_skip(judge, WHY_TOLD_ELSEWHERE, NULL,
