@@ -168,10 +168,12 @@ static int fill_temporary(int fd, const struct stat *old, const char *text, bool
 
 static int replace_by_rename(const char *path, const struct stat *old, const char *text, bool sync)
 {
+	const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
 	char temporary[PATH_MAX] = "";
 	int r;
 
-	text_append(temporary, sizeof(temporary), "%s.XXXXXX", path);
+	/* Programs that read every file of a folder leave out the hidden ones. */
+	text_append(temporary, sizeof(temporary), "%.*s.%s.XXXXXX", (int)(name - path), path, name);
 	AUTO_CLOSE int fd = mkostemp(temporary, O_CLOEXEC);
 
 	if (fd < 0)
