@@ -126,6 +126,13 @@ static int parse_format(const char *name, const char *text, void *place, struct 
 	return 0;
 }
 
+static int parse_status_format(const char *name, const char *text, void *place, struct error *err)
+{
+	if (!text_equal(text, "npd"))
+		return error_set(err, -EINVAL, "%s must be npd, not \"%s\"", name, text);
+	return 0;
+}
+
 static int parse_list(const char *name, const char *text, void *place, struct error *err)
 {
 	const char **stored = place;
@@ -200,6 +207,12 @@ const struct option_row option_table[OPTION_COUNT] = {
 		.help = "tree, matrix or dot",
 		.parse = parse_format,
 		.place = PLACE(format),
+	},
+	[OPTION_STATUS_FORMAT] = {
+		.name = "--format",
+		.argument = "FORMAT",
+		.help = "one line and an exit status for node-problem-detector: npd",
+		.parse = parse_status_format,
 	},
 	[OPTION_MARKDOWN] = {
 		.name = "--markdown",

@@ -32,7 +32,8 @@ static struct check_set device_checks(const struct session *session)
 	set.has[CHECK_gpu_count] = true;
 	set.has[CHECK_nic_count] = true;
 	set.has[CHECK_nic_driver] = true;
-	set.has[CHECK_gpu_alive] = !has_option(session->options, EARLY) && awaits_gpu_driver(session);
+	set.has[CHECK_gpu_alive] =
+		!has_option(session->options, EARLY) && awaits_gpu_driver(session);
 	return set;
 }
 

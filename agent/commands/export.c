@@ -2,11 +2,14 @@
 /* Settings and lists for other programs, made from what was read of the node. */
 #include "agent/export/export.h"
 #include "agent/commands/commands.h"
+#include "agent/publish/admission.h"
 #include "agent/publish/outcome.h"
+#include "probes/base/file.h"
 
 static const struct export_kind {
 	const char *name;
 	unsigned int wants; /* besides the command's */
+	bool admits_pods;
 	export_builder *build;
 	export_writer *write;
 } kinds[] = {
@@ -26,6 +29,13 @@ static const struct export_kind {
 		.wants = WANT_LOCALITY | WANT_DEVICE_FILES,
 		.build = gres_build,
 		.write = gres_write,
+	},
+	{
+		.name = "nfd",
+		.wants = WANT_SLOW,
+		.admits_pods = true,
+		.build = nfd_build,
+		.write = nfd_write,
 	},
 	{
 		.name = "prometheus",
@@ -65,6 +75,22 @@ static int observe(struct session *session, const struct export_kind *kind, stru
 	return r;
 }
 
+/* A saved report's labels are as old as it is. */
+static time_t time_of_source(const char *file, json_t *document)
+{
+	AUTO_JSON json_t *report = NULL;
+	struct error ignored;
+	struct tm utc = { 0 };
+
+	if (!file)
+		return time(NULL);
+	if (file_is_regular(file) && json_read_file(file, &report, &ignored) == 0 &&
+	    strptime(json_get_text(report, "time"), "%Y-%m-%dT%H:%M:%SZ", &utc))
+		return MIN(timegm(&utc), time(NULL));
+	export_note(document, "The age of this source is not known, so the labels count from now.");
+	return time(NULL);
+}
+
 static int run_export(const struct options *options, struct error *err)
 {
 	const struct export_kind *kind = find_kind(options->operand, err);
@@ -82,6 +108,10 @@ static int run_export(const struct options *options, struct error *err)
 		return r;
 	result = session_result(&session);
 	document = must(json_pack("{sss[]}", "host", session.node->host.name.value, "notes"));
+	if (kind->admits_pods) {
+		result.run.checked_at = time_of_source(options->from, document);
+		result.run.excuse = admission_decide(&session).excuse;
+	}
 	r = kind->build(&result, document, err);
 	if (r == 0)
 		r = outcome_store(&session, err);
@@ -96,7 +126,7 @@ static int run_export(const struct options *options, struct error *err)
 
 const struct command export_command = {
 	.name = "export",
-	.summary = "Print for other programs: inventory, nccl-env, gres or prometheus.",
+	.summary = "Print for other programs: inventory, nccl-env, gres, nfd or prometheus.",
 	.run = run_export,
 	.operand = "KIND",
 	.most_operands = 1,

@@ -2,6 +2,7 @@
 /* The published verdict. Its age is by boot ID and time since boot, never by the wall clock. */
 #include "agent/cli/console.h"
 #include "agent/commands/commands.h"
+#include "agent/publish/admission.h"
 #include "agent/publish/folders.h"
 #include "agent/publish/publish.h"
 #include "agent/publish/verdict.h"
@@ -220,6 +221,34 @@ static int show_current(const struct options *options, const struct machine *mac
 	return status;
 }
 
+/* One line. The detector reads 0 as healthy, 1 as a problem, and anything else as unknown. */
+static int tell_detector(const struct options *options, const struct machine *machine,
+			 const struct host *host)
+{
+	AUTO_JSON json_t *report = NULL;
+	bool holds = load_current(options, report_path(options, machine->run_dir, REPORT_FILE).s,
+				  host, &report);
+	const char *verdict = json_get_text(report, "verdict");
+	struct str excuse = admission_excuse_for(machine->run_dir, report);
+	AUTO_FREE char *reason = must(strdup(json_get_text(report, "reason")));
+	bool strict = has_option(options, STRICT);
+
+	text_clean(reason);
+	if (!holds) {
+		printf("unknown: %s\n", reason);
+		return EXIT_COULD_NOT_RUN;
+	}
+	if (excuse.s[0] && !options->report) {
+		text_clean(excuse.s);
+		printf("%s, excused as %s: %s\n", verdict, excuse.s, reason);
+		return strict ? EXIT_NOT_READY : EXIT_READY;
+	}
+	printf("%s: %s\n", verdict, reason);
+	if (exit_status_of(text_index(verdict_names, verdict), strict) == EXIT_READY)
+		return EXIT_READY;
+	return EXIT_NOT_READY;
+}
+
 static int run_status(const struct options *options, struct error *err)
 {
 	struct state_folders folders;
@@ -229,6 +258,12 @@ static int run_status(const struct options *options, struct error *err)
 
 	if (r < 0)
 		return r;
+	if (has_option(options, STATUS_FORMAT) &&
+	    (has_option(options, JSON) || has_option(options, LAST_FAILURE)))
+		return error_set(err, -EINVAL,
+				 "--format npd goes with neither --json nor --last-failure");
+	if (has_option(options, STATUS_FORMAT))
+		return tell_detector(options, &machine, &host);
 	if (has_option(options, LAST_FAILURE))
 		return show_last_failure(
 			options, report_path(options, machine.durable_dir, LAST_FAILURE_FILE).s,
@@ -241,5 +276,6 @@ const struct command status_command = {
 	.summary = "Show the published verdict; not ready if it is missing or stale.",
 	.run = run_status,
 	.options = REPORT_OPTIONS | OPTION(POLICY) | OPTION(STATE_DIR) | OPTION(TIMEOUT) |
-		   OPTION(ROOT) | OPTION(STRICT) | OPTION(LAST_FAILURE) | OPTION(MAX_AGE),
+		   OPTION(ROOT) | OPTION(STRICT) | OPTION(LAST_FAILURE) | OPTION(MAX_AGE) |
+		   OPTION(STATUS_FORMAT),
 };

@@ -11,8 +11,11 @@
 typedef int export_builder(const struct run_result *result, json_t *document, struct error *err);
 typedef void export_writer(const json_t *document, FILE *out);
 
-export_builder nccl_env_build, gres_build, prometheus_build, inventory_build;
-export_writer nccl_env_write, gres_write, prometheus_write, inventory_write;
+export_builder nccl_env_build, gres_build, prometheus_build, inventory_build, nfd_build;
+export_writer nccl_env_write, gres_write, prometheus_write, inventory_write, nfd_write;
+
+/* What nfd_write() prints. The caller frees it. */
+char *nfd_text(const struct run_result *result);
 
 /* On standard error, and among the document's "notes". */
 void export_note(json_t *document, const char *format, ...) PRINTF_LIKE(2);

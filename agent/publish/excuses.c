@@ -7,7 +7,9 @@
 
 struct doubts no_doubts(void)
 {
-	return (struct doubts){ .apply_since = UNSET, .policy_since = UNSET, .suspected_at = UNSET };
+	return (struct doubts){ .apply_since = UNSET,
+				.policy_since = UNSET,
+				.suspected_at = UNSET };
 }
 
 /* One apply after another shares the first one's allowance, or a loop of them would never end. */

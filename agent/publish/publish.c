@@ -4,7 +4,7 @@
 #include <fcntl.h>
 
 #include "agent/history/record.h"
-#include "agent/publish/textfile.h"
+#include "agent/publish/outlets.h"
 #include "agent/publish/verdict.h"
 #include "agent/session/accepted_policy.h"
 #include "agent/session/apply_lock.h"
@@ -74,6 +74,7 @@ int publish_withdraw(const struct session *session, struct error *err)
 		file_lock(path_in(session->machine.run_dir, "report.lock").s, PUBLISH_WAIT_MS);
 	int r = withdraw_from(session->machine.run_dir, err);
 
+	outlets_remove_labels(session);
 	/* The machine changes whichever folder this run keeps its state in. */
 	if (r < 0)
 		return r;
@@ -112,7 +113,7 @@ int publish_report(const struct session *session, const json_t *report,
 	if (!machine->keeps_state)
 		return 0;
 	if (file_make_dirs(machine->run_dir, err) < 0) {
-		textfile_remove(session);
+		outlets_remove(session);
 		return -EIO;
 	}
 	path = path_in(machine->run_dir, REPORT_FILE);
@@ -120,9 +121,9 @@ int publish_report(const struct session *session, const json_t *report,
 	AUTO_CLOSE int lock_fd =
 		file_lock(path_in(machine->run_dir, "report.lock").s, PUBLISH_WAIT_MS);
 
-	/* Unlike the report, the last boot's metrics have outlived the reboot. */
+	/* Unlike the report, the last boot's metrics and labels have outlived the reboot. */
 	if (has_option(session->options, EARLY) && !file_is_regular(path.s))
-		textfile_remove(session);
+		outlets_remove(session);
 	stands = may_publish(session);
 	if (stands)
 		accepted_policy_update(session);
@@ -135,11 +136,14 @@ int publish_report(const struct session *session, const json_t *report,
 	r = file_replace(path.s, text, FILE_VOLATILE, err);
 	if (r < 0) {
 		unlink(path.s);
-		textfile_remove(session);
+		outlets_remove(session);
 	} else {
+		struct admission admission = admission_decide(session);
+
+		admission_save(session, &admission);
 		*ret_published =
 			verdict_remember(session, report) ? PUBLISHED_CHANGED : PUBLISHED_SAME;
-		textfile_write(session);
+		outlets_write(session, &admission);
 	}
 	keep_on_disk(session, text);
 	return r;

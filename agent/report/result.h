@@ -2,6 +2,8 @@
 /* What a run has found and done. It is all that a view gets. */
 #pragma once
 
+#include <time.h>
+
 #include "fixups/plan/change.h"
 #include "policy/findings/findings.h"
 
@@ -16,6 +18,9 @@ struct run_info {
 	const char *policy_text;
 	int64_t started_ms; /* of the last survey, since the boot of the machine that it read */
 	bool rebooting;
+	/* For the labels of Kubernetes alone. */
+	time_t checked_at;
+	const char *excuse; /* for which a node that is not ready stays in service, or NULL */
 };
 
 struct run_result {

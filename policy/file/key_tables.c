@@ -120,6 +120,15 @@ static const char *prometheus_fault(void *owner)
 	return NULL;
 }
 
+static const char *kubernetes_fault(void *owner)
+{
+	const struct policy *policy = owner;
+
+	if (is_relative(policy->feature_folder))
+		return "feature_folder must be an absolute path";
+	return NULL;
+}
+
 static const char *slurm_fault(void *owner)
 {
 	const struct policy *policy = owner;
@@ -274,6 +283,13 @@ static const struct key prometheus_keys[] = {
 	{ 0 },
 };
 
+/* Labels must outlast the timer's longest gap, and not the hour after which a report expires. */
+static const struct key kubernetes_keys[] = {
+	{ .name = "feature_folder", TEXT(feature_folder) },
+	{ .name = "expire_after", INTEGER(feature_lifetime, 420, 3600), .preset = 900 },
+	{ 0 },
+};
+
 static const struct key match_keys[] = {
 	{ .name = "product", TEXT(match.product) },
 	{ .name = "vendor", TEXT(match.vendor) },
@@ -298,6 +314,7 @@ static const struct key match_keys[] = {
 	{ .name = "errors", GROUP(errors_keys) }, \
 	{ .name = "xids", GROUP(xids_keys), .fault = xids_fault }, \
 	{ .name = "slurm", GROUP(slurm_keys), .fault = slurm_fault }, \
+	{ .name = "kubernetes", GROUP(kubernetes_keys), .fault = kubernetes_fault }, \
 	{ .name = "prometheus", GROUP(prometheus_keys), .fault = prometheus_fault }
 
 const struct key policy_keys[] = {

@@ -165,6 +165,8 @@ struct policy {
 	char slurm_max_drained[16];
 	char slurm_scontrol[256], slurm_conf[256];
 	char prometheus_folder[256];
+	char feature_folder[256];
+	int feature_lifetime; /* seconds */
 	struct {
 		char product[128], vendor[128], host[128];
 	} match;

@@ -138,8 +138,9 @@ static void judge_gpu_driver(struct judge *judge, const struct function *gpu)
 
 static void note_awaited_driver(struct judge *judge)
 {
-	struct finding *finding = note(judge, STATUS_UNKNOWN, NULL,
-				       "the node is waiting for a container to load the GPU driver");
+	struct finding *finding =
+		note(judge, STATUS_UNKNOWN, NULL,
+		     "the node is waiting for a container to load the GPU driver");
 
 	finding->awaits_driver = true;
 	contrast(finding, str_format("no driver"), str_format("a driver from a container"));

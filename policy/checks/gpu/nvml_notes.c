@@ -84,7 +84,8 @@ static void note_silence(struct judge *judge)
 		note_skip(judge, WHY_NOT_IN_SOURCE, NULL,
 			  "this source does not show what NVML says of the GPUs");
 	else if (outcome == OUTCOME_NO_LIBRARY && judge->policy->drivers == DRIVERS_CONTAINER)
-		note_not_asked(judge, "NVML is in the driver's container, and not on the host", NULL);
+		note_not_asked(judge, "NVML is in the driver's container, and not on the host",
+			       NULL);
 	else if (outcome == OUTCOME_NO_LIBRARY)
 		note_not_asked(judge, "NVML, the library libnvidia-ml.so.1, cannot be loaded",
 			       "Install it, in exactly the driver's version.");

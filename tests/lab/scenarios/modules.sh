@@ -56,6 +56,30 @@ case_an_empty_fix_list_only_observes() {
 	expect_firmware_writes
 }
 
+case_a_containers_driver_is_neither_awaited_nor_loaded() {
+	local began gpu
+	power_on rails=2 modules=none
+	# The lab's driver cannot be unloaded.
+	for gpu in "${GPUS[@]}"; do echo "$gpu" >/sys/bus/pci/drivers/nvidia/unbind; done
+	policy 'drivers = "container";' 'kubernetes = { feature_folder = "/run/features"; };'
+	began=$SECONDS
+	rh 1 apply --boot --wait 60
+	((SECONDS - began < 60)) || fail "the boot waited for the driver"
+	expect 'troubles | map([.check, .status]) == [["gpu.alive", "unknown"]]'
+	expect_loaded mlx5_ib
+	expect_not_loaded nvidia_peermem
+	for gpu in "${GPUS[@]}"; do echo "$gpu" >/sys/bus/pci/drivers/nvidia/bind; done
+	modprobe nvidia_peermem
+	rh 0 check
+	matches "the labels" "$(</run/features/railhead)" 'railhead.ready=true'
+	# An install rule shows what a scheduler sees in the middle of an apply.
+	unload ib_umad
+	echo 'install ib_umad ls /run/features >/run/seen; modprobe -i ib_umad' >/etc/modprobe.d/late.conf
+	rh 0 apply
+	file_is /run/seen ''
+	matches "the labels" "$(</run/features/railhead)" 'railhead.ready=true'
+}
+
 expect_peermem_failure() { # CAUSE
 	policy
 	rh 1 apply

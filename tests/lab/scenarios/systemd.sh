@@ -8,6 +8,7 @@
 readonly VERDICT=MESSAGE_ID=6182586671e44e188d20a14881813e00
 readonly UNIT_STARTING=MESSAGE_ID=7d4958e842da4a758f6c1cdc7b36dcc5
 readonly USUAL_METRICS=/var/lib/prometheus/node-exporter OTHER_METRICS=/srv/metrics
+readonly LABELS=/etc/kubernetes/node-feature-discovery/features.d/railhead
 
 prepare_node() { # [METRICS_FOLDER]
 	local folder=${1:-$USUAL_METRICS}
@@ -20,7 +21,8 @@ prepare_node() { # [METRICS_FOLDER]
 	turn_on_acs
 	policy 'rails = { link_type = "ethernet"; mtu = 9000; }; roce = { }; reboot = "once";' \
 		'fix = [ "modules", "link-type", "roce", "mtu", "arp", "acs" ];' \
-		"prometheus = { folder = \"$folder\"; };"
+		"prometheus = { folder = \"$folder\"; };" \
+		"kubernetes = { feature_folder = \"${LABELS%/*}\"; };"
 	install_node
 	from_manual "Turning it on"
 }
@@ -43,6 +45,8 @@ case_three_boots() {
 comes_back_ready() {
 	matches "the console" "$(</lab/out/console)" 'reboot: Restarting system'
 	prepare_node
+	mkdir -p "${LABELS%/*}"
+	echo feature.node.kubernetes.io/railhead.ready=true >$LABELS
 	echo NCCL_DEBUG=WARN >/etc/nccl.conf
 	chown 65534:65534 /etc/nccl.conf
 	drop_in railhead-check.timer '[Timer]' OnActiveSec=1 OnUnitInactiveSec=2 \
@@ -62,6 +66,7 @@ boots_in_order() {
 	await opensm.service ActiveState activating
 	expect_default_qos 0 1
 	[[ ! -e $METRICS ]] || fail "the last boot's metrics are still there"
+	[[ ! -e $LABELS ]] || fail "the last boot's labels are still there"
 	same "railhead.service before opensm" "$(property railhead.service ActiveState)" inactive
 	let_opensm_start
 	await railhead.service StatusText "^Waiting up to [0-9]+ s: .*$(rdma_of "${RAILS[1]}")"
@@ -75,6 +80,7 @@ boots_in_order() {
 	from_manual "Reading the verdict"
 	matches "the status" "$(<"$OUT")" 'Status: "ready: '
 	metrics_say ready || fail "the boot left no metrics"
+	matches "the labels" "$(<$LABELS)" 'railhead.ready=true'
 	run 0 cat /run/railhead/report.json
 	expect 'findings("gpu.xid") | each(.status == "pass")'
 }
@@ -117,6 +123,7 @@ the_timer_logs_only_changes() {
 	fault "${RAILS[0]}" CAP_EXP+12.w=0085
 	wait_until 60 verdict_is not-ready
 	wait_until 60 metrics_say not-ready
+	matches "the labels" "$(<$LABELS)" 'railhead.verdict=not-ready'
 	await_a_check
 	fault "${RAILS[0]}" CAP_EXP+12.w=0105
 	wait_until 60 verdict_is ready
@@ -174,8 +181,9 @@ boots_though_not_ready() {
 	same "the jitter" "$(property railhead-check.timer RandomizedDelayUSec)" 2min
 	rh 1 status
 	metrics_say not-ready || fail "the boot left no metrics in $OTHER_METRICS"
-	rm "$METRICS"
+	rm "$METRICS" $LABELS
 	run 0 systemctl start railhead-check.service
+	matches "the labels" "$(<$LABELS)" 'railhead.check=port.state'
 	metrics_say not-ready || fail "the check left no metrics in $OTHER_METRICS"
 	as_user run 0 railhead export nccl-env
 	file_is "$OUT" "export NCCL_IB_HCA='=$(rdma_of "${RAILS[0]}"):1'"$'\n'"export NCCL_IB_TC=106"
@@ -191,7 +199,8 @@ the_sandbox_allows_the_checks_reads() {
 	busybox mknod /dev/nvidia0 c 195 0
 	cat >/run/lab/try <<-'EOF'
 		for try in ': <>/dev/nvidiactl' ': <>/dev/nvidia0' ': </dev/kmsg' ': >/dev/kmsg' \
-			'read -rt 1 </proc/kmsg' 'busybox dmesg' ': </dev/ttyS0' ': </dev/mem'; do
+			'read -rt 1 </proc/kmsg' 'busybox dmesg' ': </dev/ttyS0' ': </dev/mem' \
+			': >/etc/kubernetes/other'; do
 			! bash -c "$try" &>/dev/null || echo "$try"
 		done >/run/railhead/allowed
 	EOF
