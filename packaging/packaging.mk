@@ -6,6 +6,7 @@ DATADIR ?= $(PREFIX)/share
 MANDIR ?= $(DATADIR)/man
 UNITDIR ?= $(PREFIX)/lib/systemd/system
 UDEVRULESDIR ?= $(PREFIX)/lib/udev/rules.d
+TMPFILESDIR ?= $(PREFIX)/lib/tmpfiles.d
 COMPLETIONDIR ?= $(DATADIR)/bash-completion/completions
 COLLECTIONDIR ?= $(DATADIR)/ansible/collections/ansible_collections/railhead/fabric
 
@@ -45,6 +46,8 @@ install: $(BUILD)/railhead
 	$(call install_relocated,docs/railhead.8,$(MANDIR)/man8)
 	$(call install_relocated,docs/railhead.conf.5,$(MANDIR)/man5)
 	$(call install_relocated,$(wildcard packaging/slurm/*),$(DOCDIR)/examples/slurm)
+	$(call install_relocated,$(wildcard packaging/kubernetes/*),$(DOCDIR)/examples/kubernetes)
+	install -D -m 644 -t $(DESTDIR)$(TMPFILESDIR) packaging/tmpfiles/railhead.conf
 	install -D -m 644 packaging/completion/railhead.bash $(DESTDIR)$(COMPLETIONDIR)/railhead
 	install -D -m 644 -t $(DESTDIR)$(DOCDIR) README.md docs/COPYING
 	install -D -m 644 -t $(DESTDIR)$(DOCDIR)/docs docs/*.md docs/report.schema.json
@@ -57,6 +60,7 @@ install: $(BUILD)/railhead
 uninstall:
 	rm -f $(DESTDIR)$(BINDIR)/railhead $(DESTDIR)$(COMPLETIONDIR)/railhead \
 		$(DESTDIR)$(MANDIR)/man8/railhead.8 $(DESTDIR)$(MANDIR)/man5/railhead.conf.5 \
+		$(DESTDIR)$(TMPFILESDIR)/railhead.conf \
 		$(addprefix $(DESTDIR)$(UNITDIR)/,$(notdir $(UNITS))) \
 		$(addprefix $(DESTDIR)$(UDEVRULESDIR)/,$(notdir $(UDEV_RULES)))
 	rm -rf $(DESTDIR)$(LIBEXECDIR)/railhead $(DESTDIR)$(DOCDIR) $(DESTDIR)$(COLLECTIONDIR)
@@ -68,7 +72,7 @@ uninstall:
 TARBALL := $(BUILD)/railhead-$(VERSION).tar.gz
 # A package has its own paths and flags, whatever this make was given.
 OWN_ENVIRONMENT := env $(addprefix -u ,MAKEFLAGS MFLAGS MAKELEVEL BUILD DESTDIR PREFIX BINDIR \
-	DOCDIR LIBEXECDIR DATADIR MANDIR UNITDIR UDEVRULESDIR COMPLETIONDIR COLLECTIONDIR CFLAGS)
+	TMPFILESDIR DOCDIR LIBEXECDIR DATADIR MANDIR UNITDIR UDEVRULESDIR COMPLETIONDIR COLLECTIONDIR CFLAGS)
 
 dist:
 	@mkdir -p $(BUILD)

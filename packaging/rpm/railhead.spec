@@ -80,6 +80,7 @@ fi
 %{_libexecdir}/%{name}/
 %{unitdir}/railhead*
 %{rulesdir}/*-railhead.rules
+%{_prefix}/lib/tmpfiles.d/%{name}.conf
 %{_mandir}/man5/railhead.conf.5*
 %{_mandir}/man8/railhead.8*
 %{_datadir}/bash-completion/completions/%{name}

@@ -2,8 +2,11 @@
 """Running programs, and reading the commands that the manual gives."""
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
+
+import pytest
 
 HERE = Path(__file__).resolve().parent
 REPOSITORY = HERE.parents[1]
@@ -22,6 +25,19 @@ def run(*argv, status=0, env=None, cwd=REPOSITORY):
                           stderr=subprocess.STDOUT)
     assert done.returncode == status, done.stdout[-8000:]
     return done.stdout
+
+
+def from_conda_forge(prefix, *packages):
+    """Installs them there without their dependencies, or skips the test."""
+    if not shutil.which("micromamba"):
+        pytest.skip(f"needs micromamba, to fetch {', '.join(packages)} from conda-forge")
+    try:
+        run("micromamba", "create", "--quiet", "--yes", "--no-deps", "--prefix", prefix,
+            "--override-channels", "--channel", "conda-forge", *packages,
+            env={**os.environ, "CONDA_REGISTER_ENVS": "false"})
+    except AssertionError as error:
+        pytest.skip(f"cannot fetch from conda-forge: {str(error).strip().splitlines()[0]}")
+    return prefix
 
 
 def documented(page, heading, language="sh"):

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import sys
 
 import pytest
@@ -11,7 +10,7 @@ import pytest
 from cli.gpu_node import GPU_CHECKS, GpuNode
 from machines import shapes
 
-from harness import HERE, REPOSITORY, run
+from harness import HERE, REPOSITORY, from_conda_forge, run
 from nvidia_parts import Unavailable, unpack
 
 pytestmark = pytest.mark.slow
@@ -51,16 +50,8 @@ print(json.dumps({
 
 @pytest.fixture(scope="module")
 def conda(tmp_path_factory):
-    if not shutil.which("micromamba"):
-        pytest.skip("needs micromamba, to fetch NVIDIA's header and binding from conda-forge")
-    folder = tmp_path_factory.mktemp("conda")
-    try:
-        run("micromamba", "create", "--quiet", "--yes", "--no-deps", "--prefix", folder / "nvml",
-            "--override-channels", "--channel", "conda-forge", "cuda-nvml-dev>=13.2",
-            "nvidia-ml-py>=13.595", env={**os.environ, "CONDA_REGISTER_ENVS": "false"})
-    except AssertionError as error:
-        pytest.skip(f"cannot fetch from conda-forge: {str(error).strip().splitlines()[0]}")
-    return folder / "nvml"
+    return from_conda_forge(tmp_path_factory.mktemp("conda") / "nvml", "cuda-nvml-dev>=13.2",
+                            "nvidia-ml-py>=13.595")
 
 
 @pytest.fixture
