@@ -212,3 +212,25 @@ def test_role_installs_and_writes_only_a_valid_policy(site, play, deb):
     output, _ = play(command, status=TASK_FAILED)
     assert "gpus.cuont" in output
     assert node.file("/etc/railhead/policy.conf").read_text() == POLICY
+
+
+@pytest.mark.slow
+def test_role_sets_a_node_up_for_kubernetes(site, play, deb):
+    node = site.add("gpu1", "infiniband")
+    (site.folder / "site.yml").write_text(json.dumps([{
+        "hosts": "all", "gather_facts": False, "roles": ["railhead.fabric.install"]}]))
+    command = documented("ansible.md", "Installing")[0]
+    wishes = {"railhead_package_file": str(deb), "railhead_policy": POLICY,
+              "railhead_kubernetes": True, "railhead_drivers": "container"}
+    play(command, **wishes)
+    policy = node.file("/etc/railhead/policy.conf").read_text()
+    assert policy.startswith(POLICY) and 'drivers = "container";' in policy
+    assert node.file("/etc/kubernetes/node-feature-discovery/features.d").is_dir()
+    assert node.file("/usr/lib/tmpfiles.d/railhead.conf").is_file()
+
+    # With no policy given, the keys go into the node's own.
+    play(command, **{**wishes, "railhead_policy": "", "railhead_feature_folder": "/srv/labels"})
+    assert node.file("/etc/railhead/policy.conf").read_text() == policy.replace(
+        "/etc/kubernetes/node-feature-discovery/features.d", "/srv/labels")
+    assert "/srv/labels" in node.file(
+        "/etc/systemd/system/railhead-.service.d/40-labels.conf").read_text()

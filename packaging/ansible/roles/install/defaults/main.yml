@@ -8,3 +8,8 @@ railhead_package_file: ""
 railhead_policy: ""
 # Whether the units run from the next boot on.
 railhead_enabled: true
+# Whether the node writes labels for node-feature-discovery, and where.
+railhead_kubernetes: false
+railhead_feature_folder: "{{ railhead_usual_feature_folder }}"
+# "container" where an operator loads the GPU driver.
+railhead_drivers: ""
