@@ -45,7 +45,7 @@ static bool is_own_trouble(const struct node *node, const struct finding *findin
 static void add_fault(const struct session *session, const struct finding *finding,
 		      struct evidence *evidence)
 {
-	bool failed = finding->status == STATUS_FAIL;
+	bool failed = finding->status == STATUS_FAIL && !finding->is_a_hang;
 	struct fault fault = {
 		.site = site_of(finding),
 		.unknown = !failed && !finding->awaits_driver,

@@ -44,6 +44,7 @@ struct finding {
 	bool needs_a_write;		/* no waiting mends it, though its check settles */
 	bool tells_loss;		/* it says why a read did not end */
 	bool follows_loss;		/* it is unknown for want of such a read */
+	bool is_a_hang;			/* a failure that rests on one read which has not ended */
 	bool explains_port;		/* while it blocks, later checks leave its port alone */
 	bool could_only_warn;		/* it is unknown, and blocks only where a warning would */
 	bool own_trouble;	    /* it is unknown for want of memory, descriptors or a tool */

@@ -129,12 +129,13 @@ void loss_tell(struct node *node, const struct read_step *step, struct read_resu
 	/* The others follow from a cause that is told once, elsewhere. */
 	if (result.outcome != READ_LOST && result.outcome != READ_STILL_ASLEEP)
 		return;
+	if (result.outcome == READ_STILL_ASLEEP &&
+	    (step->reader->tell_loss || !(step->reader->flags & OPTIONAL)))
+		node->met_earlier_read = true;
 	if (step->reader->tell_loss) {
 		step->reader->tell_loss(node, result.error, result.outcome == READ_STILL_ASLEEP);
 		return;
 	}
-	if (result.outcome == READ_STILL_ASLEEP && !(step->reader->flags & OPTIONAL))
-		node->met_earlier_read = true;
 	if (shows_network_locked(step, result))
 		return;
 	if (is_railheads_trouble(step, result))

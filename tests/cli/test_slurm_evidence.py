@@ -74,8 +74,9 @@ def record_sleeper(node, name):
     (node.state_dir / f"stuck-{name}").write_text(f"{os.getpid()} {start_time}\n")
 
 
-def test_read_that_still_hangs_is_no_second_opinion_for_half_a_minute(node):
-    record_sleeper(node, f"{node.machine.rails[0].address}-aer")
+@pytest.mark.parametrize("read", ["{rail}-aer", "nvml"])
+def test_read_that_still_hangs_is_no_second_opinion_for_half_a_minute(node, read):
+    record_sleeper(node, read.format(rail=node.machine.rails[0].address))
     assert lets_be(node, "slurm-prolog") and lets_be(node, "slurm-prolog", after=29)
     assert stops(node, "slurm-prolog", after=1)
 

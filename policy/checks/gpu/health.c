@@ -270,7 +270,9 @@ static void note_stuck_worker(struct judge *judge)
 				       "the GPU driver hangs: an earlier run's call to NVML still "
 				       "sleeps in the kernel");
 
-	finding->is_hardware = false;
+	/* A driver that hangs on one node may well hang on all of them. */
+	finding->is_local = finding->is_hardware = false;
+	finding->is_a_hang = true;
 	advise_remedy(finding, REMEDY_REBOOT);
 }
 
