@@ -62,13 +62,20 @@ static int connect_to_systemd(sd_bus **ret_bus)
 	return libsystemd.bus_start(*ret_bus);
 }
 
+/* An older libsystemd keeps its own limit of 25 s. */
+static int limit_calls(sd_bus *bus)
+{
+	if (!libsystemd.bus_set_method_call_timeout)
+		return 0;
+	return libsystemd.bus_set_method_call_timeout(bus, BUS_TIMEOUT_US);
+}
+
 bool service_boot_is_over(void)
 {
 	AUTO(release_bus) sd_bus *bus = NULL;
 	AUTO_FREE char *state = NULL;
 
-	if (connect_to_systemd(&bus) < 0 ||
-	    libsystemd.bus_set_method_call_timeout(bus, BUS_TIMEOUT_US) < 0 ||
+	if (connect_to_systemd(&bus) < 0 || limit_calls(bus) < 0 ||
 	    libsystemd.bus_get_property_string(bus, SYSTEMD_MANAGER, "SystemState", NULL, &state) <
 		    0)
 		return false;
@@ -78,10 +85,13 @@ bool service_boot_is_over(void)
 int service_reboot(struct error *err)
 {
 	AUTO(release_bus) sd_bus *bus = NULL;
-	int r = connect_to_systemd(&bus);
+	int r = libsystemd_load(err);
 
+	if (r < 0)
+		return error_wrap(err, r, "cannot ask systemd to reboot");
+	r = connect_to_systemd(&bus);
 	if (r >= 0)
-		r = libsystemd.bus_set_method_call_timeout(bus, BUS_TIMEOUT_US);
+		r = limit_calls(bus);
 	if (r >= 0)
 		r = libsystemd.bus_call_method(bus, SYSTEMD_MANAGER, "StartUnit", NULL, NULL, "ss",
 					       "reboot.target", "replace-irreversibly");

@@ -19,6 +19,12 @@ static inline bool error_is_shortage(int code)
 	return code == ENOMEM || code == EMFILE || code == ENFILE;
 }
 
+/* Of a positive errno: a library that is loaded late is missing, or would not load. */
+static inline bool error_is_library(int code)
+{
+	return code == ELIBACC || code == ELIBBAD;
+}
+
 void error_format(struct error *err, const char *format, ...) PRINTF_LIKE(2);
 void error_prefix(struct error *err, const char *format, ...) PRINTF_LIKE(2);
 void error_append_errno(struct error *err, int code);

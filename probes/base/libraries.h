@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Libraries that most checks never use, and that would cost each one a fifth of its time to link.
+ * Libraries that a machine may lack, or that most checks never use and would pay for linking.
  * They are loaded by the run that needs them: `libkmod.unref(...)` is `kmod_unref(...)`.
+ * A call in a list of newer ones is NULL where the library is too old for it.
  */
 #pragma once
 
+#include <infiniband/mad.h>
+#include <infiniband/verbs.h>
 #include <libkmod.h>
 #include <sqlite3.h>
 #include <systemd/sd-bus.h>
@@ -56,10 +59,36 @@
 	CALL(sd, bus_new) \
 	CALL(sd, bus_open_system) \
 	CALL(sd, bus_set_address) \
-	CALL(sd, bus_set_method_call_timeout) \
 	CALL(sd, bus_start) \
 	CALL(sd, journal_send) \
 	CALL(sd, notifyf)
+
+/* Since systemd 240. */
+#define NEWER_SYSTEMD_CALLS(CALL) \
+	CALL(sd, bus_set_method_call_timeout)
+
+#define VERBS_CALLS(CALL) \
+	CALL(ibv, alloc_pd) \
+	CALL(ibv, close_device) \
+	CALL(ibv, dealloc_pd) \
+	CALL(ibv, free_device_list) \
+	CALL(ibv, get_device_list) \
+	CALL(ibv, get_device_name) \
+	CALL(ibv, open_device) \
+	CALL(ibv, query_port)
+
+/* Since rdma-core 34. */
+#define NEWER_VERBS_CALLS(CALL) \
+	CALL(ibv, reg_dmabuf_mr)
+
+#define MAD_CALLS(CALL) \
+	CALL(mad, get_field) \
+	CALL(mad, get_field64) \
+	CALL(mad, rpc) \
+	CALL(mad, rpc_close_port) \
+	CALL(mad, rpc_open_port) \
+	CALL(mad, rpc_set_retries) \
+	CALL(smp, query_via)
 
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is a declarator */
 #define CALL_MEMBER(prefix, name) __typeof__(prefix##_##name) *name;
@@ -75,12 +104,27 @@ extern struct sqlite_calls {
 
 extern struct systemd_calls {
 	SYSTEMD_CALLS(CALL_MEMBER)
+	NEWER_SYSTEMD_CALLS(CALL_MEMBER)
 } libsystemd;
 
-/* Each fills its table, or fails with -ELIBACC. */
+extern struct verbs_calls {
+	VERBS_CALLS(CALL_MEMBER)
+	NEWER_VERBS_CALLS(CALL_MEMBER)
+} libibverbs;
+
+extern struct mad_calls {
+	MAD_CALLS(CALL_MEMBER)
+} libibmad;
+
+/*
+ * Each fills its table. It fails with -ELIBACC if the library or one that it needs is not
+ * installed, and with -ELIBBAD for any other cause, such as a damaged file or a lack of memory.
+ */
 int libkmod_load(struct error *err);
 int libsqlite_load(struct error *err);
 int libsystemd_load(struct error *err);
+int libibverbs_load(struct error *err);
+int libibmad_load(struct error *err);
 
 #define for_each_kmod_entry(entry, list) \
 	for ((entry) = (list); (entry); (entry) = libkmod.list_next(list, entry))

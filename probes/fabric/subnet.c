@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Questions to an InfiniBand fabric, through libibmad. They only get and never set. */
-#include <infiniband/mad.h>
 #include <inttypes.h>
 #include <sys/random.h>
 
 #include "probes/base/clock.h"
+#include "probes/base/libraries.h"
 #include "probes/base/worker.h"
 #include "probes/machine/reader.h"
 
@@ -23,7 +23,7 @@
 static void release_port(struct ibmad_port **port)
 {
 	if (*port)
-		mad_rpc_close_port(*port);
+		libibmad.rpc_close_port(*port);
 }
 
 /* A link without a subnet manager has a neighbour too. */
@@ -37,12 +37,20 @@ static int linked_port(const struct nic *nic)
 	return port ? (int)port->number.value : 0;
 }
 
+/* NULL with errno set, also where libibmad cannot be loaded. */
 static struct ibmad_port *open_port(char *device, int number, int *classes, int count)
 {
-	struct ibmad_port *port = mad_rpc_open_port(device, number, classes, count);
+	struct ibmad_port *port;
+	struct error ignored;
+	int r = libibmad_load(&ignored);
 
+	if (r < 0) {
+		errno = -r;
+		return NULL;
+	}
+	port = libibmad.rpc_open_port(device, number, classes, count);
 	if (port)
-		mad_rpc_set_retries(port, 1);
+		libibmad.rpc_set_retries(port, 1);
 	return port;
 }
 
@@ -85,7 +93,7 @@ static bool get(const struct ibmad_port *port, ib_portid_t to, int attribute,
 	for (int try = 0; try < TRIES; try++) {
 		pause_before(try);
 		memset(answer, 0, IB_SMP_DATA_SIZE);
-		if (smp_query_via(answer, &to, attribute, 0, ANSWER_MS, port))
+		if (libibmad.query_via(answer, &to, attribute, 0, ANSWER_MS, port))
 			return true;
 	}
 	return false;
@@ -93,7 +101,7 @@ static bool get(const struct ibmad_port *port, ib_portid_t to, int attribute,
 
 static struct str guid_text(uint8_t *answer, enum MAD_FIELDS field)
 {
-	return str_format("0x%016" PRIx64, mad_get_field64(answer, 0, field));
+	return str_format("0x%016" PRIx64, libibmad.get_field64(answer, 0, field));
 }
 
 static void ask_neighbour(const struct ibmad_port *port, struct nic *nic)
@@ -103,12 +111,12 @@ static void ask_neighbour(const struct ibmad_port *port, struct nic *nic)
 
 	if (!get(port, one_hop, IB_ATTR_NODE_INFO, answer)) {
 		set_unreadable(nic->switch_id, ETIMEDOUT);
-	} else if (mad_get_field(answer, 0, IB_NODE_TYPE_F) != IB_NODE_SWITCH) {
+	} else if (libibmad.get_field(answer, 0, IB_NODE_TYPE_F) != IB_NODE_SWITCH) {
 		set_absent(nic->switch_id);
 	} else {
 		set_text(nic->switch_id, guid_text(answer, IB_NODE_GUID_F).s);
 		set_text(nic->switch_port,
-			 str_format("%u", mad_get_field(answer, 0, IB_NODE_LOCAL_PORT_F)).s);
+			 str_format("%u", libibmad.get_field(answer, 0, IB_NODE_LOCAL_PORT_F)).s);
 		if (get(port, one_hop, IB_ATTR_NODE_DESC, answer) && *text_trim((char *)answer))
 			set_text(nic->switch_name, text_trim((char *)answer));
 	}
@@ -127,8 +135,8 @@ static void read_neighbour(const struct reading *reading)
 		set_unreadable(nic->master_sm, ECOMM);
 		return;
 	}
-	nic->sm_lid = number_of(mad_get_field(answer, 0, IB_PORT_SMLID_F));
-	nic->sm_sl = number_of(mad_get_field(answer, 0, IB_PORT_SMSL_F));
+	nic->sm_lid = number_of(libibmad.get_field(answer, 0, IB_PORT_SMLID_F));
+	nic->sm_sl = number_of(libibmad.get_field(answer, 0, IB_PORT_SMSL_F));
 	set_text(nic->subnet_prefix, guid_text(answer, IB_PORT_GID_PREFIX_F).s);
 	ask_neighbour(port, nic);
 }
@@ -177,7 +185,7 @@ static struct number ask_for_sharp(struct nic *nic, ib_portid_t manager)
 
 		pause_before(try);
 		memcpy(record + SERVICE_NAME_OFFSET, SHARP_SERVICE, sizeof(SHARP_SERVICE));
-		if (mad_rpc(port, &call, &manager, record, record) ||
+		if (libibmad.rpc(port, &call, &manager, record, record) ||
 		    call.rstatus == SA_TOO_MANY_RECORDS)
 			return number_of(true);
 		if (call.rstatus == SA_NO_RECORDS)
@@ -194,7 +202,7 @@ static void ask_for_master(struct nic *nic, ib_portid_t manager)
 	if (!port)
 		return;
 	if (IB_LID_VALID(manager.lid) && get(port, manager, IB_ATTR_SMINFO, answer) &&
-	    mad_get_field(answer, 0, IB_SMINFO_STATE_F) == SM_STATE_MASTER)
+	    libibmad.get_field(answer, 0, IB_SMINFO_STATE_F) == SM_STATE_MASTER)
 		set_text(nic->master_sm, guid_text(answer, IB_SMINFO_GUID_F).s);
 	else
 		set_absent(nic->master_sm);

@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* An RDMA device as jobs meet it: whether it opens, its active MTU, and whether it has DMA-BUF. */
-#include <infiniband/verbs.h>
-
+#include "probes/base/libraries.h"
 #include "probes/machine/reader.h"
 
 static void read_mtu(struct ibv_context *context, struct nic *nic)
 {
 	for_each_entry(port, nic->ports, nic->port_count) {
-		struct ibv_port_attr attributes;
+		/* The exported call fills the older part of it, under another type's name. */
+		struct ibv_port_attr attributes = { 0 };
 
 		if (state_is_active(port->state) &&
-		    ibv_query_port(context, port->number.value, &attributes) == 0 &&
+		    libibverbs.query_port(context, port->number.value, (void *)&attributes) == 0 &&
 		    attributes.active_mtu >= IBV_MTU_256 && attributes.active_mtu <= IBV_MTU_4096) {
 			nic->rdma_mtu = number_of(128 << attributes.active_mtu);
 			return;
@@ -21,22 +21,25 @@ static void read_mtu(struct ibv_context *context, struct nic *nic)
 /* As NCCL asks: only a stack that has the call goes as far as to refuse a bad descriptor. */
 static struct number try_dmabuf(struct ibv_context *context)
 {
-	struct ibv_pd *domain = ibv_alloc_pd(context);
+	struct ibv_pd *domain;
 	int refusal;
 
+	if (!libibverbs.reg_dmabuf_mr)
+		return number_of(false);
+	domain = libibverbs.alloc_pd(context);
 	if (!domain)
 		return (struct number){ .is = fact_unreadable(errno ? errno : EIO) };
 	errno = 0;
-	ibv_reg_dmabuf_mr(domain, 0, 0, 0, -1, 0);
+	libibverbs.reg_dmabuf_mr(domain, 0, 0, 0, -1, 0);
 	refusal = errno;
-	ibv_dealloc_pd(domain);
+	libibverbs.dealloc_pd(domain);
 	return number_of(refusal != EOPNOTSUPP && refusal != EPROTONOSUPPORT);
 }
 
 static struct ibv_device *find_in(struct ibv_device **list, const char *name)
 {
 	for (struct ibv_device **device = list; device && *device; device++)
-		if (text_equal(ibv_get_device_name(*device), name))
+		if (text_equal(libibverbs.get_device_name(*device), name))
 			return *device;
 	return NULL;
 }
@@ -49,8 +52,8 @@ static struct ibv_device *find_device(const char *name)
 	if (find_in(list, name))
 		return find_in(list, name);
 	if (list)
-		ibv_free_device_list(list);
-	list = ibv_get_device_list(NULL);
+		libibverbs.free_device_list(list);
+	list = libibverbs.get_device_list(NULL);
 	return find_in(list, name);
 }
 
@@ -59,17 +62,23 @@ static void read_verbs(const struct reading *reading)
 	struct nic *nic = &reading->function->nic;
 	struct ibv_context *context;
 	struct ibv_device *device;
+	struct error ignored;
+	int r = libibverbs_load(&ignored);
 
+	if (r < 0) {
+		set_unreadable(nic->verbs_opens, r);
+		return;
+	}
 	errno = 0;
 	device = find_device(nic->rdma_key.s);
-	context = device ? ibv_open_device(device) : NULL;
+	context = device ? libibverbs.open_device(device) : NULL;
 	nic->verbs_opens = number_of(context != NULL);
 	if (context) {
 		read_mtu(context, nic);
 		/* It costs firmware commands, and no other GPU driver is judged by the answer. */
 		if (is_true(reading->node->host.nvidia_open))
 			nic->takes_dmabuf = try_dmabuf(context);
-		ibv_close_device(context);
+		libibverbs.close_device(context);
 	} else if (error_is_shortage(errno) ||
 		   (device && geteuid() != 0 && (errno == EACCES || errno == EPERM))) {
 		set_unreadable(nic->verbs_opens, errno);

@@ -55,6 +55,11 @@ static bool has_asked(struct judge *judge, const struct fabric_port *port,
 			  "is not judged: its question to the fabric did not end");
 	else if (unseen(*master))
 		list_port(judge, unasked, port);
+	else if (unreadable(*master) && error_is_library(master->is.error))
+		note_skip(
+			judge, WHY_NOT_ASKED, port->function,
+			"is not judged: libibmad or libibumad cannot be loaded; install libibmad5, "
+			"or on RHEL infiniband-diags");
 	else if (unreadable(*master) && lacks_smi_device(port->function))
 		note_skip(judge, WHY_NOT_ASKED, port->function,
 			  "is not judged: it cannot ask the subnet manager (%s); a planarized port "

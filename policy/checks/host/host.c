@@ -2,13 +2,44 @@
 #include "policy/findings/check.h"
 #include "policy/settings/gpudirect.h"
 
+static bool lacks_library(const struct fabric_port *port)
+{
+	struct number opens = port->function->nic.verbs_opens;
+
+	return unreadable(opens) && error_is_library(opens.is.error);
+}
+
+/* One finding for all the rails. What is there and does not load may be railhead's own trouble. */
+static void judge_verbs_library(struct judge *judge)
+{
+	struct finding *finding;
+
+	for_each_rail(port, judge->layout) {
+		if (!lacks_library(port))
+			continue;
+		if (port->function->nic.verbs_opens.is.error == ELIBACC) {
+			finding = note(judge, STATUS_FAIL, NULL,
+				       "libibverbs is not installed, so no rail opens");
+			contrast(finding, str_format("no libibverbs"), str_format("libibverbs"));
+			advise(finding, "Install ibverbs-providers, or on RHEL libibverbs.");
+		} else {
+			finding = note(judge, STATUS_UNKNOWN, NULL, "libibverbs cannot be loaded");
+			finding->own_trouble = true;
+			advise(finding,
+			       "Check again; if it stays so, `ibv_devinfo` shows the error.");
+		}
+		return;
+	}
+}
+
 static void judge_host_verbs(struct judge *judge, const struct fabric_port *port)
 {
 	const struct function *function = port->function;
 	struct number opens = function->nic.verbs_opens;
 	struct finding *finding;
 
-	if (note_if_unread(judge, function, opens.is, "whether it opens through libibverbs"))
+	if (lacks_library(port) ||
+	    note_if_unread(judge, function, opens.is, "whether it opens through libibverbs"))
 		return;
 	if (opens.value) {
 		note(judge, STATUS_PASS, function, "opens through libibverbs");
@@ -25,6 +56,7 @@ static void judge_host_verbs(struct judge *judge, const struct fabric_port *port
 
 const struct check check_host_verbs = {
 	.id = CHECK_host_verbs,
+	.judge_node = judge_verbs_library,
 	.judge_port = judge_host_verbs,
 	.scope = SCOPE_RAIL,
 	.can_fail = true,
