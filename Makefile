@@ -25,15 +25,18 @@ LATE_LIBRARIES := libkmod sqlite3 libsystemd libibverbs libibmad
 LIBRARY_CFLAGS = $(eval LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,\
 	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES) $(LATE_LIBRARIES))))$(LIBRARY_CFLAGS)
 LIBRARY_LIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lcsv -ldl -lm
-COMPILE_FLAGS = -std=gnu11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -I. $(LIBRARY_CFLAGS) \
-	$(WARNINGS) $(CPPFLAGS)
+SOURCE_FLAGS = -std=gnu11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -I. $(WARNINGS)
+COMPILE_FLAGS = $(SOURCE_FLAGS) $(LIBRARY_CFLAGS) $(CPPFLAGS)
 
 SOURCES := $(sort $(shell find agent fixups policy probes -name '*.c'))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
 UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/%.o)
 ALL_BUT_MAIN := $(filter-out $(BUILD)/agent/main.o,$(OBJECTS))
-PYTEST := RAILHEAD=$(abspath $(BUILD)/railhead) $(PYTHON) -B -m pytest -q
+TESTED = $(BUILD)/railhead
+PYTEST = RAILHEAD=$(abspath $(TESTED)) $(PYTHON) -B -m pytest -q
+# Many tests wait for a read to time out, so there are more workers than CPUs.
+IN_PARALLEL = -n $$((2 * $$(nproc))) --maxprocesses 8
 
 # Everything waits for the packages when both are asked for, as in `make -j deps test`.
 AFTER_DEPS := $(filter deps deps-all,$(MAKECMDGOALS))
@@ -74,10 +77,9 @@ demo: $(BUILD)/railhead
 	@echo
 	$< plan --root $(BUILD)/example --policy $(BUILD)/example/policy.conf
 
-# Many tests wait for a read to time out, so there are more workers than CPUs.
 test: $(BUILD)/railhead $(BUILD)/unit-tests
 	$(BUILD)/unit-tests
-	$(PYTEST) -n $$((2 * $$(nproc))) --maxprocesses 8 tests/cli
+	$(PYTEST) $(IN_PARALLEL) tests/cli
 
 # LAB="-k roce-" picks scenarios.
 test-lab: $(BUILD)/railhead
@@ -109,6 +111,7 @@ docs: $(BUILD)/railhead
 	$< explain --markdown >docs/checks.md
 
 include packaging/packaging.mk
+include packaging/portable/portable.mk
 
 clean:
 	rm -rf $(BUILD)

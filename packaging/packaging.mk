@@ -5,8 +5,9 @@ LIBEXECDIR ?= $(PREFIX)/libexec
 DATADIR ?= $(PREFIX)/share
 MANDIR ?= $(DATADIR)/man
 UNITDIR ?= $(PREFIX)/lib/systemd/system
-UDEVRULESDIR ?= $(PREFIX)/lib/udev/rules.d
 TMPFILESDIR ?= $(PREFIX)/lib/tmpfiles.d
+# RHEL 8's udev reads no rules below /usr/local.
+UDEVRULESDIR ?= $(if $(filter /usr/local /usr/local/,$(PREFIX)),/etc,$(PREFIX)/lib)/udev/rules.d
 COMPLETIONDIR ?= $(DATADIR)/bash-completion/completions
 COLLECTIONDIR ?= $(DATADIR)/ansible/collections/ansible_collections/railhead/fabric
 
@@ -30,7 +31,8 @@ define install_relocated
 	done
 endef
 
-install: $(BUILD)/railhead
+# PREBUILT is a folder that `make portable` filled, whose program and notices are taken as they are.
+install: $(or $(PREBUILT),$(BUILD))/railhead
 	install -D -m 755 $< $(DESTDIR)$(BINDIR)/railhead
 	install -d $(DESTDIR)$(LIBEXECDIR)/railhead
 	set -e; for hook in $(HOOKS); do \
@@ -50,6 +52,7 @@ install: $(BUILD)/railhead
 	install -D -m 644 -t $(DESTDIR)$(TMPFILESDIR) packaging/tmpfiles/railhead.conf
 	install -D -m 644 packaging/completion/railhead.bash $(DESTDIR)$(COMPLETIONDIR)/railhead
 	install -D -m 644 -t $(DESTDIR)$(DOCDIR) README.md docs/COPYING
+	$(if $(PREBUILT),install -D -m 644 -t $(DESTDIR)$(DOCDIR)/notices $(PREBUILT)/notices/*)
 	install -D -m 644 -t $(DESTDIR)$(DOCDIR)/docs docs/*.md docs/report.schema.json
 	install -D -m 644 -t $(DESTDIR)$(DOCDIR)/examples packaging/examples/*
 	@set -e; for file in $(COLLECTION_FILES); do \
@@ -62,17 +65,20 @@ uninstall:
 		$(DESTDIR)$(MANDIR)/man8/railhead.8 $(DESTDIR)$(MANDIR)/man5/railhead.conf.5 \
 		$(DESTDIR)$(TMPFILESDIR)/railhead.conf \
 		$(addprefix $(DESTDIR)$(UNITDIR)/,$(notdir $(UNITS))) \
-		$(addprefix $(DESTDIR)$(UDEVRULESDIR)/,$(notdir $(UDEV_RULES)))
+		$(addprefix $(DESTDIR)$(UDEVRULESDIR)/,$(notdir $(UDEV_RULES))) \
+		$(addprefix $(DESTDIR)$(PREFIX)/lib/udev/rules.d/,$(notdir $(UDEV_RULES)))
 	rm -rf $(DESTDIR)$(LIBEXECDIR)/railhead $(DESTDIR)$(DOCDIR) $(DESTDIR)$(COLLECTIONDIR)
 	for file in $(DROP_INS) $(SHARED_DROP_INS:%=railhead.service.d/%); do \
 		rm -f $(DESTDIR)$(UNITDIR)/$$file; \
 		rmdir $(DESTDIR)$(UNITDIR)/$${file%/*} 2>/dev/null || true; \
 	done
 
+PACKAGER ?= $(shell sed -n 's/^Maintainer: //p' packaging/debian/control)
 TARBALL := $(BUILD)/railhead-$(VERSION).tar.gz
 # A package has its own paths and flags, whatever this make was given.
 OWN_ENVIRONMENT := env $(addprefix -u ,MAKEFLAGS MFLAGS MAKELEVEL BUILD DESTDIR PREFIX BINDIR \
-	TMPFILESDIR DOCDIR LIBEXECDIR DATADIR MANDIR UNITDIR UDEVRULESDIR COMPLETIONDIR COLLECTIONDIR CFLAGS)
+	DOCDIR LIBEXECDIR DATADIR MANDIR UNITDIR UDEVRULESDIR COMPLETIONDIR COLLECTIONDIR CFLAGS \
+	TMPFILESDIR PREBUILT)
 
 dist:
 	@mkdir -p $(BUILD)
@@ -80,19 +86,27 @@ dist:
 		--transform='s|^|railhead-$(VERSION)/|S' \
 		README.md Makefile agent docs fixups packaging policy probes tests
 
-# debhelper wants debian/ at the top of the source, so it works on a copy.
-deb: dist
-	rm -rf $(BUILD)/deb && mkdir $(BUILD)/deb
-	tar -xf $(TARBALL) -C $(BUILD)/deb
-	cd $(BUILD)/deb/railhead-$(VERSION) && cp -R packaging/debian debian && \
-		$(OWN_ENVIRONMENT) dpkg-buildpackage --build=binary --no-sign
-	cp $(BUILD)/deb/railhead_*.deb $(BUILD)/
+# $(call build_deb,FOLDER,VARIABLES): debhelper wants debian/ at the top, so it works on a copy.
+define build_deb
+	rm -rf $(1)/deb && mkdir $(1)/deb
+	tar -xf $(TARBALL) -C $(1)/deb
+	cd $(1)/deb/railhead-$(VERSION) && cp -R packaging/debian debian && \
+		$(OWN_ENVIRONMENT) $(2) dpkg-buildpackage --build=binary --no-sign
+	cp $(1)/deb/railhead_*.deb $(1)/
+endef
 
-# On Debian, rpm's database does not know the libraries that are installed.
-rpm: dist
-	rm -rf $(BUILD)/rpm
-	$(OWN_ENVIRONMENT) rpmbuild -bb --define '_topdir $(abspath $(BUILD))/rpm' \
-		--define '_sourcedir $(abspath $(BUILD))' \
-		$(if $(wildcard /etc/debian_version),--nodeps) $(RPMBUILD_FLAGS) \
+# $(call build_rpm,FOLDER,OPTIONS): on Debian, rpm does not know the libraries that are installed.
+define build_rpm
+	rm -rf $(1)/rpm
+	$(OWN_ENVIRONMENT) rpmbuild -bb --define '_topdir $(abspath $(1))/rpm' \
+		--define '_sourcedir $(abspath $(BUILD))' --define 'packager $(PACKAGER)' \
+		$(if $(wildcard /etc/debian_version),--nodeps) $(2) $(RPMBUILD_FLAGS) \
 		packaging/rpm/railhead.spec
-	cp $(BUILD)/rpm/RPMS/*/railhead-$(VERSION)-*.rpm $(BUILD)/
+	cp $(1)/rpm/RPMS/*/railhead-$(VERSION)-*.rpm $(1)/
+endef
+
+deb: dist
+	$(call build_deb,$(BUILD))
+
+rpm: dist
+	$(call build_rpm,$(BUILD))

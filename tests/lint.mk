@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The linters and the fuzzers; included by the Makefile.
 
-C_FILES := $(shell find agent fixups policy probes tests -name '*.[ch]')
+C_FILES := $(shell find agent fixups packaging policy probes tests -name '*.[ch]')
 SHELL_FILES = $(shell grep -rlE '^\#!.*sh$$|^\# shellcheck shell=' .ci packaging tests)
 FUZZ_SOURCES := $(wildcard tests/fuzz/*.c)
-TIDY_STAMPS := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(SOURCES) $(UNIT_SOURCES) $(FUZZ_SOURCES))
+TIDY_STAMPS := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(SOURCES) $(UNIT_SOURCES) $(FUZZ_SOURCES) \
+	$(wildcard packaging/portable/*.c))
 
 format:
 	@clang-format -i $(C_FILES)

@@ -4,14 +4,15 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 
 from debian_roots import make_arm64_sysroot, make_bare_root, make_slurm_root
-from harness import JOBS, REPOSITORY, documented, run
+from harness import BINARY, JOBS, REPOSITORY, documented, run
 from nodes import Site
 
 
 class Builds:
     """Each of NAMES is a method that takes an empty folder. A build waits only for earlier ones."""
 
-    NAMES = ("deb", "bare_root", "installed_clone", "arm64_build", "rpm", "slurm_root")
+    NAMES = ("deb", "bare_root", "installed_clone", "arm64_build", "rpm", "slurm_root",
+             "portable", "debian_11_root", "debian_13_root")
 
     def __init__(self, memory, trees):
         self.memory, self.trees = memory, trees
@@ -29,7 +30,7 @@ class Builds:
         return self.start(name).result()
 
     def deb(self, folder):
-        run("sh", "-ec", documented("packages.md", "Debian and Ubuntu")[0],
+        run("sh", "-ec", documented("packages.md", "A .deb for one release")[0],
             env={"BUILD": str(folder), "DEB_BUILD_OPTIONS": f"noopt parallel={JOBS}"})
         [package] = folder.glob("*.deb")
         return package
@@ -56,7 +57,7 @@ class Builds:
         return folder / "railhead", sysroot
 
     def rpm(self, folder):
-        run("sh", "-ec", documented("packages.md", "RPM")[0],
+        run("sh", "-ec", documented("packages.md", "An .rpm for one release")[0],
             env={"BUILD": str(folder), "HOME": str(folder),
                  "RPMBUILD_FLAGS": "--define 'optflags -O0'"})
         [package] = folder.glob("*.rpm")
@@ -64,3 +65,16 @@ class Builds:
 
     def slurm_root(self, folder):
         return make_slurm_root(folder)
+
+    def portable(self, folder):
+        """The folder of the program and its packages. It is the usual one, to reuse that build."""
+        run("sh", "-ec", documented("packages.md", "Building the portable packages")[0],
+            env={"BUILD": os.path.relpath(BINARY.parent, REPOSITORY), "HOME": str(folder),
+                 "MAKEFLAGS": f"-j{JOBS}"})
+        return BINARY.parent / "portable"
+
+    def debian_11_root(self, folder):
+        return make_bare_root(folder, "bullseye")
+
+    def debian_13_root(self, folder):
+        return make_bare_root(folder, "trixie")

@@ -102,3 +102,18 @@ def rpm(builds):
 @pytest.fixture
 def railhead(tmp_path):
     return Railhead(tmp_path)
+
+
+@pytest.fixture
+def portable(builds):
+    return builds.result("portable")
+
+
+@pytest.fixture
+def debian_11_root(builds):
+    return builds.result("debian_11_root")
+
+
+@pytest.fixture
+def debian_13_root(builds):
+    return builds.result("debian_13_root")

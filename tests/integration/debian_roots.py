@@ -33,8 +33,8 @@ def bootstrap(root, release, *arguments):
     return root
 
 
-def make_bare_root(root):
-    return bootstrap(root, RELEASE, "--variant=apt", "--skip=cleanup/apt/lists",
+def make_bare_root(root, release=RELEASE):
+    return bootstrap(root, release, "--variant=apt", "--skip=cleanup/apt/lists",
                      "--dpkgopt=force-unsafe-io")
 
 

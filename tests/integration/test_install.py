@@ -9,16 +9,28 @@ import pytest
 from harness import BINARY, REPOSITORY, run, version
 
 PREFIX = "/opt/fabric"
+# Those that are in RHEL 8's systemd 239, by src/core/load-fragment-gperf.gperf.m4 in its source.
+# It would log any other at each reload, and skip it.
+SETTINGS_OF_RHEL_8 = set("""
+    After Also Before CapabilityBoundingSet ConditionPathExists Conflicts DefaultDependencies
+    Description DeviceAllow DevicePolicy Documentation ExecStart ExecStartPre IPAddressDeny
+    InaccessiblePaths LockPersonality MemoryDenyWriteExecute NoNewPrivileges NotifyAccess
+    OnActiveSec OnUnitInactiveSec ProtectControlGroups ProtectHome ProtectKernelModules
+    ProtectKernelTunables ProtectSystem RandomizedDelaySec ReadOnlyPaths ReadWritePaths
+    RemainAfterExit RestrictAddressFamilies RestrictNamespaces RestrictRealtime RestrictSUIDSGID
+    RuntimeDirectory RuntimeDirectoryPreserve StateDirectory SuccessExitStatus
+    SystemCallArchitectures SystemCallErrorNumber SystemCallFilter TimeoutStartSec Type WantedBy
+    Wants""".split())
 
 
-def make(target, folder):
+def make(target, folder, prefix=PREFIX):
     """With the program under test in place of a fresh build."""
     program = folder / "build" / "railhead"
     program.parent.mkdir(exist_ok=True)
     shutil.copy(BINARY, program)
-    run("make", target, f"--old-file={program}", f"BUILD={program.parent}", f"PREFIX={PREFIX}",
+    run("make", target, f"--old-file={program}", f"BUILD={program.parent}", f"PREFIX={prefix}",
         f"DESTDIR={folder}/root")
-    return folder / "root" / PREFIX.lstrip("/")
+    return folder / "root" / prefix.lstrip("/")
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +62,9 @@ def entries(page):
 def keys_within(template, folder):
     """The keys that the program lists when it meets an unknown one at the template's %s."""
     (folder / "policy").write_text(template % "zzzzzzzzzzzz = 1;")
-    answer = " ".join(run(BINARY, "validate", "--policy", folder / "policy", status=2).split())
+    # A group of the user's own names, such as rails.nvconfig, refuses none.
+    answer = " ".join(run("sh", "-c", '"$0" validate --policy "$1" || [ $? = 2 ]', BINARY,
+                          folder / "policy").split())
     return re.findall(r"\w+", answer.partition("the keys here are")[2])
 
 
@@ -79,9 +93,20 @@ def test_installed_files_name_the_real_paths(prefix):
         assert f"railhead {hook} " in run(prefix / "libexec/railhead" / hook, "--help")
 
 
-def test_uninstall_leaves_no_file(tmp_path):
-    assert files_in(make("install", tmp_path))
-    make("uninstall", tmp_path)
+def test_units_have_only_settings_that_rhel_8_knows(prefix):
+    text = "".join(path.read_text() for path in files_in(prefix / "lib/systemd"))
+    assert set(re.findall(r"^(\w+)=", text, re.M)) - SETTINGS_OF_RHEL_8 == set()
+
+
+def test_udev_rule_is_not_put_below_usr_local(tmp_path):
+    make("install", tmp_path, "/usr/local")
+    assert list(tmp_path.rglob("*.rules")) == [tmp_path / "root/etc/udev/rules.d/90-railhead.rules"]
+
+
+@pytest.mark.parametrize("where", [PREFIX, "/usr/local"])
+def test_uninstall_leaves_no_file(tmp_path, where):
+    assert files_in(make("install", tmp_path, where))
+    make("uninstall", tmp_path, where)
     assert files_in(tmp_path / "root") == []
 
 

@@ -35,8 +35,7 @@ def test_lintian_finds_nothing(deb):
 def test_deb_in_a_bare_root(site, bare_root, deb):
     node = site.add("gpu1", "infiniband", system=bare_root)
     node.put(deb, "/build")
-    node.shell("echo 'APT::Install-Recommends false;' >/etc/apt/apt.conf.d/lean")
-    node.shell(documented("packages.md", "Debian and Ubuntu")[1], network=True)
+    node.shell(documented("packages.md", "A .deb for one release")[1], network=True)
     assert node.shell("ls -A /etc/railhead; find /etc/systemd -name 'railhead*'") == ""
 
     assert_does_its_job(node, "/usr")
