@@ -16,8 +16,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wvla -Wformat=2 -Wstrict-prototypes -Wmissin
 	-Wno-unused-parameter -Wno-missing-field-initializers \
 	$(if $(findstring clang,$(CC)),,-Wno-format-truncation)
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
-LIBRARIES := libpci hwloc libnl-3.0 libnl-route-3.0 libnl-genl-3.0 libconfig jansson \
-	expat zlib
+LIBRARIES := libpci hwloc libnl-3.0 libnl-genl-3.0 libconfig jansson expat zlib
 # Loaded only by the run that needs them.
 LATE_LIBRARIES := libkmod sqlite3 libsystemd libibverbs libibmad
 

@@ -10,7 +10,7 @@ GLIBC_ROOT ?= $(BUILD)/glibc/$(MACHINE)-conda-linux-gnu/sysroot
 # Their sonames differ between distributions, or a node is unlikely to have them.
 STATIC_ARCHIVES := libconfig.a libcsv.a libexpat.a libhwloc.a libjansson.a
 # libibverbs loads the host's libnl, and libpci the host's zlib. Two copies in a process would mix.
-HOST_LIBRARIES := libnl-3.so libnl-genl-3.so libnl-route-3.so libpci.so libz.so
+HOST_LIBRARIES := libnl-3.so libnl-genl-3.so libpci.so libz.so
 library_paths = $(foreach name,$(1),$(shell $(CC) -print-file-name=$(name)))
 
 PORTABLE_OBJECTS := $(patsubst %.c,$(PORTABLE)/%.o,$(SOURCES) packaging/portable/missing_calls.c)

@@ -11,8 +11,7 @@ from test_packages import assert_does_its_job
 pytestmark = pytest.mark.slow
 
 GLIBC = {"libc.so.6", "libdl.so.2", "libm.so.6", "libpthread.so.0"}
-OTHER_LIBRARIES = {"libnl-3.so.200", "libnl-genl-3.so.200", "libnl-route-3.so.200", "libpci.so.3",
-                   "libz.so.1"}
+OTHER_LIBRARIES = {"libnl-3.so.200", "libnl-genl-3.so.200", "libpci.so.3", "libz.so.1"}
 # RHEL 8's.
 NEWEST_VERSIONS = {"GLIBC": (2, 28), "LIBPCI": (3, 5)}
 STATIC_LIBRARIES = {"expat", "hwloc", "jansson", "libconfig", "libcsv"}
@@ -80,7 +79,7 @@ def test_runs_under_glibc_2_28(portable, debian_11_root, site, trees, tmp_path):
     [glibc] = portable.parent.glob("glibc/*/sysroot/lib64")
     [loader] = glibc.glob("ld-linux*")
     node = site.add("gpu1", system=debian_11_root)
-    node.shell("apt-get -qq install -y libnl-genl-3-200 libnl-route-3-200 libpci3", network=True)
+    node.shell("apt-get -qq install -y libnl-genl-3-200 libpci3", network=True)
     write_idle_libudev(tmp_path, next(node.file("/").glob("**/libpci.so.3")))
     folders = [glibc, tmp_path, *(folder for root in (node.file("/"), debian_11_root)
                                   for folder in root.glob("**/lib/*-linux-gnu"))]
@@ -124,7 +123,7 @@ def test_deb_in_debian_13(site, debian_13_root, portable):
 
 def test_tarball_on_a_node_without_rdma_libraries(site, debian_13_root, portable):
     node = site.add("gpu1", system=debian_13_root)
-    node.shell("apt-get -qq install -y libnl-genl-3-200 libnl-route-3-200 libpci3", network=True)
+    node.shell("apt-get -qq install -y libnl-genl-3-200 libpci3", network=True)
     node.shell("chmod 750 /usr/local/bin")
     install(node, portable, ".tar.gz")
     assert_holds_program_and_notices(node, portable, "/usr/local")
