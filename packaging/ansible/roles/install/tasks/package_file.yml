@@ -19,6 +19,19 @@
         deb: "{{ railhead_copy_path }}"
       when: railhead_package_file.endswith(".deb")
 
+    # From a file, apt leaves out what the package only recommends.
+    - name: Look for a firmware tool
+      ansible.builtin.find:
+        paths: [/usr/bin, /usr/sbin]
+        patterns: [mstconfig, mlxconfig]
+        file_type: any
+      register: railhead_firmware_tools
+
+    - name: Install mstflint, which switches link types
+      ansible.builtin.apt:
+        name: mstflint
+      when: railhead_package_file.endswith(".deb") and not railhead_firmware_tools.matched
+
     # `make rpm` does not sign.
     - name: Install the .rpm
       ansible.builtin.dnf:
