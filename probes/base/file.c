@@ -152,6 +152,14 @@ static int sync_parent(const char *path)
 	return fd < 0 || fsync(fd) < 0 ? -errno : 0;
 }
 
+/* The check's sandbox allows no chown(), not even one that changes nothing. */
+static bool has_other_owner(int fd, const struct stat *old)
+{
+	struct stat new;
+
+	return fstat(fd, &new) < 0 || new.st_uid != old->st_uid || new.st_gid != old->st_gid;
+}
+
 static int fill_temporary(int fd, const struct stat *old, const char *text, bool sync)
 {
 	int r = fd_write(fd, text, strlen(text));
@@ -159,7 +167,8 @@ static int fill_temporary(int fd, const struct stat *old, const char *text, bool
 	if (r < 0)
 		return r;
 	/* Only root can give a file away; anyone else's replacement is rightly their own. */
-	if (old && fchown(fd, old->st_uid, old->st_gid) < 0 && geteuid() == 0 && errno != EINVAL)
+	if (old && has_other_owner(fd, old) && fchown(fd, old->st_uid, old->st_gid) < 0 &&
+	    geteuid() == 0 && errno != EINVAL)
 		return -errno;
 	if (fchmod(fd, old ? old->st_mode & ALLPERMS : 0644) < 0 || (sync && fsync(fd) < 0))
 		return -errno;

@@ -15,7 +15,7 @@ SETTINGS_OF_RHEL_8 = set("""
     After Also Before CapabilityBoundingSet ConditionPathExists Conflicts DefaultDependencies
     Description DeviceAllow DevicePolicy Documentation ExecStart ExecStartPre IPAddressDeny
     InaccessiblePaths LockPersonality MemoryDenyWriteExecute NoNewPrivileges NotifyAccess
-    OnActiveSec OnUnitInactiveSec PrivateMounts ProtectControlGroups ProtectHome
+    OnActiveSec OnUnitInactiveSec ProtectControlGroups ProtectHome
     ProtectKernelModules ProtectKernelTunables ProtectSystem RandomizedDelaySec ReadOnlyPaths
     ReadWritePaths RemainAfterExit RestrictAddressFamilies RestrictNamespaces RestrictRealtime
     RestrictSUIDSGID RuntimeDirectory RuntimeDirectoryPreserve StateDirectory SuccessExitStatus
