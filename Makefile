@@ -31,6 +31,10 @@ SOURCES := $(sort $(shell find agent fixups policy probes -name '*.c'))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
 UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/%.o)
+GENERATOR_SOURCES := $(wildcard docs/generator/*.c)
+GENERATOR_OBJECTS := $(GENERATOR_SOURCES:%.c=$(BUILD)/%.o)
+# Under docs/, and made from the program's tables.
+PAGES := reference/checks.md reference/commands.md reference/policy.md railhead.8 railhead.conf.5
 ALL_BUT_MAIN := $(filter-out $(BUILD)/agent/main.o,$(OBJECTS))
 TESTED = $(BUILD)/railhead
 PYTEST = RAILHEAD=$(abspath $(TESTED)) $(PYTHON) -B -m pytest -q
@@ -41,7 +45,7 @@ IN_PARALLEL = -n $$((2 * $$(nproc))) --maxprocesses 8
 AFTER_DEPS := $(filter deps deps-all,$(MAKECMDGOALS))
 
 .PHONY: all deps deps-all demo test test-lab test-integration test-all test-sanitized \
-	bench fuzz lint format docs install uninstall clean
+	bench fuzz lint format docs docs-current install uninstall clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/railhead
@@ -54,12 +58,16 @@ $(BUILD)/unit-tests: $(UNIT_OBJECTS) $(ALL_BUT_MAIN)
 	@echo "  LD  $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS) -lcmocka $(LDLIBS)
 
+$(BUILD)/generator: $(GENERATOR_OBJECTS) $(ALL_BUT_MAIN)
+	@echo "  LD  $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS) $(LDLIBS)
+
 $(BUILD)/%.o: %.c Makefile | $(AFTER_DEPS)
 	@mkdir -p $(@D)
 	@echo "  CC  $<"
 	@$(CC) $(COMPILE_FLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
--include $(OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d)
+-include $(OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d) $(GENERATOR_OBJECTS:.o=.d)
 
 deps:
 	@packaging/install-packages packaging/packages.txt
@@ -106,8 +114,22 @@ bench: $(BUILD)/railhead
 
 include tests/lint.mk
 
-docs: $(BUILD)/railhead
-	$< explain --markdown >docs/checks.md
+docs: $(PAGES:%=$(BUILD)/pages/%)
+	@for page in $(PAGES); do cp $(BUILD)/pages/$$page docs/$$page || exit; done
+
+docs-current: $(PAGES:%=$(BUILD)/pages/%)
+	@for page in $(PAGES); do \
+		diff -u docs/$$page $(BUILD)/pages/$$page || \
+			{ echo "docs/$$page is stale: edit the source, and run make docs"; exit 1; }; \
+	done
+
+$(BUILD)/pages/reference/checks.md: $(BUILD)/railhead
+	@mkdir -p $(@D)
+	@$< explain --markdown >$@
+
+$(BUILD)/pages/%: $(BUILD)/generator
+	@mkdir -p $(@D)
+	@$< $(@F) >$@
 
 include packaging/packaging.mk
 include packaging/portable/portable.mk

@@ -6,20 +6,11 @@
 #include "agent/cli/console.h"
 #include "agent/commands/commands.h"
 
-/* In the order of the help. */
-static const struct command *const commands[] = {
-	&check_command,	   &plan_command,	  &apply_command,	 &revert_command,
-	&status_command,   &clear_command,	  &history_command,	 &evidence_command,
-	&diff_command,	   &topo_command,	  &init_command,	 &explain_command,
-	&validate_command, &image_command,	  &accept_command,	 &fleet_command,
-	&export_command,   &slurm_health_command, &slurm_prolog_command,
-};
-
 static void print_overview(FILE *stream)
 {
 	fprintf(stream, "Usage: railhead COMMAND [OPTION]...\n"
 			"Makes a GPU server's RDMA fabric ready, or says why it is not.\n\n");
-	for_each_row(command, commands)
+	for_each_command(command)
 		fprintf(stream, "  %-13s %s\n", (*command)->name, (*command)->summary);
 	fprintf(stream, "\n`railhead COMMAND --help` lists its options; `railhead --version` "
 			"prints the version.\n"
@@ -56,7 +47,7 @@ static int dispatch(int argc, char **argv, struct error *err)
 		puts("railhead " VERSION);
 		return EXIT_READY;
 	}
-	for_each_row(command, commands) {
+	for_each_command(command) {
 		if (text_equal((*command)->name, argv[0]))
 			return run_command(*command, argc, argv, err);
 		spelling_offer(&spelling, (*command)->name);

@@ -1,19 +1,18 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The linters and the fuzzers; included by the Makefile.
 
-C_FILES := $(shell find agent fixups packaging policy probes tests -name '*.[ch]')
+C_FILES := $(shell find agent docs fixups packaging policy probes tests -name '*.[ch]')
 SHELL_FILES = $(shell grep -rlE '^\#!.*sh$$|^\# shellcheck shell=' .ci packaging tests)
 FUZZ_SOURCES := $(wildcard tests/fuzz/*.c)
 TIDY_STAMPS := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(SOURCES) $(UNIT_SOURCES) $(FUZZ_SOURCES) \
-	$(wildcard packaging/portable/*.c))
+	$(GENERATOR_SOURCES) $(wildcard packaging/portable/*.c))
 
 format:
 	@clang-format -i $(C_FILES)
 
 lint: $(TIDY_STAMPS)
 	@clang-format --dry-run --Werror $(C_FILES)
-	$(MAKE) BUILD=$(BUILD)/strict CFLAGS='-O2 -D_FORTIFY_SOURCE=2 -Werror' all
-	$(BUILD)/strict/railhead explain --markdown | diff -u docs/checks.md -
+	$(MAKE) BUILD=$(BUILD)/strict CFLAGS='-O2 -D_FORTIFY_SOURCE=2 -Werror' all docs-current
 	shellcheck -x $(SHELL_FILES)
 	$(PYTHON) -m flake8 packaging tests
 	tests/check-layers

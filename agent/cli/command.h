@@ -8,6 +8,7 @@
 
 struct command {
 	const char *name, *summary;
+	const char *about; /* for the manual, written as that of a struct key */
 	/* Returns the exit status, or a negative errno with `err` set when it could not run. */
 	int (*run)(const struct options *options, struct error *err);
 

@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* An option is one row: its name, its help, its parser, its place and its default. */
+/* An option is one row: its name, its texts, its parser, its place and its default. */
 #pragma once
 
 #include "agent/cli/options.h"
 
 struct option_row {
 	const char *name, *help;
+	const char *about;    /* for the manual, written as that of a struct key */
 	const char *argument; /* as the help shows it; a flag has none, and no parser or place */
 	int (*parse)(const char *name, const char *text, void *place, struct error *err);
 	size_t place;	  /* its offset in struct options */

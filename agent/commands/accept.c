@@ -112,7 +112,11 @@ static int run_accept(const struct options *options, struct error *err)
 /* It does not publish: its verdict may rest on another node. */
 const struct command accept_command = {
 	.name = "accept",
-	.summary = "Prove the rails with traffic, in loopback or with a peer.",
+	.summary = "Test the rails with real traffic, in loopback or with another node.",
+	.about = "Tests a node before you take it into service. It checks the node, measures the "
+		 "bandwidth and latency of each healthy rail with perftest, and makes sure that "
+		 "no error counter rose. The traffic loops back inside each card, unless one node "
+		 "runs with `--listen` and another with `--peer`. It publishes nothing.",
 	.run = run_accept,
 	.options = SURVEY_OPTIONS | REPORT_OPTIONS | OPTION(STRICT) | OPTION(WAIT) |
 		   OPTION(LISTEN) | OPTION(PEER) | OPTION(PORT) | OPTION(DURATION) |

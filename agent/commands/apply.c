@@ -192,7 +192,10 @@ static int run_apply(const struct options *options, struct error *err)
 
 const struct command apply_command = {
 	.name = "apply",
-	.summary = "Change what the policy asks, wait for links, check and report.",
+	.summary = "Change what the policy asks for, wait for the links, and check the node.",
+	.about = "Changes what the policy asks for, waits for the links, and checks the node. "
+		 "railhead saves each old value before it writes the new one. A second run writes "
+		 "nothing.",
 	.run = run_apply,
 	.options = SURVEY_OPTIONS | REPORT_OPTIONS | CHANGING_OPTIONS | OPTION(STRICT) |
 		   OPTION(BOOT) | OPTION(EARLY),

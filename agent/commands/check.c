@@ -27,7 +27,10 @@ static int run_check(const struct options *options, struct error *err)
 
 const struct command check_command = {
 	.name = "check",
-	.summary = "Judge the node.",
+	.summary = "Check this node, and say whether it is ready.",
+	.about = "Checks the node and prints the verdict, with advice for each fault. A full run "
+		 "on this machine, as root and with the installed policy, also publishes its "
+		 "report for `status` and for other programs.",
 	.run = run_check,
 	.options = SURVEY_OPTIONS | SOURCE_OPTIONS | REPORT_OPTIONS | OPTION(STRICT) |
 		   OPTION(WAIT) | OPTION(ONLY) | OPTION(PERIODIC),

@@ -166,6 +166,9 @@ static int run_clear(const struct options *options, struct error *err)
 const struct command clear_command = {
 	.name = "clear",
 	.summary = "After a repair, forget the held faults and errors of a device or the node.",
+	.about = "Run this after a repair. It forgets the held faults, the Xids and the error "
+		 "history of one card, or of the whole node. `DEVICE` is a PCI address, or a name "
+		 "such as `mlx5_3`, `eth3` or `GPU3`.",
 	.run = run_clear,
 	.operand = "[DEVICE]",
 	.most_operands = 1,

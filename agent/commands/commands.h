@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Each command is a row in the file of its name. agent/main.c lists them. */
+/* Each command is a row in the file of its name. agent/command_list.c lists them. */
 #pragma once
 
 #include "agent/cli/command.h"
@@ -23,3 +23,8 @@ extern const struct command fleet_command;
 extern const struct command export_command;
 extern const struct command slurm_health_command;
 extern const struct command slurm_prolog_command;
+
+/* In the order of the help, and ended by NULL. */
+extern const struct command *const commands[];
+
+#define for_each_command(it) for (const struct command *const *(it) = commands; *(it); (it)++)

@@ -64,6 +64,8 @@ static int run_diff(const struct options *options, struct error *err)
 const struct command diff_command = {
 	.name = "diff",
 	.summary = "Show what differs between two reports, of one node or of two.",
+	.about = "Shows what differs between two reports. They may be of one node at two times, "
+		 "or of two nodes.",
 	.run = run_diff,
 	.operand = "OLD NEW",
 	.most_operands = 2,

@@ -60,7 +60,10 @@ static int run_evidence(const struct options *options, struct error *err)
 
 const struct command evidence_command = {
 	.name = "evidence",
-	.summary = "Print what a vendor's ticket needs, also of a device that has gone.",
+	.summary = "Print what a vendor's ticket needs, even for a device that has gone.",
+	.about = "Prints what a vendor's ticket needs to say about one device. Without `DEVICE`, "
+		 "it covers each device that has a fault or has gone. `DEVICE` is a PCI address, "
+		 "a name such as `mlx5_3` or `GPU3`, a serial number, or a rail such as `rail3`.",
 	.run = run_evidence,
 	.operand = "[DEVICE]",
 	.most_operands = 1,

@@ -127,6 +127,10 @@ static int run_export(const struct options *options, struct error *err)
 const struct command export_command = {
 	.name = "export",
 	.summary = "Print for other programs: inventory, nccl-env, gres, nfd or prometheus.",
+	.about = "Prints what railhead found in a form that another program reads. `KIND` is "
+		 "`inventory` for the parts as CSV, `nccl-env` for the variables of a job's "
+		 "shell, `gres` for Slurm's `gres.conf`, `nfd` for a feature file of "
+		 "node-feature-discovery, or `prometheus` for node_exporter's textfile collector.",
 	.run = run_export,
 	.operand = "KIND",
 	.most_operands = 1,

@@ -161,6 +161,10 @@ static int run_fleet(const struct options *options, struct error *err)
 const struct command fleet_command = {
 	.name = "fleet",
 	.summary = "Compare the reports of many nodes: verdicts, outliers and cabling.",
+	.about = "Compares the reports in these files and folders. It groups the verdicts by "
+		 "cause, and finds nodes that differ from others of their platform and rails that "
+		 "are cabled to the wrong switch. With `--policy`, it judges every report again "
+		 "under that policy, and says how many nodes the policy would drain.",
 	.run = run_fleet,
 	.operand = "PATH...",
 	.most_operands = SIZE_MAX,

@@ -36,7 +36,9 @@ static int run_history(const struct options *options, struct error *err)
 
 const struct command history_command = {
 	.name = "history",
-	.summary = "Show what changed on this node and when, over reboots.",
+	.summary = "Show what changed on this node and when, across reboots.",
+	.about = "Shows what changed on this node and when, across reboots: verdicts, drains, "
+		 "runs of `apply`, parts, firmware, the kernel and the driver.",
 	.run = run_history,
 	.options =
 		OPTION(POLICY) | OPTION(STATE_DIR) | OPTION(TIMEOUT) | OPTION(ROOT) | OPTION(JSON),

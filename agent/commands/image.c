@@ -184,7 +184,10 @@ static int run_image(const struct options *options, struct error *err)
 
 const struct command image_command = {
 	.name = "image",
-	.summary = "Judge an image that has not booted, by the policy inside it.",
+	.summary = "Check an OS image before it boots, against the policy inside it.",
+	.about = "Says whether a GPU node that boots the OS image under `ROOT` can become ready, "
+		 "by the policy inside that image. It runs nothing from the image and needs no "
+		 "privilege.",
 	.run = run_image,
 	.operand = "ROOT",
 	.most_operands = 1,

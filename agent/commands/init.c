@@ -77,7 +77,12 @@ static int run_init(const struct options *options, struct error *err)
 
 const struct command init_command = {
 	.name = "init",
-	.summary = "Print a policy that pins this good node.",
+	.summary = "Print a policy that requires what this healthy node has now.",
+	.about = "Prints a policy that requires what this healthy node has now. Read it before "
+		 "you install it. `init` refuses a node that has failures. It does not require a "
+		 "value that looks degraded, and warns of it on standard error and in a comment. "
+		 "The node's RoCE QoS is written as a comment, so it is not enforced until you "
+		 "uncomment it.",
 	.run = run_init,
 	.options = SURVEY_OPTIONS | SOURCE_OPTIONS | REPORT_OPTIONS,
 	.wants = WANT_VERDICT | WANT_EVERY_PORT,

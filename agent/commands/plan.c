@@ -33,6 +33,8 @@ static int run_plan(const struct options *options, struct error *err)
 const struct command plan_command = {
 	.name = "plan",
 	.summary = "Show what apply would change. Changes nothing.",
+	.about = "Shows each setting that `apply` would change, with its present and its new "
+		 "value. It changes nothing.",
 	.run = run_plan,
 	.options = SURVEY_OPTIONS | SOURCE_OPTIONS | REPORT_OPTIONS | OPTION(FORCE) |
 		   OPTION(TOOL_TIMEOUT),

@@ -61,7 +61,10 @@ static int run_revert(const struct options *options, struct error *err)
 
 const struct command revert_command = {
 	.name = "revert",
-	.summary = "Go back to before this boot's first apply, pending link types included.",
+	.summary = "Undo what apply has changed in this boot, and any pending link type.",
+	.about = "Restores the settings as they were before the first `apply` of this boot, and "
+		 "takes back a link type that still waits for a reboot. Kernel modules stay "
+		 "loaded. To go back to an earlier policy instead, apply that policy.",
 	.run = run_revert,
 	.options = SURVEY_OPTIONS | REPORT_OPTIONS | CHANGING_OPTIONS,
 	.wants = WANT_VERDICT | WANT_EVERY_PORT,

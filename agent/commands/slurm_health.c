@@ -18,7 +18,9 @@ static int run_slurm_health(const struct options *options, struct error *err)
 
 const struct command slurm_health_command = {
 	.name = "slurm-health",
-	.summary = "Check, publish, and drain or undrain this node in Slurm.",
+	.summary = "Check this node, and drain or undrain it in Slurm.",
+	.about = "Checks the node, publishes the report, and drains or undrains the node in "
+		 "Slurm. It ends only a drain whose reason begins with `railhead:`.",
 	.run = run_slurm_health,
 	.options = SURVEY_OPTIONS | OPTION(ROOT),
 	.implied_options = OPTION(PERIODIC),

@@ -20,6 +20,8 @@ static int run_slurm_prolog(const struct options *options, struct error *err)
 const struct command slurm_prolog_command = {
 	.name = "slurm-prolog",
 	.summary = "Keep a job off this node, and drain it, if it is not ready.",
+	.about = "Checks the node before a job starts. If the node is not ready, it drains the "
+		 "node and exits with 1, which keeps the job off it.",
 	.run = run_slurm_prolog,
 	.options = SURVEY_OPTIONS | OPTION(ROOT),
 	.implied_options = OPTION(PERIODIC),

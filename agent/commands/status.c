@@ -273,7 +273,11 @@ static int run_status(const struct options *options, struct error *err)
 
 const struct command status_command = {
 	.name = "status",
-	.summary = "Show the published verdict; not ready if it is missing or stale.",
+	.summary = "Show the last published verdict; not ready if it is missing or too old.",
+	.about = "Shows the verdict of the last published report. The node counts as not ready if "
+		 "that report is missing, has expired or is from another boot. It also says how "
+		 "long the verdict has stood, whether railhead has drained the node in Slurm, and "
+		 "when it will undrain it.",
 	.run = run_status,
 	.options = REPORT_OPTIONS | OPTION(POLICY) | OPTION(STATE_DIR) | OPTION(TIMEOUT) |
 		   OPTION(ROOT) | OPTION(STRICT) | OPTION(LAST_FAILURE) | OPTION(MAX_AGE) |

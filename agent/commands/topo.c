@@ -29,7 +29,9 @@ static int run_topo(const struct options *options, struct error *err)
 
 const struct command topo_command = {
 	.name = "topo",
-	.summary = "Show the PCIe tree with links, slots, CPUs and pairs.",
+	.summary = "Show the PCIe tree, and which rail belongs to which GPU.",
+	.about = "Shows the PCIe tree with its links, slots and CPUs, and which rail belongs to "
+		 "which GPU.",
 	.run = run_topo,
 	.options = SURVEY_OPTIONS | SOURCE_OPTIONS | REPORT_OPTIONS | OPTION(FORMAT),
 	.wants = WANT_VERDICT | WANT_LOCALITY,

@@ -41,7 +41,10 @@ static int run_validate(const struct options *given, struct error *err)
 
 const struct command validate_command = {
 	.name = "validate",
-	.summary = "Check a policy without looking at any machine.",
+	.summary = "Look for mistakes in a policy, without reading any machine.",
+	.about = "Looks for mistakes in a policy and in all its profiles, without reading any "
+		 "machine. Without `FILE`, it reads the installed policy. If there is none, it "
+		 "says that it checked nothing, and exits with 0.",
 	.run = run_validate,
 	.operand = "[FILE]",
 	.most_operands = 1,

@@ -35,6 +35,9 @@ struct key {
 	size_t count_offset, entry_size, most_entries; /* of a list */
 	/* Says what is wrong with a whole group or entry, or returns NULL. */
 	const char *(*fault)(void *owner);
+	/* For `explain` and the manual: `code` is in backticks, and a newline ends a paragraph. */
+	const char *about;
+	const char *otherwise; /* the default in words, where `preset` cannot give it */
 };
 
 extern const struct key policy_keys[], profile_keys[];

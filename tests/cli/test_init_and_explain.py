@@ -190,3 +190,22 @@ def test_explain_alone_lists_the_checks(railhead):
 
 def test_explain_suggests_the_nearest_check(railhead):
     assert "pcie.acs" in railhead.refusal("explain", "pcie.asc")
+
+
+def test_explain_gives_a_keys_values_and_default(railhead):
+    lines = railhead.output("explain", "Roce.CNP_priority").splitlines()
+    assert lines[0] == "roce.cnp_priority"
+    assert lines[-2:] == ["Values   0 to 7", "Default  6"]
+    [fix] = json.loads(railhead.output("explain", "fix", "--json"))
+    assert fix["default"] == '[ "modules", "link-type", "roce" ]'
+
+
+def test_explain_gives_a_group_with_its_keys(railhead):
+    rows = json.loads(railhead.output("explain", "pcie", "--json"))
+    assert [(row["key"], row["default"]) for row in rows] == [
+        ("pcie", None), ("pcie.gen", None), ("pcie.width", None)]
+
+
+def test_explain_suggests_the_nearest_key(railhead):
+    assert '"rails.mtu"' in railhead.refusal("explain", "rails.mut")
+    assert "--markdown" in railhead.refusal("explain", "rails.mtu", "--markdown")

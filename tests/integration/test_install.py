@@ -148,6 +148,17 @@ def test_man_page_names_every_policy_key_and_word(tmp_path):
     assert "spectrum-x" in words and words <= set(re.findall(r"[\w-]+", roff("railhead.conf.5")))
 
 
+def test_explain_knows_every_policy_key(tmp_path):
+    """A check of the same name would hide the key."""
+    for key in policy_keys(tmp_path):
+        assert json.loads(run(BINARY, "explain", "--json", key))[0]["key"] == key
+
+
+def test_reference_is_installed(prefix):
+    pages = files_in(prefix / "share/doc/railhead/docs/reference")
+    assert {page.name for page in pages} == {"checks.md", "commands.md", "policy.md"}
+
+
 @pytest.fixture
 def complete(prefix, tmp_path):
     (tmp_path / "site.conf").touch()
