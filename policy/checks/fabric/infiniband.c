@@ -129,14 +129,14 @@ const struct check check_ib_sm = {
 	.asks_fabric = true,
 	.follows_apply = true,
 	.step = IN_STEP(STEP_PORTS),
-	.finds = "Warns when ports are active and no master subnet manager answers; in "
-		 "`accept` that fails. A port that cannot ask, such as a VF or a "
-		 "planarized card without an SMI device, is skipped.",
-	.reads = "SMInfo from the manager's LID, once a subnet, and in `accept` from every "
-		 "port. Subnets are told apart by prefix and that LID. The Slurm prolog "
-		 "does not ask.",
-	.matters = "A port stays active after its subnet manager dies, until the first "
-		   "link flaps.",
+	.finds = "Warns if InfiniBand ports are active but no master subnet manager answers. In "
+		 "`accept` this is a failure. A port that cannot ask is skipped, such as a "
+		 "virtual function, or a multi-plane card without an SMI device.",
+	.reads = "The subnet manager's answer to an SMInfo query. railhead asks once for each "
+		 "subnet, and in `accept` from every port. It tells subnets apart by their prefix "
+		 "and the manager's address (LID). The Slurm prolog does not ask.",
+	.matters = "A port stays active after its subnet manager dies, but a link that then goes "
+		   "down does not come back.",
 	.mend = "Start opensm, UFM or the switch's subnet manager.",
 };
 
@@ -185,10 +185,12 @@ const struct check check_ib_sharp = {
 	.can_fail = true,
 	.asks_fabric = true,
 	.follows_apply = true,
-	.finds = "With `infiniband.sharp`, fails when a rail's subnet has no SHARP "
-		 "aggregation manager. Warns when the subnet manager does not say.",
+	.finds = "Fails if `infiniband.sharp` is true and a rail's subnet has no SHARP "
+		 "aggregation manager. Warns if the subnet manager does not say whether there is "
+		 "one.",
 	.reads = "The subnet administrator's service record SHArP.AggregationManager.",
-	.matters = "Without it, collectives silently fall back to the slower host algorithms.",
+	.matters = "SHARP lets the switches do part of a collective operation. Without it, jobs "
+		   "fall back to slower methods on the hosts, and do not say so.",
 	.mend = "Start sharp_am, with SHARP enabled in the subnet manager.",
 };
 
@@ -233,10 +235,10 @@ const struct check check_ib_pkey = {
 	.settles = true,
 	.step = IN_STEP(STEP_PORTS),
 	.stops_traffic = true,
-	.finds = "Fails when an InfiniBand rail lacks a partition key in "
-		 "`infiniband.pkeys`.",
-	.reads = "The port's `pkeys` table, until all are found.",
-	.matters = "A replaced card has a new GUID, which is in no partition. It is "
+	.finds = "Fails if an InfiniBand rail is not in every partition that `infiniband.pkeys` "
+		 "lists.",
+	.reads = "The port's table of partition keys, `pkeys`, until all of them are found.",
+	.matters = "A replacement card has a new GUID, which is in no partition. Its port becomes "
 		   "active, and reaches nobody.",
 	.mend = "Add the port's GUID to the partition in the subnet manager's "
 		"configuration.",

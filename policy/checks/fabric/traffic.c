@@ -169,12 +169,15 @@ const struct check check_accept_bandwidth = {
 	.can_fail = true,
 	.needs_traffic = true,
 	.step = IN_STEP(STEP_TRAFFIC),
-	.finds = "In `accept`, fails when a rail's traffic fails, or stays below "
-		 "`--min-bandwidth` in either direction; by default 95% of its rate.",
-	.reads = "The average of `ib_write_bw`, from GPU memory where perftest can.",
+	.finds = "Runs only in `accept`. Fails if a rail's test traffic fails, or stays below "
+		 "`--min-bandwidth` in either direction. By default that is 95% of the port's "
+		 "rate.",
+	.reads = "The average that `ib_write_bw` measures. The traffic comes from GPU memory if "
+		 "perftest supports that.",
 	.matters = "A rail can pass every other check and still carry a fraction of its rate.",
-	.mend = "Measure in loopback: if that passes, look at the peer, the cables and the "
-		"switches; if not, at the card, its firmware settings and the BIOS.",
+	.mend = "Measure again in loopback. If that passes, look at the other node, the cables "
+		"and the switches. If it fails, look at the card, its firmware settings and the "
+		"BIOS.",
 };
 
 static void judge_accept_latency(struct judge *judge, const struct fabric_port *port)
@@ -208,10 +211,10 @@ const struct check check_accept_latency = {
 	.can_fail = true,
 	.needs_traffic = true,
 	.step = IN_STEP(STEP_TRAFFIC),
-	.finds = "In `accept`, fails when the latency test fails, or its figure is above "
-		 "`--max-latency`. Without that option the figure is only recorded.",
-	.reads = "The median of `ib_write_lat`, from host memory.",
-	.matters = "Small collectives wait for the slowest rail.",
+	.finds = "Runs only in `accept`. Fails if the latency test fails, or measures more than "
+		 "`--max-latency`. Without that option, the latency is only recorded.",
+	.reads = "The median that `ib_write_lat` measures, from host memory.",
+	.matters = "A collective operation on small messages waits for the slowest rail.",
 	.mend = "Look for a longer path through the switches, and for power saving in the "
 		"BIOS.",
 };
@@ -259,12 +262,12 @@ const struct check check_accept_errors = {
 	.can_fail = true,
 	.needs_traffic = true,
 	.step = IN_STEP(STEP_ERRORS),
-	.finds = "In `accept`, fails when any error counter of a port or its PCIe path "
-		 "rose during the traffic. Warns of retransmissions and of correctable "
-		 "PCIe errors.",
-	.reads = "The port's `counters` and `hw_counters`, the interface's CRC errors and "
-		 "link losses, and the AER counters above the card and its GPU, before "
-		 "and after.",
-	.matters = "A marginal cable is silent on an idle link.",
-	.mend = "Clean, reseat and then replace the cable.",
+	.finds = "Runs only in `accept`. Fails if an error counter of a port, or of its PCIe "
+		 "path, rose during the test traffic. Warns of packets that had to be sent again, "
+		 "and of correctable PCIe errors.",
+	.reads = "The port's `counters` and `hw_counters`, the interface's CRC errors and link "
+		 "losses, and the PCIe error (AER) counters above the card and its GPU. Each is "
+		 "read before and after the test.",
+	.matters = "A weak cable shows no errors while the link is idle.",
+	.mend = "Clean and reseat the cable. If the errors go on, replace it.",
 };

@@ -137,13 +137,15 @@ const struct check check_gdr_data_direct = {
 	.follows_apply = true,
 	.step = IN_STEP(STEP_GPUDIRECT),
 	.stops_traffic = true,
-	.finds =
-		"On a node with Data Direct, such as a GB300: fails when the DMA function beside a "
-		"GPU is missing, dead, has no driver, or is not in the GPU's IOMMU group.",
-	.reads = "The `driver` and `iommu_group` links of both, and whether NVIDIA's driver runs "
-		 "with NVreg_GrdmaPciTopoCheckOverride=1, which lets the groups differ.",
-	.matters = "Without its driver, NCCL silently takes the slower path through the CPU. In "
-		   "another group, the GPU's memory cannot be registered.",
-	.mend = "Boot with the kernel argument that the finding gives, and with the mlx5_ib of "
-		"Linux 6.12 or later, or of DOCA-OFED.",
+	.finds = "Fails if the Data Direct function beside a GPU is missing, is off the bus, has "
+		 "no driver, or is not in the GPU's IOMMU group. On nodes such as the GB300, that "
+		 "extra PCI function gives a card its direct path to the GPU.",
+	.reads = "The `driver` and `iommu_group` links of the function and the GPU. Also whether "
+		 "NVIDIA's driver runs with NVreg_GrdmaPciTopoCheckOverride=1, which lets the "
+		 "groups differ.",
+	.matters = "If the function has no driver, NCCL takes the slower path through the CPU, "
+		   "and does not say so. If it is in another group, jobs cannot register the "
+		   "GPU's memory.",
+	.mend = "Boot with the kernel argument that the finding gives. Use the mlx5_ib of Linux "
+		"6.12 or later, or that of DOCA-OFED.",
 };

@@ -87,14 +87,14 @@ const struct check check_gpu_count = {
 	.is_hardware = true,
 	.settles = true,
 	.step = IN_STEP(STEP_PLACEMENT),
-	.finds = "Fails with fewer GPUs than the policy or the baseboard implies, or with "
-		 "none at all.",
-	.reads = "The class and IDs of every PCI function. The baseboard is told by the "
-		 "GPU's IDs, by NVSwitches and by DMI.",
-	.matters = "A GPU that is absent after a reboot logs nothing, and the node goes "
-		   "back into service one short.",
-	.mend = "Power-cycle the node, then reseat or replace the GPU. For a node without "
-		"GPUs, set `gpus.count` to 0.",
+	.finds = "Fails if the node has fewer GPUs than the policy asks for or than its baseboard "
+		 "holds. Also fails if it has no GPU at all.",
+	.reads = "The class and IDs of every PCI device. railhead recognises the baseboard by the "
+		 "GPUs' IDs, by its NVSwitches and by the machine's DMI data.",
+	.matters = "A GPU that is missing after a reboot logs nothing, so the node goes back into "
+		   "service with one GPU too few.",
+	.mend = "Power-cycle the node. If the GPU is still missing, reseat or replace it. For a "
+		"node without GPUs, set `gpus.count` to 0.",
 };
 
 static void judge_gpu_driver(struct judge *judge, const struct function *gpu)
@@ -171,11 +171,14 @@ const struct check check_gpu_alive = {
 	.settles = true,
 	.step = IN_STEP(STEP_PLACEMENT),
 	.stops_traffic = true,
-	.finds = "Fails when a GPU's config space reads all ones, or no driver or nouveau "
-		 "is bound. Warns when it is bound to vfio. With `drivers = \"container\"` it is "
-		 "unknown until the first GPU has its driver.",
-	.reads = "The GPU's config space and its `driver` link.",
-	.matters = "A GPU that fell off the bus is still listed, with its IDs, in sysfs "
-		   "and lspci.",
-	.mend = "Power-cycle a dead GPU. Load the driver, or blacklist nouveau.",
+	.finds = "Fails if a GPU has fallen off the PCIe bus, has no driver, or is bound to "
+		 "nouveau. Warns if it is bound to vfio, which hands it to a virtual machine. "
+		 "With `drivers = \"container\"`, it gives `unknown` until the first GPU has its "
+		 "driver.",
+	.reads = "The GPU's PCI config space, which reads as all ones once the GPU is off the "
+		 "bus, and its `driver` link in sysfs.",
+	.matters = "A GPU that has fallen off the bus is still listed in sysfs and by lspci, so "
+		   "counting GPUs does not find it.",
+	.mend = "If the GPU is off the bus, power-cycle the node. Otherwise load its driver, or "
+		"blacklist nouveau.",
 };

@@ -144,14 +144,15 @@ const struct check check_gdr_path = {
 	.follows_apply = true,
 	.step = IN_STEP(STEP_GPUDIRECT),
 	.stops_traffic = true,
-	.finds = "Fails with NVIDIA GPUs when neither peermem nor DMA-BUF is usable, or "
-		 "not the one that `gpudirect` names.",
-	.reads = "The loaded modules and the GPU driver's flavour. With the open driver, each rail "
-		 "is asked to register a DMA-BUF with a bad descriptor, as NCCL asks. Where none "
-		 "can be asked, as in a capture, the kernel's version decides; that of RHEL 8 "
-		 "decides nothing.",
+	.finds = "Fails if the cards cannot reach the memory of NVIDIA GPUs directly (GPUDirect "
+		 "RDMA). That takes either the module nvidia_peermem or DMA-BUF. If the policy's "
+		 "`gpudirect` names one of them, that one must work.",
+	.reads = "The loaded modules, and whether the GPU driver is NVIDIA's open one. If it is, "
+		 "railhead asks each rail whether it supports DMA-BUF, with a bad descriptor as "
+		 "NCCL does. Where it cannot ask, as in a capture, it goes by the kernel's "
+		 "version, except on RHEL 8.",
 	.matters = "Without GPUDirect RDMA, jobs run at a fraction of the speed and log no "
 		   "error.",
-	.mend = "Run `railhead apply`, which loads nvidia_peermem or says why it cannot; "
-		"or install NVIDIA's open kernel module.",
+	.mend = "Run `railhead apply`, which loads nvidia_peermem or says why it cannot. Or "
+		"install NVIDIA's open kernel module.",
 };

@@ -64,9 +64,11 @@ const struct check check_host_verbs = {
 	.settles = true,
 	.step = IN_STEP(STEP_PORTS),
 	.stops_traffic = true,
-	.finds = "Fails when a rail does not open through libibverbs.",
-	.reads = "Opens each rail as a job would, so only on a running machine.",
-	.matters = "With the provider or the device node missing, NCCL falls back to TCP.",
+	.finds = "Fails if a rail cannot be opened through libibverbs, the library that jobs use "
+		 "for RDMA.",
+	.reads = "railhead opens each rail as a job would. This works only on a running machine.",
+	.matters = "If the card's libibverbs provider or its device file is missing, NCCL falls "
+		   "back to TCP.",
 	.mend = "Load ib_uverbs, and install the card's libibverbs provider.",
 };
 
@@ -89,11 +91,11 @@ const struct check check_host_memlock = {
 	.id = CHECK_host_memlock,
 	.judge_node = judge_host_memlock,
 	.can_fail = true,
-	.finds = "Fails when slurmd's locked-memory limit is finite.",
-	.reads = "The limits of the slurmd process, else its unit files; not D-Bus, which "
-		 "a capture and an early boot lack.",
-	.matters = "Jobs inherit the limit and then cannot register memory. limits.conf "
-		   "does not reach services.",
+	.finds = "Fails if slurmd may lock only a limited amount of memory.",
+	.reads = "The limits of the running slurmd, or else its unit files. railhead does not ask "
+		 "D-Bus, which is missing in a capture and early in the boot.",
+	.matters = "Jobs inherit the limit, and then cannot register memory for RDMA. The "
+		   "settings in limits.conf do not apply to services.",
 	.mend = "Set LimitMEMLOCK=infinity under [Service] in slurmd.service.",
 };
 
@@ -147,11 +149,12 @@ const struct check check_host_fabric_manager = {
 	.settles = true,
 	.step = IN_STEP(STEP_GPUDIRECT),
 	.stops_traffic = true,
-	.finds = "Fails when Fabric Manager is not running on an NVSwitch board.",
+	.finds = "Fails if the GPU board has NVSwitches and NVIDIA's Fabric Manager is not "
+		 "running.",
 	.reads = "The names of the running processes.",
-	.matters = "nvidia-smi looks normal without it, and every CUDA program fails to "
-		   "start.",
-	.mend = "Start nvidia-fabricmanager.service, in exactly the driver's version.",
+	.matters = "Without it, nvidia-smi looks normal but every CUDA program fails to start.",
+	.mend = "Start nvidia-fabricmanager.service. Its version must be exactly that of the "
+		"driver.",
 };
 
 static void judge_host_policy(struct judge *judge)
@@ -171,12 +174,11 @@ static void judge_host_policy(struct judge *judge)
 const struct check check_host_policy = {
 	.id = CHECK_host_policy,
 	.judge_node = judge_host_policy,
-	.finds = "Warns when the policy is broken and an unattended run judged by the last "
-		 "good one. A policy that has become empty, has gone, or names a missing file is "
-		 "broken.",
-	.reads = "The policy, and the copy that the last published run kept. Only the "
-		 "Slurm hooks and `check --periodic` fall back on it; every other run "
-		 "exits with 2.",
+	.finds = "Warns if the policy is broken, so that an unattended run used the last good "
+		 "one. A policy also counts as broken if it has become empty, has gone, or names "
+		 "a missing file.",
+	.reads = "The policy, and the copy that the last published run kept. Only the Slurm hooks "
+		 "and `check --periodic` use that copy. Every other run exits with 2.",
 	.matters = "One bad edit, pushed to every node, would otherwise drain them all.",
 	.mend = "Correct the policy, and check it with `railhead validate`.",
 };

@@ -165,13 +165,14 @@ const struct check check_host_probe = {
 	.can_fail = true,
 	.step = IN_STEP(STEP_PLACEMENT),
 	.stops_traffic = true,
-	.finds = "Is unknown when the node's own facts could not be read, when all networking "
-		 "hangs, when time ran out, and when an NVSwitch, or a bridge above a device that "
-		 "jobs use, hangs. Warns "
-		 "of a read that hangs where no job depends on it, as on a storage card, and of "
-		 "unreadable VPD that Data Direct is paired by.",
+	.finds = "Gives `unknown` if railhead could not read the node's own details, if all "
+		 "networking hangs, or if time ran out. It does the same if an NVSwitch hangs, or "
+		 "a bridge above a device that jobs use. Warns if a read hangs on a device that "
+		 "no job needs, such as a storage card. Also warns if it cannot read the product "
+		 "data (VPD) that matches a Data Direct function to its card.",
 	.reads = "How each of railhead's own reads ended. `--verbose` lists them.",
-	.matters = "What was not read may hide a fault, or choose the wrong profile of the policy.",
-	.mend = "Look in the kernel log for what hangs: a driver, or the file system of the path "
-		"that the finding names.",
+	.matters = "What was not read may hide a fault, or make railhead choose the wrong profile "
+		   "of the policy.",
+	.mend = "Look in the kernel log for what hangs. It is a driver, or the file system of the "
+		"path that the finding names.",
 };

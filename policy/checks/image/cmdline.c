@@ -183,11 +183,12 @@ const struct check check_image_cmdline = {
 	.id = CHECK_image_cmdline,
 	.judge_kernel = judge_image_cmdline,
 	.can_fail = true,
-	.finds = "Fails when the kernel's arguments make the IOMMU translate on x86, turn "
-		 "ACS off on Grace, or are cut short by a semicolon. Warns when they leave "
-		 "the IOMMU to the BIOS, or do not suit the kernel's release.",
-	.reads = "grub.cfg or the boot loader's entries, else /etc/kernel/cmdline or "
-		 "/etc/default/grub; and what the policy says of pcie.iommu and pcie.acs.",
-	.matters = "Only a new image and a reboot mend a wrong argument.",
+	.finds = "Fails if the kernel's arguments make the IOMMU translate on x86, turn ACS off "
+		 "on Grace, or are cut short by a semicolon. Warns if they leave the IOMMU to the "
+		 "BIOS, or do not suit the kernel's release.",
+	.reads = "grub.cfg or the boot loader's entries, or else /etc/kernel/cmdline or "
+		 "/etc/default/grub. Also what the policy says of the checks `pcie.iommu` and "
+		 "`pcie.acs`.",
+	.matters = "To correct a wrong argument later takes a new image and a reboot.",
 	.mend = "On x86 add iommu=pt, and regenerate the boot loader's files.",
 };

@@ -28,7 +28,8 @@ const struct check check_image_firmware = {
 	.id = CHECK_image_firmware,
 	.judge_kernel = judge_image_firmware,
 	.can_fail = true,
-	.finds = "Fails when a GSP firmware file that the driver asks for is missing.",
+	.finds = "Fails if the image lacks a firmware file that NVIDIA's driver loads into the "
+		 "GPU (GSP firmware).",
 	.reads = "The driver's `firmware` entries, and the folders that the kernel "
 		 "searches.",
 	.matters = "The driver loads without it, and then finds no GPU.",
@@ -70,9 +71,11 @@ const struct check check_image_fabric_manager = {
 	.id = CHECK_image_fabric_manager,
 	.judge_kernel = judge_image_fabric_manager,
 	.can_fail = true,
-	.finds = "Fails when Fabric Manager is installed in another version than the "
-		 "driver's. Warns when it is not enabled, or is in no package.",
-	.reads = "The database of dpkg or rpm, the driver's version, and the unit's links.",
-	.matters = "It exits at once, and CUDA then cannot start on an NVSwitch board.",
-	.mend = "Install both in one version, and pin them.",
+	.finds = "Fails if the image's Fabric Manager has a different version from the GPU "
+		 "driver. Warns if it is not enabled, or was not installed from a package.",
+	.reads = "The package database of dpkg or rpm, the driver's version, and the links that "
+		 "enable the unit.",
+	.matters = "With the wrong version, Fabric Manager exits at once. CUDA then cannot start "
+		   "on a board with NVSwitches.",
+	.mend = "Install the same version of both, and hold the packages at that version.",
 };

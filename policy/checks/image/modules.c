@@ -51,11 +51,13 @@ const struct check check_image_modules = {
 	.judge_node = judge_image_has_kernel,
 	.judge_kernel = judge_image_modules,
 	.can_fail = true,
-	.finds = "Fails when an RDMA module or NVIDIA's driver is not indexed, missing, "
-		 "damaged, blacklisted or built for another kernel.",
+	.finds = "Fails if an RDMA module or NVIDIA's driver would not load in the image. It may "
+		 "be missing, absent from the module index, damaged, blacklisted, or built for "
+		 "another kernel.",
 	.reads = "Each kernel's modules.dep and module files, modprobe.d, and the kernel's "
 		 "arguments.",
-	.matters = "In an image build DKMS builds for the builder's kernel, and a kernel "
-		   "upgrade leaves the modules behind.",
-	.mend = "Run `dkms autoinstall -k RELEASE` and `depmod RELEASE` as the last step.",
+	.matters = "While an image is built, DKMS builds for the kernel of the build machine. A "
+		   "kernel upgrade also leaves the modules behind.",
+	.mend = "Run `dkms autoinstall -k RELEASE` and `depmod RELEASE` as the last step of the "
+		"image build.",
 };

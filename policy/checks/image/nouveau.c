@@ -33,9 +33,10 @@ const struct check check_image_nouveau = {
 	.id = CHECK_image_nouveau,
 	.judge_kernel = judge_image_nouveau,
 	.can_fail = true,
-	.finds = "Fails when a kernel has nouveau and nothing keeps it from loading.",
-	.reads = "The module index, modprobe.d and the kernel's arguments; not the "
-		 "initramfs.",
+	.finds = "Fails if a kernel of the image has the nouveau driver, and nothing keeps it "
+		 "from loading.",
+	.reads = "The module index, modprobe.d and the kernel's arguments. railhead does not look "
+		 "inside the initramfs.",
 	.matters = "NVIDIA's driver cannot bind a GPU that nouveau has taken.",
 	.mend = "Put `blacklist nouveau` in modprobe.d, and rebuild the initramfs.",
 };

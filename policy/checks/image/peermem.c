@@ -159,13 +159,14 @@ const struct check check_image_peermem = {
 	.id = CHECK_image_peermem,
 	.judge_kernel = judge_image_peermem,
 	.can_fail = true,
-	.finds = "Fails when nvidia_peermem would not load and the image does not meet "
-		 "DMA-BUF's needs, or when it lacks the one that `gpudirect` names.",
-	.reads = "peermem's version, imports and CRCs, and their exporters; for DMA-BUF the "
-		 "driver's licence, the kernel's release or a backport in its RDMA core, and "
-		 "libibverbs.",
-	.matters = "Built before OFED is installed, peermem is a stub that has the right "
-		   "name and version and never loads.",
-	.mend = "Install OFED first and then rebuild the NVIDIA modules, or install "
-		"NVIDIA's open kernel module.",
+	.finds = "Fails if the image has no way for the cards to reach GPU memory: nvidia_peermem "
+		 "would not load, and DMA-BUF would not work. If the policy's `gpudirect` names "
+		 "one of them, that one must work.",
+	.reads = "For nvidia_peermem: its version, the symbols that it needs with their "
+		 "checksums, and the modules that provide them. For DMA-BUF: the GPU driver's "
+		 "licence, the kernel's release or a backport in its RDMA core, and libibverbs.",
+	.matters = "If nvidia_peermem is built before OFED is installed, the result is a stub. It "
+		   "has the right name and version, and never loads.",
+	.mend = "Install OFED first, and then rebuild the NVIDIA modules. Or install NVIDIA's "
+		"open kernel module.",
 };

@@ -19,9 +19,11 @@ const struct check check_image_verbs = {
 	.id = CHECK_image_verbs,
 	.judge_node = judge_image_verbs,
 	.can_fail = true,
-	.finds = "Fails without libibverbs, libmlx5, the mlx5 provider or its driver file.",
+	.finds = "Fails if the image lacks libibverbs, libmlx5, the mlx5 provider or its driver "
+		 "file.",
 	.reads = "The library folders and /etc/libibverbs.d.",
-	.matters = "NCCL opens them at run time, and without them falls back to TCP.",
+	.matters = "NCCL loads these libraries when a job starts, and falls back to TCP without "
+		   "them.",
 	.mend = "Install rdma-core's libraries and providers, or OFED's.",
 };
 
@@ -71,11 +73,11 @@ const struct check check_image_memlock = {
 	.id = CHECK_image_memlock,
 	.judge_node = judge_image_memlock,
 	.can_fail = true,
-	.finds = "Fails when slurmd's unit limits locked memory. Warns when logins are "
-		 "limited.",
+	.finds = "Fails if slurmd's unit limits locked memory. Warns if login sessions have such "
+		 "a limit.",
 	.reads = "slurmd's unit files, and the lines for `*` in limits.conf and limits.d.",
-	.matters = "RDMA locks every buffer, and neither setting reaches the other's "
-		   "processes.",
+	.matters = "RDMA locks every buffer in memory. Services and logins each have their own "
+		   "setting, and neither applies to the other.",
 	.mend = "Set LimitMEMLOCK=infinity under [Service] in slurmd.service, and `* - memlock "
 		"unlimited` "
 		"in limits.d.",
@@ -107,11 +109,11 @@ const struct check check_image_tools = {
 	.id = CHECK_image_tools,
 	.judge_node = judge_image_tools,
 	.can_fail = true,
-	.finds = "Fails when the policy sets a link type and there is no mstconfig or "
-		 "mlxconfig. Warns when it has a `roce` section and lldpad is enabled.",
-	.reads = "The program folders, and the links of lldpad's units.",
-	.matters = "A replaced card would keep its factory link type, and lldpad rewrites "
-		   "PFC and ETS.",
+	.finds = "Fails if the policy sets a link type, and the image has neither mstconfig nor "
+		 "mlxconfig. Warns if the policy has a `roce` section and lldpad is enabled.",
+	.reads = "The folders that hold programs, and the links that enable lldpad's units.",
+	.matters = "Without the tool, a replacement card keeps its factory link type. lldpad "
+		   "overwrites the PFC and ETS settings that railhead makes.",
 	.mend = "Install mstflint, and mask lldpad.",
 };
 
@@ -154,11 +156,11 @@ const struct check check_image_agent = {
 	.id = CHECK_image_agent,
 	.judge_node = judge_image_agent,
 	.can_fail = true,
-	.finds = "Fails when railhead.service is not enabled, its program is missing, or "
-		 "the image's policy is broken.",
+	.finds = "Fails if railhead.service is not enabled, its program is missing, or the "
+		 "image's policy is broken.",
 	.reads = "The unit and its links, and the policy in the image.",
-	.matters = "Installing the package enables nothing, and under a broken policy apply "
-		   "changes nothing.",
+	.matters = "Installing the package does not enable railhead, and with a broken policy "
+		   "`apply` changes nothing.",
 	.mend = "Run `systemctl enable railhead.service` and `railhead validate` in the "
 		"image.",
 };

@@ -410,14 +410,15 @@ const struct check check_nic_count = {
 	.rests_on_pairs = true,
 	.settles = true,
 	.step = IN_STEP(STEP_PORTS),
-	.finds = "Fails with fewer rails than the policy's, or when a GPU lacks the rail "
-		 "that most of its siblings have; with no rail, where the platform, the empty "
-		 "slots or the policy show that there should be some; and when a port of which the "
-		 "policy demands something is not there. Warns when half or more of the GPUs lack "
-		 "a rail, and of any other entry under `ports` that fits nothing or is overridden.",
-	.reads = "The PCIe tree, and the roles that follow from it.",
-	.matters = "A GPU without its own NIC sends through a neighbour's, and every "
-		   "collective runs at that pace.",
-	.mend = "Reseat or replace the missing card, or move it to the slot that the "
-		"advice names. If the node is built so, set `rails.count`.",
+	.finds = "Fails if a rail is missing: the node has fewer than the policy asks for, or one "
+		 "GPU lacks the rail that most other GPUs have. Fails if there is no rail at all, "
+		 "although the platform, empty slots or the policy show that there should be "
+		 "some. Also fails if a port that the policy requires is missing. Warns if half "
+		 "or more of the GPUs have no rail. Warns of any other entry under `ports` that "
+		 "matches no port, or that an earlier entry overrides.",
+	.reads = "The PCIe tree, which shows which card sits beside which GPU.",
+	.matters = "A GPU without its own card sends through a neighbour's, and the whole job "
+		   "slows down to that pace.",
+	.mend = "Reseat or replace the missing card, or move it to the slot that the finding "
+		"names. If the node is built this way, set `rails.count`.",
 };

@@ -106,10 +106,11 @@ const struct check check_port_link_type = {
 	.follows_apply = true,
 	.step = IN_STEP(STEP_PORTS),
 	.stops_traffic = true,
-	.finds = "Fails when a port's link type is not the policy's, or without one not "
-		 "its siblings'. Nothing else is then said of that port.",
-	.reads = "`link_layer` of the RDMA device, else the PCI class; and railhead's "
-		 "record of pending changes.",
+	.finds = "Fails if a port runs InfiniBand where the policy wants Ethernet, or the "
+		 "reverse. If the policy gives no link type, the port must match the other rails. "
+		 "Later checks then skip that port.",
+	.reads = "`link_layer` of the RDMA device, or else the PCI class. Also railhead's record "
+		 "of changes that wait for a reboot.",
 	.matters = "A port of the wrong type looks just like one with a dead cable.",
 	.mend = "Set `rails.link_type`, run `railhead apply` and reboot.",
 };

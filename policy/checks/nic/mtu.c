@@ -87,11 +87,11 @@ const struct check check_port_mtu = {
 	.scope = SCOPE_RAIL,
 	.can_fail = true,
 	.follows_apply = true,
-	.finds = "Fails when an Ethernet MTU is below `rails.mtu`. Warns of an RDMA MTU "
-		 "under 4096.",
+	.finds = "Fails if the MTU of an Ethernet rail is below `rails.mtu`. Warns if the MTU "
+		 "that RDMA uses is below 4096.",
 	.reads = "The interface's `mtu`, and the active MTU from libibverbs.",
-	.matters = "A mismatch passes small tests and breaks jobs. RoCE needs an MTU of "
-		   "4192 to carry 4096 bytes.",
-	.mend = "Set it in the network configuration, or with the opt-in fixup \"mtu\"; "
-		"and on the switch.",
+	.matters = "A wrong MTU passes small tests and breaks real jobs. RoCE needs an interface "
+		   "MTU of 4192 to carry 4096 bytes.",
+	.mend = "Set the MTU in the network configuration, or add \"mtu\" to `fix` in the policy "
+		"and run `railhead apply`. Set it on the switch too.",
 };

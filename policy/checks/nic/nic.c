@@ -133,15 +133,16 @@ const struct check check_nic_driver = {
 	.settles = true,
 	.step = IN_STEP(STEP_PORTS),
 	.stops_traffic = true,
-	.finds = "Fails when a rail is dead, unbound, or has no RDMA device, and when "
-		 "that device was left in another network namespace without its interface. A rail "
-		 "that is lent to a pod is skipped.",
-	.reads = "The NIC's config space, its `driver` link and its `infiniband` folder.",
+	.finds = "Fails if a rail has fallen off the PCIe bus, has no driver or has no RDMA "
+		 "device. Also fails if its RDMA device was left behind in another network "
+		 "namespace, without its interface. A rail that a pod is using is skipped.",
+	.reads = "The card's PCI config space, and its `driver` link and `infiniband` folder in "
+		 "sysfs.",
 	.matters = "Tools that start from the list of RDMA devices never notice a card "
 		   "whose driver failed.",
-	.mend = "`railhead apply` loads mlx5_ib; for other makers' cards the finding names the "
-		"module. For a failed probe or a firmware crash, "
-		"read the kernel log and power-cycle the node.",
+	.mend = "Run `railhead apply`, which loads mlx5_ib. For another maker's card, load the "
+		"module that the finding names. If the driver refused the card or its firmware "
+		"crashed, read the kernel log and power-cycle the node.",
 };
 
 /* The version that most rails of this board type run; the newer on a tie. */
@@ -231,10 +232,11 @@ const struct check check_nic_firmware = {
 	.judge_port = judge_nic_firmware,
 	.scope = SCOPE_RAIL,
 	.can_fail = true,
-	.finds = "Fails below `rails.firmware`. Warns when rails of one board type differ.",
+	.finds = "Fails if a rail's firmware is older than `rails.firmware`. Warns if rails with "
+		 "the same type of card run different versions.",
 	.reads = "`fw_ver` and `board_id` of the RDMA device.",
-	.matters = "A replaced card comes with the factory's firmware, and behaves unlike "
-		   "its siblings.",
+	.matters = "A replacement card comes with the factory's firmware, and may behave "
+		   "differently from the other cards.",
 	.mend = "Install one version on all rails with the maker's tool, such as mlxfwmanager or "
 		"mstflint, then reboot.",
 };
@@ -269,9 +271,10 @@ const struct check check_nic_model = {
 	.judge_port = judge_nic_model,
 	.scope = SCOPE_JUDGED,
 	.can_fail = true,
-	.finds = "Fails in the mode \"spectrum-x\" when a rail is no BlueField-3, or "
-		 "ConnectX-8 or later.",
+	.finds = "Fails if `roce.mode` is \"spectrum-x\" and a rail's card cannot run it. That "
+		 "takes a BlueField-3, or a ConnectX-8 or later.",
 	.reads = "The rail's PCI IDs.",
-	.matters = "Other cards cannot reorder the packets that adaptive routing scatters.",
-	.mend = "Fit SuperNICs, or choose another `roce.mode`.",
+	.matters = "Spectrum-X sends the packets of one flow over many paths, and other cards "
+		   "cannot put them back in order.",
+	.mend = "Fit one of those cards, or choose another `roce.mode`.",
 };

@@ -207,15 +207,16 @@ const struct check check_port_state = {
 	.settles = true,
 	.step = IN_STEP(STEP_PORTS),
 	.stops_traffic = true,
-	.finds = "Fails when a port is not active, or a multi-plane card has fewer active "
-		 "ports than its siblings; and when its bond, or the VF with its address, is down. "
-		 "Warns of a member that LACP leaves out of its bond.",
-	.reads = "`state` and `phys_state` of each port; for Ethernet also the interface's "
-		 "flags and the driver's reason. In switchdev mode, the uplink's carrier.",
-	.matters = "NCCL silently leaves out a port that is not active.",
-	.mend = "The finding tells a missing subnet manager, a missing link partner and a "
-		"disabled port apart. Give a port that is down on purpose the role "
-		"\"unused\".",
+	.finds = "Fails if a port is not active, or if its bond or the virtual function (VF) that "
+		 "holds its address is down. Fails if a card with several planes has fewer active "
+		 "ports than the other rails. Warns if LACP leaves a port out of its bond.",
+	.reads = "`state` and `phys_state` of each port. For Ethernet, also the interface's flags "
+		 "and the driver's reason for a lost link. In switchdev mode, the carrier of the "
+		 "uplink.",
+	.matters = "NCCL leaves out a port that is not active, and does not say so.",
+	.mend = "Follow the finding, which says whether the subnet manager is missing, nothing "
+		"answers on the cable, or the port is disabled. If a port is down on purpose, "
+		"give it the role \"unused\" under `ports`.",
 };
 
 /* A rail with a rate of its own in the policy says nothing of the others. */
@@ -279,11 +280,13 @@ const struct check check_port_rate = {
 	.settles = true,
 	.step = IN_STEP(STEP_PORTS),
 	.stops_traffic = true,
-	.finds = "Fails below `rails.rate`, or without it below the rate of most siblings. "
-		 "Warns when most are slower than another.",
-	.reads = "`rate` of each active port, and the interface's `speed` for Ethernet. "
-		 "Kernels before 6.7 misprint XDR, which is skipped.",
-	.matters = "One rail at half rate halves every collective that crosses it.",
-	.mend = "Check the cable's rating and seating, and the switch port's speed and "
-		"split.",
+	.finds = "Fails if a port is slower than `rails.rate`. Without that key, fails if it is "
+		 "slower than most other rails, and warns if most rails are slower than the "
+		 "fastest one.",
+	.reads = "`rate` of each active port, and for Ethernet the interface's `speed`. XDR ports "
+		 "are skipped on kernels before 6.7, which show their rate wrongly.",
+	.matters = "One rail at half its rate halves the speed of every collective operation that "
+		   "uses it.",
+	.mend = "Check that the cable is rated for that speed and fully seated. Then check the "
+		"speed and the split of the switch port.",
 };

@@ -127,9 +127,11 @@ const struct check check_pcie_capability = {
 	.rests_on_pairs = true,
 	.step = IN_STEP(STEP_PLACEMENT),
 	.stops_traffic = true,
-	.finds = "Fails when a link cannot reach `pcie.gen` and `pcie.width`. Warns when "
-		 "it cannot carry its port's rate.",
-	.reads = "Link capability at both ends of each link.",
-	.matters = "A card in too slow a slot trains perfectly and is still the bottleneck.",
-	.mend = "Move the card, or check the BIOS's speed and bifurcation settings.",
+	.finds = "Fails if a PCIe link cannot reach `pcie.gen` and `pcie.width` even at its best. "
+		 "Warns if a link is too slow for the rate of the port behind it.",
+	.reads = "What each end of each link is capable of.",
+	.matters = "A card in a slot that is too slow shows a healthy link, and is still the "
+		   "bottleneck.",
+	.mend = "Move the card to a faster slot, or check the speed and bifurcation settings in "
+		"the BIOS.",
 };

@@ -119,10 +119,12 @@ const struct check check_pcie_errors = {
 	.can_fail = true,
 	.is_local = true,
 	.is_hardware = true,
-	.finds = "Fails after a fatal AER error in this boot, until `railhead clear`. Warns while "
-		 "correctable ones rise past `errors.pcie_correctable`.",
-	.reads = "`aer_dev_fatal` and `aer_dev_correctable` of every function on the paths, and "
-		 "of empty ports while a device is missing.",
-	.matters = "A marginal link replays packets long before it fails.",
+	.finds = "Fails after a fatal PCIe error in this boot, until you run `railhead clear`. "
+		 "Warns while correctable errors rise by more than `errors.pcie_correctable` "
+		 "allows.",
+	.reads = "The kernel's PCIe error (AER) counters `aer_dev_fatal` and "
+		 "`aer_dev_correctable`, for every device between the CPU and a GPU or rail. "
+		 "While a device is missing, also those of empty ports.",
+	.matters = "A weak link has to resend packets long before it fails.",
 	.mend = "Reseat or replace the card or its riser.",
 };

@@ -137,12 +137,14 @@ const struct check check_pcie_link = {
 	.is_hardware = true,
 	.step = IN_STEP(STEP_PLACEMENT),
 	.stops_traffic = true,
-	.finds = "Fails when any link from a GPU or rail to the root runs below what both "
-		 "its ends can do. Warns when only a bound GPU's speed is low, as it may "
-		 "be idling, and when the upper end is not visible.",
-	.reads = "Link capability and status at both ends of each link, from config space "
-		 "and sysfs. The worst reading is believed.",
-	.matters = "A link at half width halves a rail and logs nothing. lspci's "
-		   "\"downgraded\" looks at one end only, and also marks healthy links.",
-	.mend = "Power-cycle the node; then reseat the card, its riser and its cable.",
+	.finds = "Fails if a PCIe link between the CPU and a GPU or rail runs slower or narrower "
+		 "than both its ends can. It only warns if just the speed of a GPU with a driver "
+		 "is low, as an idle GPU slows its link. It also only warns if the upper end of "
+		 "the link cannot be seen.",
+	.reads = "What each end of each link can do and does now, from PCI config space and "
+		 "sysfs. If the readings disagree, the worst one counts.",
+	.matters = "A link at half its width halves the rail's bandwidth and logs nothing. "
+		   "lspci's \"downgraded\" looks at only one end, so it also marks healthy links.",
+	.mend = "Power-cycle the node. If the link stays low, reseat the card, its riser and its "
+		"cable.",
 };

@@ -101,12 +101,14 @@ const struct check check_pcie_affinity = {
 	.rests_on_pairs = true,
 	.step = IN_STEP(STEP_PLACEMENT),
 	.stops_traffic = true,
-	.finds = "Fails when a GPU is farther from its rail than `rails.affinity`; by "
-		 "default PXB, and on Grace the same socket. Warns instead where no pair "
-		 "of the node shares a switch.",
+	.finds = "Fails if a GPU is farther from its rail than `rails.affinity` allows. By "
+		 "default the two must meet in PCIe switches, below the CPU (PXB); on Grace they "
+		 "must be on one socket. It only warns if no GPU of the node shares a switch with "
+		 "its rail.",
 	.reads = "The PCIe tree and the NUMA nodes.",
-	.matters = "Beyond PXB, NCCL silently copies through host memory.",
-	.mend = "Move the card under its GPU's switch, or allow the distance with "
+	.matters = "When the path leads through the CPU, NCCL copies the data through host "
+		   "memory, and does not say so.",
+	.mend = "Move the card to a slot under its GPU's switch, or allow the distance with "
 		"`rails.affinity`.",
 };
 
@@ -194,15 +196,16 @@ const struct check check_pcie_acs = {
 	.follows_apply = true,
 	.step = IN_STEP(STEP_GPUDIRECT),
 	.stops_traffic = true,
-	.finds = "Fails when ACS on a path from a GPU to its rail differs from what the "
-		 "platform needs: no redirection on x86, and NVIDIA's patterns on Grace and Vera. "
-		 "A rail that uses ATS needs only that its own port lets translated requests "
-		 "through.",
-	.reads = "The ACS control word of each bridge on those paths. It takes root.",
-	.matters = "Redirection sends peer traffic through the CPU, where it is slow and "
-		   "can hang.",
-	.mend = "Use the kernel argument that the finding gives. The opt-in fixup \"acs\" "
-		"clears redirection until the next reset, where that is safe.",
+	.finds = "Fails if ACS is set wrongly between a GPU and its rail. ACS (Access Control "
+		 "Services) can make a PCIe switch redirect traffic through the CPU. On x86 it "
+		 "must not redirect. Grace and Vera need the settings that NVIDIA gives. If a "
+		 "rail uses ATS (Address Translation Services), its own switch port only has to "
+		 "let translated requests through.",
+	.reads = "The ACS control register of each bridge on those paths. Only root can read it.",
+	.matters = "Traffic that is redirected through the CPU is slow, and can hang.",
+	.mend = "Boot with the kernel argument that the finding gives. Or add \"acs\" to `fix` in "
+		"the policy: `railhead apply` then turns redirection off until the next reset, "
+		"where that is safe.",
 };
 
 struct iommu_census {
@@ -290,9 +293,11 @@ const struct check check_pcie_iommu = {
 	.can_fail = true,
 	.step = IN_STEP(STEP_GPUDIRECT),
 	.stops_traffic = true,
-	.finds = "Fails when the IOMMU translates for an NVIDIA GPU or its rail, except on "
-		 "Grace, in guests, and where the rail reaches its GPU with ATS.",
+	.finds = "Fails if the IOMMU translates addresses for an NVIDIA GPU or its rail. That is "
+		 "allowed on Grace, in a virtual machine, and where the rail uses ATS (Address "
+		 "Translation Services) to reach its GPU.",
 	.reads = "`iommu_group/type` of each GPU and rail.",
-	.matters = "GPUDirect RDMA needs a GPU and its NIC to see the same addresses.",
-	.mend = "Boot with iommu=pt, or turn the IOMMU off.",
+	.matters = "A card can reach GPU memory directly (GPUDirect RDMA) only if both see the "
+		   "same addresses.",
+	.mend = "Boot with the kernel argument iommu=pt, or turn the IOMMU off.",
 };

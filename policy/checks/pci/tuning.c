@@ -97,10 +97,11 @@ static void judge_pcie_tuning(struct judge *judge)
 const struct check check_pcie_tuning = {
 	.id = CHECK_pcie_tuning,
 	.judge_node = judge_pcie_tuning,
-	.finds = "Warns when payload size, read request size or relaxed ordering differs "
-		 "between rails, and of a GPU's BAR1 of 256 MiB or less.",
-	.reads = "Device Control in config space, and the sizes of the BARs.",
-	.matters = "One differently tuned rail sets the pace of all.",
-	.mend = "Compare BIOS settings, firmware settings and tuning scripts. railhead "
-		"does not write these registers.",
+	.finds = "Warns if the rails differ in their PCIe payload size, read request size or "
+		 "relaxed ordering. Also warns if a GPU's BAR1, the window through which a card "
+		 "reaches its memory, is 256 MiB or less.",
+	.reads = "The Device Control register in PCI config space, and the sizes of the BARs.",
+	.matters = "One rail that is tuned differently can slow the whole job.",
+	.mend = "Compare the BIOS settings, the firmware settings and any tuning scripts with "
+		"those of the other rails. railhead does not write these registers.",
 };

@@ -211,16 +211,17 @@ const struct check check_roce_qos = {
 	.scope = SCOPE_ETHERNET_RAIL,
 	.can_fail = true,
 	.follows_apply = true,
-	.finds = "Fails when the DCBX owner, trust, DSCP map, ETS or PFC differs from the "
-		 "`roce` section, after a write that the card refused, for a buffer too "
-		 "small to be lossless, and for a rate limit under a tenth of the port's "
-		 "speed. Warns of a higher limit, of global pause, and of a buffer that is "
-		 "small for the link's speed. Without a `roce` section, warns when rails "
-		 "disagree.",
-	.reads = "DCB netlink, ethtool, and railhead's record of failed writes, so only on "
-		 "a running machine.",
-	.matters = "Traffic outside the lossless priority is dropped under load, and "
-		   "retried until the job hangs.",
-	.mend = "Run `railhead apply`. None of it is kept in flash, so run it at every "
+	.finds = "Fails if the card's quality of service (QoS) differs from the policy's `roce` "
+		 "section: who controls DCBX, the trust mode, the DSCP map, ETS or PFC. Also "
+		 "fails after a write that the card refused, if a receive buffer is too small to "
+		 "be lossless, or if a rate limit is under a tenth of the port's speed. Warns of "
+		 "a higher rate limit, of global pause, and of a buffer that is small for the "
+		 "link's speed. Without a `roce` section, it warns if the rails differ from each "
+		 "other.",
+	.reads = "The card's settings through DCB netlink and ethtool, and railhead's record of "
+		 "failed writes. This works only on a running machine.",
+	.matters = "Under load, the network drops traffic that is outside the lossless priority. "
+		   "RDMA retries it until the job hangs.",
+	.mend = "Run `railhead apply`. The card forgets these settings, so it must run at every "
 		"boot.",
 };

@@ -26,11 +26,13 @@ const struct check check_roce_ecn = {
 	.scope = SCOPE_ETHERNET_RAIL,
 	.can_fail = true,
 	.follows_apply = true,
-	.finds = "Fails when ECN or the marking of congestion notifications differs from "
-		 "the `roce` section, where the driver shows it.",
-	.reads = "The interface's `ecn` folder with OFED; `cc_params` in debugfs with the "
-		 "inbox driver, which does not show whether ECN is on.",
-	.matters = "Notifications that queue behind the data come too late to prevent "
+	.finds = "Fails if ECN, or the DSCP or priority of congestion notifications, differs from "
+		 "the policy's `roce` section. With ECN, a switch marks packets when a queue "
+		 "fills, and the receiver sends a notification that slows the sender. Settings "
+		 "that the driver does not show are skipped.",
+	.reads = "With OFED, the interface's `ecn` folder. With the kernel's own driver, "
+		 "`cc_params` in debugfs, which does not show whether ECN is on.",
+	.matters = "Notifications that wait in a queue behind the data come too late to prevent "
 		   "pauses and drops.",
 	.mend = "Run `railhead apply`.",
 };
@@ -152,13 +154,14 @@ const struct check check_roce_tos = {
 	.scope = SCOPE_ETHERNET_RAIL,
 	.can_fail = true,
 	.follows_apply = true,
-	.finds = "Fails when rdma_cm's default ToS or OFED's override differs from the "
-		 "`roce` section. Warns when nothing gives NCCL its traffic class.",
+	.finds = "Fails if the default ToS of rdma_cm, or OFED's override of it, differs from the "
+		 "policy's `roce` section. The ToS, or traffic class, is the byte of a packet "
+		 "that holds its DSCP. Warns if nothing gives NCCL its traffic class.",
 	.reads = "rdma_cm's configfs, OFED's `traffic_class` and /etc/nccl.conf.",
-	.matters = "The sender picks the DSCP, and by default it picks 0, which no PFC "
-		   "covers.",
-	.mend = "Run `railhead apply`. Containers have their own /etc/nccl.conf, and need "
-		"NCCL_IB_TC set.",
+	.matters = "The sender picks the DSCP. By default it picks 0, and that traffic is not "
+		   "lossless.",
+	.mend = "Run `railhead apply`. A container has its own /etc/nccl.conf, so set NCCL_IB_TC "
+		"there too.",
 };
 
 /* All rails' subnets come from one list, so its failure is none of theirs. */
@@ -224,11 +227,12 @@ const struct check check_roce_arp = {
 	.judge_node = judge_subnet_list,
 	.judge_port = judge_roce_arp,
 	.scope = SCOPE_ETHERNET_RAIL,
-	.finds = "Warns when rails share an IPv4 subnet and ARP or reverse-path settings "
-		 "can mix them up.",
-	.reads = "Each rail's address, and its arp_ignore, arp_announce and rp_filter.",
-	.matters = "By default any interface answers for any local address, so peers learn "
-		   "the wrong rail's MAC.",
-	.mend = "Set the sysctls, or use the opt-in fixup \"arp\". RDMA needs no source rules, "
-		"but with one for each rail, rp_filter may stay at 1.",
+	.finds = "Warns if rails share an IPv4 subnet, and their ARP or reverse-path settings let "
+		 "one rail answer for another.",
+	.reads = "Each rail's address, and its sysctls arp_ignore, arp_announce and rp_filter.",
+	.matters = "By default any interface answers for any local address, so other nodes learn "
+		   "the MAC address of the wrong rail.",
+	.mend = "Set the sysctls, or add \"arp\" to `fix` in the policy and run `railhead apply`. "
+		"RDMA needs no source routing rules, but if each rail has one, rp_filter may stay "
+		"at 1.",
 };
