@@ -11,9 +11,8 @@ static const struct {
 	[STANDING_FIT] = { .name = "fit", .text = "" },
 	[STANDING_NEW_POLICY] = { .name = "new-policy",
 				  .text = "Only the changed policy fails the node.",
-				  .before_time_left =
-					  "It drains after an apply or a reboot that does not mend "
-					  "it, or else in" },
+				  .before_time_left = "It drains after an apply or a reboot that "
+						      "does not fix it, or else in" },
 	[STANDING_APPLYING] = { .name = "applying",
 				.text = "An apply is running.",
 				.before_time_left =
@@ -36,7 +35,7 @@ static const struct {
 					 "it is, as Slurm gave no count to compare with "
 					 "slurm.max_drained." },
 	[STANDING_FAULTY] = { .name = "faulty",
-			      .text = "It will undrain once the fault is mended and the node has "
+			      .text = "It will undrain once the fault is fixed and the node has "
 				      "stayed ready for a while." },
 	[STANDING_HELD] = { .name = "held",
 			    .text = "It will not undrain until the hardware is repaired and you "

@@ -50,7 +50,8 @@ static void record_old_values(const struct workbench *bench)
 		return;
 	if (link_type_record_intent(bench->machine, bench->node, bench->changes, &cause) < 0 ||
 	    journal_record(bench->machine, bench->node, bench->changes, &cause) < 0)
-		fail_planned(bench->changes, "the old value could not be journalled", &cause);
+		fail_planned(bench->changes, "the old value could not be saved in the journal",
+			     &cause);
 }
 
 static void record_pending_link_types(const struct workbench *bench)

@@ -133,7 +133,7 @@ void guard_link_type(const struct layout *layout, const struct fabric_port *port
 			   "them the same under `ports`");
 	else if (doubt)
 		change_end(change, RESULT_REFUSED,
-			   "the roles are in doubt: %s; mend that, name the roles under `ports`, "
+			   "the roles are in doubt: %s; fix that, name the roles under `ports`, "
 			   "or " OWN_ENTRY,
 			   doubt);
 	else if (!known(nic->next_link_type) && is_true(layout->node->host.lockdown))

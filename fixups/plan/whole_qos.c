@@ -93,7 +93,7 @@ static const char *no_way_back(const struct node *node, const struct change *obs
 	if (is_true(node->host.lldpad))
 		return "lldpad is setting the port too";
 	if (setting_doubt(setting, function) == DOUBT_RELOAD)
-		return "no write can mend the DSCP map";
+		return "no write can fix the DSCP map";
 	/* The next run finds a buffer that is too small only while PFC is on. */
 	if (setting == &setting_pfc &&
 	    (setting_value(setting, node, function, &found).state != FACT_KNOWN ||

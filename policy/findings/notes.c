@@ -68,7 +68,7 @@ bool note_if_told(struct judge *judge, enum check_id id, const struct function *
 		    finding->status == STATUS_UNKNOWN || finding->status < own ||
 		    finding->may_be_normal)
 			continue;
-		note_skip(judge, WHY_TOLD_ELSEWHERE, subject, "is not judged until %s is mended",
+		note_skip(judge, WHY_TOLD_ELSEWHERE, subject, "is not judged until %s is fixed",
 			  check_names[id]);
 		return true;
 	}

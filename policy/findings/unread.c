@@ -15,7 +15,7 @@ static const char *cause_text(struct fact is)
 	case ECANCELED:
 		return "the read was not made, as another one hangs or time ran out";
 	case NETWORK_LOCKED:
-		return "a call that hangs holds the kernel's lock of all networking";
+		return "a call that hangs holds the kernel's networking lock";
 	default:
 		return "the read did not end";
 	}

@@ -11,7 +11,8 @@ void finding_doubt_roles(struct finding *finding)
 	finding->status = STATUS_UNKNOWN;
 	finding->follows_loss = true;
 	text_append(finding->message, sizeof(finding->message),
-		    ", if the roles are right; facts on which they rest could not be read");
+		    ", if railhead picked the right rails; it could not read all that it needs to "
+		    "be sure");
 }
 
 static bool loss_blocks(const struct findings *findings)

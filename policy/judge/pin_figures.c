@@ -154,7 +154,7 @@ static void pin_pcie(struct pin *pin)
 	}
 	for_each_entry(path, paths->list, paths->count)
 		if (path->limit.gen < least.gen || path->limit.width < least.width)
-			pin_warn(pin, "pcie", 0, "%s can do only %s, less than its like.",
+			pin_warn(pin, "pcie", 0, "%s can do only %s, less than others of its kind.",
 				 device_name(layout, path->device).s, link_name(path->limit).s);
 	if (too_slow && !pin_warning_of(pin, "pcie", 0)) {
 		pin_warn(pin, "pcie", 0, "%s." NOT_PINNED, too_slow->message);

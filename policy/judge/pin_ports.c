@@ -182,7 +182,9 @@ static void warn_of_port(struct entries *entries, const struct fabric_port *port
 		return;
 	if (rate == UNSET)
 		pin_warn(entries->pin, "ports", entry,
-			 "%s is down, and its like is up. So its link is not pinned.", name.s);
+			 "%s is down, although another port of its kind is up. So the policy does "
+			 "not require its link.",
+			 name.s);
 	else
 		pin_warn(entries->pin, "ports", entry, "%s runs at only %s.", name.s,
 			 rate_text(rate * INT64_C(1000)).s);

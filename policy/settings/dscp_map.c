@@ -146,7 +146,7 @@ static const char *limit_map_undo(const struct value *written, struct value *old
 	}
 	if (had_entries)
 		return NULL;
-	return "if the card refused to remove its entries, only a reboot would mend that";
+	return "if the card refused to remove its entries, only a reboot would fix that";
 }
 
 const struct setting setting_dscp_map = {

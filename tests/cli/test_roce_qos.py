@@ -49,6 +49,23 @@ def test_one_wrong_setting_gives_one_finding_and_one_change(railhead, node, rail
     assert report.changes == [("roce", rail, setting, "planned")]
 
 
+@pytest.mark.parametrize("facts, words, found", [
+    ({"cnp_dscp": 0, "cnp_priority": -1},
+     "sends congestion notifications with DSCP 0, at the priority of the data. "
+     "The policy wants DSCP 48 and priority 6", "CNP DSCP 0; CNP priority copied"),
+    ({"ecn_np": mask(), "ecn_rp": mask(), "cnp_priority": 2},
+     "has ECN off, and sends congestion notifications at priority 2. "
+     "The policy wants ECN on priority 3, and notifications with priority 6",
+     "ECN none; CNP priority 2"),
+], ids=["marking", "ecn"])
+def test_wrong_ecn_is_told_in_words(railhead, node, rail, facts, words, found):
+    node.nic(rail).update(facts)
+    [finding] = [finding for finding in railhead.check(node, LOSSLESS).findings
+                 if finding["status"] == "fail"]
+    assert finding["message"].endswith(words)
+    assert finding["found"] == found
+
+
 def test_factory_node_is_planned_in_the_order_of_the_stages(railhead, node, rail):
     report = railhead.plan(with_qos(node, FACTORY, nccl_tc=None), LOSSLESS)
     changes = planned(report, rail)

@@ -62,8 +62,8 @@ static bool has_asked(struct judge *judge, const struct fabric_port *port,
 			"or on RHEL infiniband-diags");
 	else if (unreadable(*master) && lacks_smi_device(port->function))
 		note_skip(judge, WHY_NOT_ASKED, port->function,
-			  "is not judged: it cannot ask the subnet manager (%s); a planarized port "
-			  "needs an SMI device: `rdma dev add NAME type SMI parent %s`",
+			  "is not judged: it cannot ask the subnet manager (%s); a multi-plane "
+			  "port needs an SMI device: `rdma dev add NAME type SMI parent %s`",
 			  strerror(master->is.error), port->function->nic.rdma.value);
 	else if (unreadable(*master))
 		note_skip(judge, WHY_NOT_ASKED, port->function,

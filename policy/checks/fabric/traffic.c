@@ -21,8 +21,8 @@ static bool note_if_failed(struct judge *judge, const struct fabric_port *port,
 		finding = note(judge, STATUS_FAIL, port->function, "failed its test %s: %s",
 			       route.s, cause);
 	else
-		finding = note(judge, STATUS_UNKNOWN, port->function,
-			       "could not have its test %s: %s", route.s, cause);
+		finding = note(judge, STATUS_UNKNOWN, port->function, "could not be tested %s: %s",
+			       route.s, cause);
 	contrast(finding, str_format("no figure"), str_format("traffic"));
 	if (figure.is.error == ENODEV)
 		advise(finding, "CUDA could not use the GPU. Give the job every GPU, and check the "
@@ -49,7 +49,7 @@ static void judge_accept_traffic(struct judge *judge)
 			    host->traffic_failure.value),
 		       "%s",
 		       absent(host->traffic_peer)
-			       ? "Install perftest, best one that is built with CUDA."
+			       ? "Install perftest, preferably a build with CUDA."
 			       : "Both nodes need perftest, and must reach each other's TCP ports "
 				 "from --port on. Start `accept --listen` on one and `accept "
 				 "--peer` on the other within --timeout.");
@@ -80,7 +80,7 @@ static bool note_if_untried(struct judge *judge, const struct fabric_port *port)
 		advise(note(judge, STATUS_UNKNOWN, port->function, "was not measured: %s",
 			    known(nic->traffic_failure) ? nic->traffic_failure.value
 							: "it had no test"),
-		       "Mend that, or measure with another peer.");
+		       "Fix that, or measure with another peer.");
 	return true;
 }
 
@@ -199,9 +199,8 @@ static void judge_accept_latency(struct judge *judge, const struct fabric_port *
 		       acceptance_route_text(&judge->node->host).s, remark.s);
 	contrast(finding, latency_text(found.value), wanted);
 	if (slow)
-		advise(finding,
-		       "Check with `railhead fleet` that the rail is on its group's switch, "
-		       "and that the BIOS does not save power.");
+		advise(finding, "Check with `railhead fleet` that the rail is cabled to the right "
+				"switch, and that the BIOS does not save power.");
 }
 
 const struct check check_accept_latency = {

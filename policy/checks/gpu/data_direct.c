@@ -27,7 +27,7 @@ static void note_vanished(struct judge *judge, const struct function *gpu)
 		       "lacks the Data Direct function that the other GPUs have");
 	contrast(finding, str_format("none"), str_format("a Data Direct function"));
 	advise(finding, "Power-cycle the node. If the function does not come back, compare the "
-			"firmware and settings of the GPU's rail with its siblings'.");
+			"firmware and settings of the GPU's rail with those of the other rails.");
 }
 
 static void note_unbound(struct judge *judge, const struct function *dma,

@@ -53,7 +53,7 @@ static void judge_node_reads(struct judge *judge)
 	if (is_true(host->network_locked))
 		advise(note_loss(judge, STATUS_UNKNOWN,
 				 "all networking hangs: a call that does not return holds the "
-				 "kernel's lock of it"),
+				 "kernel's networking lock"),
 		       "Look for the hung card or program in the kernel log; if it stays so, "
 		       "reboot the node.");
 	if (known(host->lost_reads))
@@ -135,7 +135,8 @@ static void judge_pairing_data(struct judge *judge, const struct function *funct
 	if (!function_answers(function) || !vpd_is_missing(function) || vpd.is.lost)
 		return;
 	advise(note(judge, STATUS_WARN, function,
-		    ": cannot read its VPD (%s), so Data Direct is paired by elimination",
+		    ": cannot read its VPD (%s), so railhead matched it to its Data Direct "
+		    "function by elimination",
 		    strerror(vpd.is.error)),
 	       "Two such cards of one socket may be shown at each other's GPU. If it stays "
 	       "unreadable, reboot the node.");

@@ -130,7 +130,7 @@ static void judge_acs(struct judge *judge, bool grace, const char *file)
 				  "Linux " CONFIG_ACS_FIRST_KERNEL,
 				  file),
 		       "Unless this kernel has it backported, use a later one%s.",
-		       grace ? "" : ", pci=disable_acs_redir, or the fixup \"acs\"");
+		       grace ? "" : ", pci=disable_acs_redir, or \"acs\" in the policy's `fix`");
 }
 
 /* It names the architecture on arm64. NULL if no module could be read. */

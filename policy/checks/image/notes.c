@@ -19,7 +19,7 @@ bool note_unread_file(struct judge *judge, const struct sentence *unread)
 {
 	if (known(*unread))
 		advise(note(judge, STATUS_UNKNOWN, NULL, "cannot read %s", unread->value),
-		       "Mend the file, or run railhead as a user who may read it.");
+		       "Repair the file, or run railhead as a user who may read it.");
 	return known(*unread);
 }
 

@@ -102,7 +102,8 @@ static void judge_image_tools(struct judge *judge)
 		       "DCB off for the rails in lldptool.");
 	if (judge->findings->count == before)
 		note(judge, STATUS_PASS, NULL,
-		     "the fixups have their tools, and no service is known to undo them");
+		     "the image has the tools that `railhead apply` needs, and no service that is "
+		     "known to undo its work");
 }
 
 const struct check check_image_tools = {

@@ -66,7 +66,9 @@ static void name_other_card(const struct layout *layout, const struct gpu *gpu,
 	for_each_nic(port, layout) {
 		if (port->role == ROLE_OTHER &&
 		    distance_between(gpu->function, port->dma) <= DISTANCE_PXB) {
-			advise(finding, "%s is beside the GPU, but not of the rails' kind.",
+			advise(finding,
+			       "%s is beside the GPU, but is not the same kind of card as the "
+			       "rails.",
 			       device_name(layout, port->function).s);
 			return;
 		}
@@ -195,7 +197,7 @@ static void note_below_policy(struct judge *judge, size_t lacking)
 static const char *sign_of_rails(const struct layout *layout)
 {
 	if (!layout->gpu_count)
-		return "the policy speaks of RDMA ports";
+		return "the policy has settings for RDMA ports";
 	if (rails_are_built_in(layout))
 		return "this kind of machine is built with them";
 	return "every GPU has an empty slot for one";
@@ -277,7 +279,7 @@ static void note_unmet_entry(struct judge *judge, enum status status, const stru
 			"power-cycle the node, then reseat or replace it.");
 	finding->may_be_normal = status == STATUS_WARN;
 	if (status == STATUS_WARN)
-		advise(finding, "An entry protects only the cards that it fits: correct it, or "
+		advise(finding, "An entry protects only the cards that it matches. Correct it, or "
 				"move it to a profile for the nodes that have the card.");
 }
 
@@ -311,8 +313,8 @@ static void note_if_overridden(struct judge *judge, const struct port_rule *rule
 	finding->may_be_normal = true;
 	contrast(finding, str_format("%s", role_names[port->role]),
 		 str_format("%s", role_names[rule->role]));
-	advise(finding,
-	       "The first entry that fits a port holds. Move this port's entry to the top.");
+	advise(finding, "A port follows the first entry that matches it. Move this port's entry to "
+			"the top.");
 }
 
 static void note_idle_entries(struct judge *judge)
@@ -369,7 +371,7 @@ static void judge_rail_count(struct judge *judge)
 
 	if (!layout->gpu_count && judge->policy->gpu_count != 0) {
 		note_skip(judge, WHY_TOLD_ELSEWHERE, NULL,
-			  "without GPUs there is no telling which NICs are rails");
+			  "the node has no GPUs, so railhead cannot tell which NICs are rails");
 	} else if (unidentified && (lacking || rails_fall_short(layout))) {
 		note_unidentified(judge,
 				  str_format("found only %zu rails, and ", layout->rail_count).s);

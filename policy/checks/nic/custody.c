@@ -70,8 +70,8 @@ bool note_custody(struct judge *judge, const struct fabric_port *port)
 		note_stranded(judge, function);
 	else if (custody == CUSTODY_ALL_LENT)
 		note_skip(judge, WHY_NOT_IN_SOURCE, function,
-			  "is lent to another network namespace, such as a pod's: its PCIe side is "
-			  "judged, and the rest cannot be seen from here");
+			  "is lent to another network namespace, such as a pod's: only its PCIe "
+			  "side can be checked from here");
 	else
 		return known(function->nic.rdma) && note_what_is_away(judge, port, custody);
 	return true;

@@ -30,9 +30,9 @@ static void advise_on_link_type(const struct judge *judge, const struct fabric_p
 		advise(finding,
 		       "Set `rails.link_type` in the policy, run `railhead apply` and reboot.");
 	else if (judge->layout->fabric_tie)
-		advise(finding,
-		       "The cards have a port on each fabric. Say with `rails.count` whether both "
-		       "are rails; if they are, `railhead apply` switches this one.");
+		advise(finding, "Each card has one InfiniBand port and one Ethernet port. Set "
+				"`rails.count` to say whether both are rails. If they are, "
+				"`railhead apply` switches this one.");
 	else
 		advise(finding, "`railhead apply` sets the firmware, or says why it will not; a "
 				"reboot activates it.");
@@ -75,7 +75,7 @@ static void judge_port_link_type(struct judge *judge, const struct fabric_port *
 		finding = note(judge, STATUS_FAIL, function, "runs %s, and %s %s%s",
 			       link_type_titles[found.value],
 			       port_wanted_link_type(judge->layout, port) == UNSET
-				       ? "its siblings"
+				       ? "the other rails run"
 				       : "the policy wants",
 			       link_type_titles[expected], needs[port_reboot(judge->layout, port)]);
 		contrast(finding, str_format("%s", link_type_names[found.value]),
@@ -92,7 +92,8 @@ static void judge_port_link_type(struct judge *judge, const struct fabric_port *
 	} else if (expected == UNSET && is_first_of_even_split(judge->layout, port)) {
 		advise(note(judge, STATUS_WARN, NULL,
 			    "half of the rails run InfiniBand and half Ethernet"),
-		       "Say which is right with `rails.link_type`, or for each under `ports`.");
+		       "Set `rails.link_type` to the right one, or give each port its `link_type` "
+		       "under `ports`.");
 	} else {
 		note(judge, STATUS_PASS, function, "runs %s", link_type_titles[found.value]);
 	}

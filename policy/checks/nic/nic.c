@@ -187,11 +187,11 @@ static void advise_on_odd_firmware(struct finding *finding, const struct functio
 	if (version_compare(found, usual) < 0)
 		advise(finding, "Update it to %s with %s, then reboot.", usual, tool);
 	else if (*least && version_compare(usual, least) < 0)
-		advise(finding, "Leave it, and update its siblings to %s.", found);
+		advise(finding, "Leave it, and update the other rails to %s.", found);
 	else
 		advise(finding,
-		       "It is newer than theirs: install %s on it, or update them to %s. Use "
-		       "%s, then reboot.",
+		       "It is newer than theirs: install %s on it, or update them to %s. Use %s, "
+		       "then reboot.",
 		       usual, found, tool);
 }
 
@@ -204,7 +204,7 @@ static void judge_nic_firmware(struct judge *judge, const struct fabric_port *po
 
 	if (judge->layout->guest) {
 		note_skip(judge, WHY_NOT_APPLICABLE, function,
-			  "is not judged: in a guest the firmware is the host's");
+			  "is not judged: in a virtual machine, the host manages the firmware");
 		return;
 	}
 	if (note_if_unread(judge, function, function->nic.firmware.is, "its firmware version"))
@@ -219,7 +219,7 @@ static void judge_nic_firmware(struct judge *judge, const struct fabric_port *po
 		note_if_unread(judge, function, function->nic.board.is, "its board type");
 	} else if (!text_equal(found, usual)) {
 		finding = note(judge, STATUS_WARN, function,
-			       "runs firmware %s, and its siblings %s", found, usual);
+			       "runs firmware %s, and the other rails run %s", found, usual);
 		contrast(finding, str_format("%s", found), str_format("%s", usual));
 		advise_on_odd_firmware(finding, function, usual, least);
 	} else {

@@ -147,7 +147,7 @@ static void advise_on_role(const struct layout *layout, const struct fabric_port
 		return;
 	if (layout->rail_count > layout->gpu_count)
 		advise(finding,
-		       "If it is no rail, %sgive it the role \"unused\" under `ports`, and set "
+		       "If it is not a rail, %sgive it the role \"unused\" under `ports`, and set "
 		       "`rails.count` to the number of rails that are left.",
 		       known(port->function->nic.bond) ? "take it out of its bond, " : "");
 	else if (has_spare_sibling(layout, port))
@@ -181,8 +181,9 @@ static void judge_port_state(struct judge *judge, const struct fabric_port *port
 	if (!furthest && note_if_unread(judge, function, nic->carrier.is, "its port state"))
 		return;
 	if (active) {
-		finding = note(judge, STATUS_FAIL, function,
-			       "has %zu active ports, and its siblings %zu", active, wanted);
+		finding =
+			note(judge, STATUS_FAIL, function,
+			     "has %zu active ports, and the other rails have %zu", active, wanted);
 		contrast(finding, str_format("%zu active", active),
 			 str_format("%zu active", wanted));
 		advise(finding, "Check the cable and the switch port of each plane; `rdma link` "
@@ -252,10 +253,11 @@ static void judge_port_rate(struct judge *judge, const struct fabric_port *port)
 	} else if (note_if_unread(judge, function, rate.is, "its rate")) {
 		return;
 	} else if (rate.value < wanted) {
-		const char *measure = demanded == UNSET ? "its siblings at" : "the policy wants";
+		const char *measure =
+			demanded == UNSET ? "the other rails run at" : "the policy wants";
 
 		if (fastest)
-			measure = "another rail at";
+			measure = "another rail runs at";
 		finding = note(judge, fastest ? STATUS_WARN : STATUS_FAIL, function,
 			       "runs at %s, and %s %s", rate_text(rate.value).s, measure,
 			       rate_text(wanted).s);

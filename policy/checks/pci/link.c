@@ -76,11 +76,11 @@ static void judge_bandwidth(struct judge *judge, const struct function *lower)
 			  bandwidth_text(lower->bandwidth.value).s);
 		return;
 	}
-	finding = note(judge, STATUS_WARN, lower, "runs at %s, and its siblings at %s",
+	finding = note(judge, STATUS_WARN, lower, "runs at %s, and others of its model run at %s",
 		       bandwidth_text(lower->bandwidth.value).s, bandwidth_text(usual).s);
 	contrast(finding, bandwidth_text(lower->bandwidth.value), bandwidth_text(usual));
-	advise(finding, "Run railhead on the node, which tells a link that trained low from a slot "
-			"that cannot do more.");
+	advise(finding, "Run railhead on the node itself. There it can tell whether the link came "
+			"up too slow or the slot can do no more.");
 }
 
 static struct fact why_training_is_unknown(const struct function *function)

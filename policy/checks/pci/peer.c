@@ -82,8 +82,8 @@ static void judge_pcie_affinity(struct judge *judge)
 	if (judge->layout->guest) {
 		advise(note(judge, STATUS_SKIP, NULL,
 			    "in a guest, only the host sees the real PCIe tree"),
-		       "Check on the host, and give jobs the provider's NCCL_TOPO_FILE; "
-		       "`rails.topology_file` pairs by it.");
+		       "Check on the host, and give jobs the provider's NCCL_TOPO_FILE; with that "
+		       "file in `rails.topology_file`, railhead matches GPUs and rails by it too.");
 		return;
 	}
 	if (judge->layout->bridges_unseen) {
@@ -137,7 +137,8 @@ static void advise_on_acs(const struct layout *layout, const struct function *br
 				"Otherwise:");
 	advise(finding, "Turn ACS off in the BIOS.");
 	advise_acs_argument(layout, false, finding);
-	advise(finding, "The fixup \"acs\" clears it until the next reset.");
+	advise(finding, "With \"acs\" in the policy's `fix`, `railhead apply` clears it until the "
+			"next reset.");
 }
 
 static void judge_bridge_acs(struct judge *judge, const struct function *bridge)
@@ -262,7 +263,8 @@ static void judge_pcie_iommu(struct judge *judge)
 	if (layout->guest || layout->grace || !layout->rail_count || !layout->gpu_count ||
 	    layout->gpus[0].function->vendor.value != VENDOR_NVIDIA) {
 		note(judge, STATUS_SKIP, NULL,
-		     "only NVIDIA GPUs with rails on x86 bare metal need 1:1 mapping");
+		     "the IOMMU's mode matters only for NVIDIA GPUs with rails, on x86 and outside "
+		     "a virtual machine");
 	} else if (census.translated) {
 		struct str others = { "" };
 

@@ -59,11 +59,11 @@ static void judge_rail_tuning(struct judge *judge, const struct fabric_port *rai
 			 knob_text(knob->is_switch, most.value).s);
 	}
 	if (!found.s[0]) {
-		note(judge, STATUS_PASS, rail->function, "is tuned like its siblings");
+		note(judge, STATUS_PASS, rail->function, "is tuned like the other rails");
 		return;
 	}
-	finding = note(judge, STATUS_WARN, rail->function, "has %s, and its siblings %s", found.s,
-		       usual.s);
+	finding = note(judge, STATUS_WARN, rail->function, "has %s, and the other rails have %s",
+		       found.s, usual.s);
 	contrast(finding, found, usual);
 	advise(finding, "Compare the slot's BIOS settings, the card's firmware settings and any "
 			"tuning script with the other rails'.");

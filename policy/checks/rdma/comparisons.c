@@ -74,10 +74,10 @@ bool is_out_of_reach(struct judge *judge, const struct function *function)
 {
 	if (judge->layout->guest)
 		note(judge, STATUS_SKIP, function,
-		     "is not judged: in a guest the port is the host's");
+		     "is not judged: in a virtual machine, the host sets up the port");
 	else if (function->vendor.value != VENDOR_MELLANOX)
 		note(judge, STATUS_SKIP, function,
-		     "is not judged: only NVIDIA NICs' settings are known");
+		     "is not judged: railhead knows these settings only on NVIDIA NICs");
 	else
 		return note_if_lent(judge, function, "its settings");
 	return true;

@@ -46,7 +46,7 @@ static void judge_qos_by_siblings(struct judge *judge, const struct fabric_port 
 		return;
 	}
 	if (own.value == usual.value) {
-		note(judge, STATUS_PASS, port->function, "has the QoS of its siblings: %s",
+		note(judge, STATUS_PASS, port->function, "has the same QoS as the other rails: %s",
 		     found.s);
 		return;
 	}
@@ -54,8 +54,8 @@ static void judge_qos_by_siblings(struct judge *judge, const struct fabric_port 
 		if (known(qos_fingerprint(layout, rail)) &&
 		    qos_fingerprint(layout, rail).value == usual.value)
 			wanted = qos_summary(judge->node, rail->function);
-	finding = note(judge, STATUS_WARN, port->function, "has %s, and its siblings %s", found.s,
-		       wanted.s);
+	finding = note(judge, STATUS_WARN, port->function, "has %s, and the other rails have %s",
+		       found.s, wanted.s);
 	contrast(finding, found, wanted);
 	advise(finding, "Add a `roce` section to the policy and run `railhead apply`.");
 }
@@ -72,19 +72,19 @@ static bool note_doubt(struct judge *judge, const struct function *function, enu
 			str_join(&titles, " and its ", "%s", setting->title);
 	if (!titles.s[0])
 		return false;
-	finding = note(
-		judge, STATUS_FAIL, function,
-		"may not do what its driver shows, as a write of its %s failed or was cut short",
-		titles.s);
+	finding = note(judge, STATUS_FAIL, function,
+		       "may not have the settings that its driver shows, because a write of its %s "
+		       "failed or was cut short",
+		       titles.s);
 	contrast(finding, str_format("in doubt: %s", titles.s), str_format("a whole write"));
 	if (doubt == DOUBT_RELOAD)
 		advise(finding,
-		       "No write can mend that. Drain the node and reboot it. Where the receive "
-		       "buffers were never set by hand, it is enough to run `devlink dev reload "
-		       "pci/%s`, bring the interface up again, and run `railhead apply`.",
+		       "Writing it again cannot fix that. Drain the node and reboot it. Where the "
+		       "receive buffers were never set by hand, it is enough to run `devlink dev "
+		       "reload pci/%s`, bring the interface up again, and run `railhead apply`.",
 		       address_text(function->address).s);
 	else
-		advise(finding, "`railhead apply` writes it anew, or says why it cannot.");
+		advise(finding, "`railhead apply` writes it again, or says why it cannot.");
 	return true;
 }
 
@@ -99,7 +99,7 @@ static bool note_keepable(struct judge *judge, const struct function *function,
 	if (!tally.found.s[0])
 		return false;
 	finding = note_tally(judge, function, &tally, STATUS_WARN, setting->title);
-	advise(finding, "%s If it is meant, add \"%s\" to `roce.keep`.", setting->warning,
+	advise(finding, "%s If you want it so, add \"%s\" to `roce.keep`.", setting->warning,
 	       setting->name);
 	advise_apply(judge, finding);
 	return true;
@@ -188,7 +188,7 @@ static void judge_unmanaged_ports(struct judge *judge)
 	for_each_nic(port, judge->layout)
 		if (port->serves_rail && qos_is_managed(judge->layout, port->function))
 			advise(note(judge, STATUS_WARN, port->function,
-				    "carries a rail's traffic and is no rail, so its QoS is not "
+				    "carries a rail's traffic but is not a rail, so its QoS is not "
 				    "set"),
 			       "Each plane and each member of a bond is a rail: count it in "
 			       "`rails.count`, or give it the role \"rail\" under `ports`.");

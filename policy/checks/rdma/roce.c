@@ -2,6 +2,43 @@
 #include "policy/checks/rdma/comparisons.h"
 #include "policy/settings/qos.h"
 
+/* Says in words what the tally lists by the settings' titles. */
+static struct finding *note_wrong_ecn(struct judge *judge, const struct function *function,
+				      const struct tally *tally)
+{
+	struct comparison ecn = setting_compare(&setting_ecn, judge->layout, function);
+	struct comparison dscp = setting_compare(&setting_cnp_dscp, judge->layout, function);
+	struct comparison priority =
+		setting_compare(&setting_cnp_priority, judge->layout, function);
+	struct str found = { "" }, wanted = { "" }, marking = { "" }, right_marking = { "" };
+	struct finding *finding;
+
+	if (ecn.differs) {
+		found = str_format("has ECN on priority %s", setting_ecn.text(&ecn.found).s);
+		if (!ecn.found.number)
+			found = str_format("has ECN off");
+		wanted = str_format("ECN on priority %s", setting_ecn.text(&ecn.wanted).s);
+	}
+	if (dscp.differs) {
+		marking = str_format("with DSCP %d", (int)dscp.found.number);
+		right_marking = str_format("DSCP %d", (int)dscp.wanted.number);
+	}
+	if (priority.differs) {
+		if (priority.found.number < 0)
+			str_join(&marking, ", ", "at the priority of the data");
+		else
+			str_join(&marking, ", ", "at priority %d", (int)priority.found.number);
+		str_join(&right_marking, " and ", "priority %d", (int)priority.wanted.number);
+	}
+	if (marking.s[0]) {
+		str_join(&found, ", and ", "sends congestion notifications %s", marking.s);
+		str_join(&wanted, ", and notifications with ", "%s", right_marking.s);
+	}
+	finding = note(judge, STATUS_FAIL, function, "%s. The policy wants %s", found.s, wanted.s);
+	contrast(finding, tally->found, tally->wanted);
+	return finding;
+}
+
 static void judge_roce_ecn(struct judge *judge, const struct fabric_port *port)
 {
 	const struct function *function = port->function;
@@ -11,13 +48,17 @@ static void judge_roce_ecn(struct judge *judge, const struct fabric_port *port)
 		return;
 	if (!tally.asked)
 		note(judge, STATUS_SKIP, function,
-		     "is not judged: on Spectrum-X, congestion control is DOCA's");
+		     "is not judged: on Spectrum-X, NVIDIA's DOCA software sets congestion "
+		     "control");
 	else if (!tally.read && is_true(judge->node->host.lockdown))
 		note(judge, STATUS_SKIP, function,
 		     "is not judged: kernel lockdown hides its ECN settings");
+	else if (tally.found.s[0])
+		advise_apply(judge, note_wrong_ecn(judge, function, &tally));
 	else
-		advise_apply(judge, note_tally(judge, function, &tally, STATUS_FAIL,
-					       "its ECN and CNP marking"));
+		advise_apply(judge,
+			     note_tally(judge, function, &tally, STATUS_FAIL,
+					"its settings for ECN and congestion notifications"));
 }
 
 const struct check check_roce_ecn = {
@@ -53,7 +94,7 @@ static bool note_if_device_is_unmanaged(struct judge *judge, const struct fabric
 	if (port_is_judged(layout_port(judge->layout, owner)))
 		return false;
 	advise(note(judge, STATUS_WARN, port->function,
-		    "gets no default ToS: its bond's RDMA device lies on %s, which is no rail",
+		    "gets no default ToS: its bond's RDMA device lies on %s, which is not a rail",
 		    address_text(owner->address).s),
 	       "Give that port the role \"rail\", or take it out of the bond.");
 	return true;
@@ -142,7 +183,8 @@ static void judge_nccl_tos(struct judge *judge)
 		     wanted.s, found.s);
 	contrast(finding, found, wanted);
 	if (is_true(judge->node->host.nccl_tc_foreign))
-		advise(finding, "Correct or remove that line, which is not railhead's.");
+		advise(finding,
+		       "railhead did not write that line, so correct or remove it yourself.");
 	else
 		advise_apply(judge, finding);
 }
@@ -212,7 +254,7 @@ static void judge_roce_arp(struct judge *judge, const struct fabric_port *port)
 	}
 	if (is_told_as_a_route(judge, function)) {
 		note_skip(judge, WHY_TOLD_ELSEWHERE, function,
-			  "is not judged: roce.route tells of its subnet's rp_filter");
+			  "is not judged: roce.route already reports its subnet's rp_filter");
 		return;
 	}
 	finding = note_tally(judge, function, &tally, STATUS_WARN, "its ARP settings");
