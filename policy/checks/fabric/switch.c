@@ -113,12 +113,14 @@ const struct check check_roce_switch = {
 	.id = CHECK_roce_switch,
 	.judge_port = judge_roce_switch,
 	.scope = SCOPE_ETHERNET_RAIL,
-	.finds = "Warns when the switch announces PFC without a priority that is lossless on "
-		 "the host, or a frame size below the rail's MTU. A switch that announces "
-		 "neither is skipped.",
-	.reads = "lldpd's record of each rail's switch, which `check --periodic`, `apply` and "
-		 "`accept` ask for and keep for other runs. PFC needs lldpd 1.0.15 or later.",
+	.finds = "Warns if the host has a lossless priority for which its switch announces no "
+		 "PFC. Also warns if the switch announces a frame size below the rail's MTU. A "
+		 "switch that announces neither is skipped.",
+	.reads = "What lldpd has heard from each rail's switch. `check --periodic`, `apply` and "
+		 "`accept` ask lldpd, and keep the answer for other runs. To see PFC takes lldpd "
+		 "1.0.15 or later.",
 	.matters = "With PFC on different priorities, neither side pauses for the other, and "
 		   "packets are dropped under load. Frames that are too large are always dropped.",
-	.mend = "Correct the switch port, or give the `roce` section the switch's priority.",
+	.mend = "Correct the switch port, or set the switch's priority in the policy's `roce` "
+		"section.",
 };

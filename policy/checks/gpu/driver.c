@@ -77,12 +77,11 @@ const struct check check_gpu_driver = {
 	.judge_node = judge_gpu_driver,
 	.can_fail = true,
 	.step = IN_STEP(STEP_GPUDIRECT),
-	.finds =
-		"Fails when NVIDIA's driver is older than `gpus.driver`, or refuses its library as "
-		"of another version. Warns when the library was not started and its file is named "
-		"for another version.",
-	.reads = "The loaded module's version, and the code with which NVML starts.",
-	.matters = "After an upgrade of the packages without a reboot, running jobs go on and "
-		   "every new one fails.",
-	.mend = "Install the module and the libraries in one version, and reboot.",
+	.finds = "Fails if NVIDIA's driver is older than `gpus.driver`, or if it refuses NVIDIA's "
+		 "management library (NVML) because their versions differ. Warns if the library "
+		 "was not started, but its file name shows another version.",
+	.reads = "The version of the loaded module, and the result of starting NVML.",
+	.matters = "After the packages are upgraded without a reboot, running jobs go on but "
+		   "every new job fails.",
+	.mend = "Install the same version of the module and the libraries, and reboot.",
 };

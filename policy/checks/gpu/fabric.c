@@ -169,14 +169,15 @@ const struct check check_gpu_fabric = {
 	.follows_apply = true,
 	.step = IN_STEP(STEP_GPUDIRECT),
 	.stops_traffic = true,
-	.finds = "Fails when a GPU's registration with the NVLink switches has failed or has not "
-		 "ended, and when the driver calls its routes or its configuration bad. Warns of "
-		 "degraded bandwidth and of a recovery under way; on a GB200 or GB300 tray also of "
-		 "a GPU in no NVLink domain, or in another clique than the rest.",
-	.reads = "Each GPU's fabric state, through NVML. GPUs before the H100, cards and boards "
-		 "without a switch have none.",
-	.matters = "Fabric Manager can run and every link be up while CUDA cannot start on a GPU "
-		   "that failed to register.",
+	.finds = "Fails if a GPU has not managed to register with the NVLink switches, or if the "
+		 "driver says that its routes or its configuration are bad. Warns of reduced "
+		 "bandwidth, and of a recovery that is under way. On a GB200 or GB300 tray, it "
+		 "also warns if a GPU is in no NVLink domain, or cannot reach the same GPUs as "
+		 "the rest of the tray (it is in another clique).",
+	.reads = "Each GPU's fabric state, from NVIDIA's management library (NVML). GPUs before "
+		 "the H100, PCIe cards and boards without a switch have none.",
+	.matters = "CUDA cannot start on a GPU that failed to register, even while Fabric Manager "
+		   "runs and every link is up.",
 	.mend = "Reset the GPUs and restart Fabric Manager, or reboot. In a rack, look at its "
 		"NVLink switches first.",
 };

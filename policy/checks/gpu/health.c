@@ -333,15 +333,14 @@ const struct check check_gpu_health = {
 	.is_hardware = true,
 	.step = IN_STEP(STEP_GPUDIRECT),
 	.stops_traffic = true,
-	.finds =
-		"Fails when the driver has lost a GPU, asks for a reset or a reboot, or hangs from "
-		"one run to the next, and when a GPU's bad memory cannot be taken out of use. "
-		"Warns of uncorrected errors, of a repair that waits for a reset, of a thermal "
-		"slowdown or power brake in two runs in a row, of many PCIe replays, and when NVML "
-		"is late or crashes.",
+	.finds = "Fails if the driver has lost a GPU, asks for a reset or a reboot, or still "
+		 "hangs from the run before. Also fails if a GPU has bad memory that it cannot "
+		 "take out of use. Warns of uncorrected memory errors, of a repair that waits for "
+		 "a reset, and of many resent PCIe packets. Warns if heat or the power brake "
+		 "slows a GPU in two runs in a row, and if NVML answers late or crashes.",
 	.reads = "NVML, NVIDIA's management library, if the GPUs are awake. On AMD's GPUs, the "
 		 "error counts and bad pages in amdgpu's `ras` folder.",
-	.matters = "Such a GPU stays on the bus with its driver bound, and each job that gets it "
-		   "fails or holds the others up.",
+	.matters = "Such a GPU stays on the bus and keeps its driver. Each job that gets it "
+		   "fails, or holds up the job's other GPUs.",
 	.mend = "Reset the GPU, reboot the node or replace the GPU, as the finding says.",
 };

@@ -182,14 +182,14 @@ const struct check check_gpu_nvlink = {
 	.follows_apply = true,
 	.is_hardware = true,
 	.step = IN_STEP(STEP_GPUDIRECT),
-	.finds = "Fails when a GPU on a baseboard has fewer NVLinks up than its model has, or than "
-		 "most of the others, and when any GPU has fewer than `gpus.nvlinks`. Warns when "
-		 "bridged cards differ, and when a link has dropped out in the last ten minutes. "
-		 "It is skipped under MIG, with NVLink turned off, and in a guest with a part of a "
-		 "board.",
-	.reads = "Each link's state and its count of recoveries, through NVML. A link that sleeps "
-		 "to save power counts as up.",
-	.matters = "NCCL fails, or goes over PCIe at a fraction of the speed, and the whole job "
-		   "waits for that GPU.",
+	.finds = "Fails if a GPU on a baseboard has fewer NVLinks up than its model has, or than "
+		 "most of the other GPUs. Fails if any GPU has fewer than `gpus.nvlinks`. Warns "
+		 "if cards that are joined by NVLink bridges differ, and if a link has dropped "
+		 "out in the last ten minutes. It is skipped if a GPU is split up with MIG, if "
+		 "NVLink is turned off, and in a virtual machine that has only part of a board.",
+	.reads = "Each link's state and its count of recoveries, from NVIDIA's management library "
+		 "(NVML). A link that sleeps to save power counts as up.",
+	.matters = "NCCL fails, or uses PCIe at a fraction of the speed. The whole job then waits "
+		   "for that GPU.",
 	.mend = "Reboot the node. If the links stay down, replace the GPU or its board.",
 };

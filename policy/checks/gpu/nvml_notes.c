@@ -147,7 +147,8 @@ static const char *why_nvlink_is_unused(const struct layout *layout)
 			return "this guest has only a share of a GPU";
 	}
 	if (has_part_of_a_board(layout))
-		return "this guest may have only a part of a board; `gpus.nvlinks` has it judged";
+		return "this guest may have only a part of a board; set `gpus.nvlinks` to check it "
+		       "anyway";
 	return NULL;
 }
 
@@ -215,7 +216,7 @@ bool note_if_gpu_has_failed(struct judge *judge, const struct function *gpu)
 {
 	if (!has_failed_already(judge, gpu))
 		return false;
-	note_skip(judge, WHY_TOLD_ELSEWHERE, gpu, "is not judged until its own fault is mended");
+	note_skip(judge, WHY_TOLD_ELSEWHERE, gpu, "is not judged until its own fault is fixed");
 	return true;
 }
 

@@ -304,13 +304,15 @@ const struct check check_gpu_xid = {
 	.is_hardware = true,
 	.step = IN_STEP(STEP_PLACEMENT),
 	.stops_traffic = true,
-	.finds = "Fails when an NVIDIA GPU has logged an Xid, an error number of its driver, that "
-		 "needs a reset, a reboot or a replacement, and when such an Xid has come in three "
-		 "boots. Warns for a day of worn memory, NVLink errors and fatal NVSwitch errors. "
-		 "Where the driver says what recovery it needs, that decides. A job's own Xids do "
-		 "not count.",
+	.finds = "Fails if an NVIDIA GPU has logged an Xid that needs a reset, a reboot or a "
+		 "replacement. An Xid is the number of an error of NVIDIA's driver. Also fails if "
+		 "such an Xid has come in three boots, or as many as `xids.hold_after` says. "
+		 "Warns for a day after worn memory, NVLink errors and fatal NVSwitch errors. If "
+		 "the driver says which recovery it needs, railhead follows that. Xids that a job "
+		 "itself causes do not count.",
 	.reads = "The kernel log of this boot, and railhead's record of earlier boots.",
-	.matters = "After such an error every job on the GPU fails, while it stays on the bus and "
-		   "bound to its driver.",
-	.mend = "Do what the finding says. The policy's `xids` moves any number.",
+	.matters = "After such an error every job on the GPU fails, although the GPU stays on the "
+		   "bus and keeps its driver.",
+	.mend = "Do what the finding says. To treat an Xid differently, list it under `xids` in "
+		"the policy.",
 };

@@ -119,14 +119,14 @@ static void judge_host_nccl(struct judge *judge)
 const struct check check_host_nccl = {
 	.id = CHECK_host_nccl,
 	.judge_node = judge_host_nccl,
-	.finds = "Warns when /etc/nccl.conf turns RDMA or GPUDirect off, leaves out a rail, "
-		 "selects a port that is no rail, or names an unusable GID, a traffic class "
-		 "without PFC, or an interface or topology file that is not there. Warns of a "
-		 "line that NCCL does not read as it was meant.",
-	.reads = "/etc/nccl.conf, as NCCL reads it. It cannot see a job's environment, its "
-		 "~/.nccl.conf or a container's file, which all come first.",
-	.matters = "NCCL falls back on TCP or on fewer rails without a warning, and the job "
-		   "is only slow.",
+	.finds = "Warns if /etc/nccl.conf turns RDMA or GPUDirect off, leaves out a rail, or "
+		 "selects a port that is not a rail. Warns if it names a GID that cannot be used, "
+		 "a traffic class without PFC, or an interface or topology file that does not "
+		 "exist. Also warns of a line that NCCL reads differently from how it was meant.",
+	.reads = "/etc/nccl.conf, as NCCL reads it. railhead cannot see a job's environment, its "
+		 "~/.nccl.conf or a container's file, which all take precedence.",
+	.matters = "NCCL falls back to TCP or to fewer rails without a warning, so the job runs, "
+		   "but slowly.",
 	.mend = "Correct or remove the line. Write NAME=value, with no `export`, spaces or "
-		"quotes; of two lines for one variable, the first counts.",
+		"quotes. If two lines set the same variable, the first one counts.",
 };

@@ -42,7 +42,7 @@ static bool note_if_unmeasured(struct judge *judge, const struct function *funct
 	if (!nic->corrected_bits.value && !nic->uncorrected_bits.value)
 		reason = "the card has counted no bit errors, as on a link without FEC";
 	else if (!nic->corrected_bits.seconds || !nic->uncorrected_bits.seconds)
-		reason = "there is no baseline for its counters yet";
+		reason = "there is no earlier reading of its counters to compare with";
 	/* Bits are not read while the link is down, so their baseline may be from before that. */
 	else if (nic->link_losses.rise ||
 		 (nic->link_losses.seconds &&
@@ -117,14 +117,14 @@ const struct check check_port_ber = {
 	.can_fail = true,
 	.follows_apply = true,
 	.is_hardware = true,
-	.finds = "Judges the share of bits that arrive wrong, before and after FEC (forward "
-		 "error correction). Warns above 1e-5 before FEC, and above 1e-13 after it. "
-		 "Fails above 1e-12 after FEC, once such errors have come at three separate "
-		 "times within the hour.",
+	.finds = "Checks the bit error rate, which is the share of bits that arrive wrong, before "
+		 "and after forward error correction (FEC). Warns above 1e-5 before FEC, or above "
+		 "1e-13 after it. Fails above 1e-12 after FEC, once such errors have come at "
+		 "three separate times within an hour.",
 	.reads = "`rx_corrected_bits_phy` and `rx_pcs_symbol_err_phy` in ethtool's statistics "
 		 "of an mlx5 Ethernet port, over the last ten minutes. It needs no traffic. Ten "
 		 "minutes in which the link went down are not judged.",
-	.matters = "Every fast link has raw errors, and FEC repairs them. Each bit that it "
-		   "cannot repair costs a packet, and RDMA then sends many again.",
-	.mend = "Clean, reseat and then replace the cable.",
+	.matters = "Every fast link has some wrong bits, and FEC repairs them. Each one that it "
+		   "cannot repair costs a packet, and RDMA then sends many packets again.",
+	.mend = "Clean and reseat the cable. If the errors go on, replace it.",
 };

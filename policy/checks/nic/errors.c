@@ -147,7 +147,8 @@ static bool note_if_carrier_is_lost(struct judge *judge, const struct function *
 static void note_saturation(struct judge *judge, const struct function *function)
 {
 	advise(note(judge, STATUS_WARN, function,
-		    "has saturated counters, which can show no further errors: %s",
+		    "has saturated counters, which are at their highest value and can show no "
+		    "further errors: %s",
 		    function->nic.saturated.value),
 	       "Note their values and reset them from the fabric (`perfquery -R`); railhead never "
 	       "clears a counter.");
@@ -168,7 +169,8 @@ static void note_quiet(struct judge *judge, const struct function *function,
 	}
 	if (!seconds)
 		note_skip(judge, WHY_NOT_IN_SOURCE, function,
-			  "is not judged: there is no baseline for its counters yet");
+			  "is not judged: there is no earlier reading of its counters to compare "
+			  "with");
 	else if (!totals.s[0])
 		note(judge, STATUS_PASS, function, "has had no errors in %s", span_text(seconds).s);
 	else
@@ -231,13 +233,16 @@ const struct check check_port_errors = {
 	.can_fail = true,
 	.follows_apply = true,
 	.is_hardware = true,
-	.finds = "Fails when flaps or error counters pass their limits under `errors`: in a "
-		 "burst within ten minutes, or again and again within the hour or, for flaps, the "
-		 "day. Warns of a day with many errors, and of a saturated counter.",
-	.reads = "The port's `counters` and CRC errors, against what earlier runs of this boot "
-		 "kept. The first run of a boot is skipped. On Ethernet, mlx5's flaps are "
-		 "ethtool's `link_down_events_phy`, and its carrier only warns where that cannot "
-		 "be read; other drivers' flaps are their carrier losses.",
-	.matters = "A bad cable retries and flaps while its port stays active.",
-	.mend = "Clean, reseat and then replace the cable. Then run `railhead clear`.",
+	.finds = "Fails if a link flaps, or its error counters rise, by more than the limits "
+		 "under `errors`. That may be one burst within ten minutes, or errors that keep "
+		 "coming over an hour. Flaps also count over a day. Warns of a day with many "
+		 "errors, and of a counter that is stuck at its highest value.",
+	.reads = "The port's `counters` and its CRC errors. railhead compares them with what "
+		 "earlier runs of this boot kept, so the first run of a boot skips this check. On "
+		 "an mlx5 Ethernet port, flaps are ethtool's `link_down_events_phy`. Where that "
+		 "cannot be read, losses of the carrier only warn. With other drivers, each loss "
+		 "of the carrier is a flap.",
+	.matters = "A bad cable causes retries and flaps while its port still shows as active.",
+	.mend = "Clean and reseat the cable. If the errors go on, replace it. Then run `railhead "
+		"clear`.",
 };

@@ -218,12 +218,12 @@ const struct check check_nic_health = {
 	.settles = true,
 	.step = IN_STEP(STEP_PORTS),
 	.stops_traffic = true,
-	.finds =
-		"Fails while a card's firmware has crashed, and when its interface is still down "
-		"after the driver has reset it. Warns for a day of a crash that was recovered, and "
-		"of other firmware errors, overheating, module errors and stalled queues.",
-	.reads = "mlx5's health reporters `fw` and `fw_fatal`, as `devlink health` does, and the "
-		 "driver's lines in the kernel log.",
+	.finds = "Fails while a card's firmware has crashed, or if its interface is still down "
+		 "after the driver has reset the card. Warns for a day after a crash that the "
+		 "driver recovered from. It does the same after other firmware errors, "
+		 "overheating, errors of a cable's module and stalled queues.",
+	.reads = "The mlx5 driver's health reporters `fw` and `fw_fatal`, which `devlink health` "
+		 "shows, and the driver's lines in the kernel log.",
 	.matters = "A crash ends every connection of the card. Once the driver has reset it, "
 		   "nothing else shows why the job died.",
 	.mend = "Recover the card with devlink, or power-cycle the node. If the error comes back, "

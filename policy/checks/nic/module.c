@@ -52,13 +52,13 @@ const struct check check_port_module = {
 	.judge_port = judge_port_module,
 	.scope = SCOPE_TYPED,
 	.is_local = true,
-	.finds = "Warns when a cable's module is hotter, or one of its lanes has more or less "
-		 "light, than the limits that the module itself states. Dark lanes and copper "
-		 "cables are not judged.",
-	.reads = "Single fields of the module's memory, through ethtool, and never the flags "
-		 "that a read would clear. Only Ethernet ports offer this. A job's prolog uses "
-		 "the last check's reading.",
+	.finds = "Warns if a cable's optical module is too hot, or if one of its lanes has too "
+		 "much or too little light. The limits are those that the module itself states. "
+		 "Lanes with no light at all and copper cables are skipped.",
+	.reads = "Single fields of the module's memory, through ethtool. railhead never reads the "
+		 "flags that a read would clear. Only Ethernet ports offer this. The Slurm prolog "
+		 "uses the reading of the last check.",
 	.matters = "A dirty fibre or a failing laser shows here before the link has errors.",
-	.mend = "Clean the fibre for a dim lane, and check the airflow for a hot module. Then "
-		"replace the part.",
+	.mend = "If a lane is dim, clean the fibre. If the module is hot, check the airflow. If "
+		"that does not help, replace the part.",
 };

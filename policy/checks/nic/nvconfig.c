@@ -88,7 +88,7 @@ static void note_failure(struct judge *judge, const struct function *function)
 		     function->nic.nvconfig_error.value);
 
 	finding->could_only_warn = finding->own_trouble = true;
-	advise(finding, "When that is mended, run `railhead apply` to read them again.");
+	advise(finding, "When that is fixed, run `railhead apply` to read them again.");
 }
 
 static void judge_nic_nvconfig(struct judge *judge, const struct fabric_port *port)
@@ -123,7 +123,7 @@ static void judge_nic_nvconfig(struct judge *judge, const struct fabric_port *po
 			  "is not judged in full: its firmware does not offer %s",
 			  differences.not_offered.s);
 	else
-		note(judge, STATUS_PASS, function, "has the pinned firmware settings%s",
+		note(judge, STATUS_PASS, function, "has the policy's firmware settings%s",
 		     age_text(function->nic.nvconfig_age).s);
 }
 
@@ -132,12 +132,12 @@ const struct check check_nic_nvconfig = {
 	.judge_port = judge_nic_nvconfig,
 	.scope = SCOPE_RAIL,
 	.can_fail = true,
-	.finds = "Fails when a rail runs with another value of a firmware setting than "
-		 "`rails.nvconfig` pins. Warns when the next boot would bring another value.",
-	.reads = "mstconfig's answers. `apply`, which runs at each boot, and a "
-		 "`check --periodic` by hand ask for them. Other runs use what those found.",
-	.matters = "A replaced card comes with its factory's settings, and some of those, such "
-		   "as ATS_ENABLED, slow GPUDirect.",
+	.finds = "Fails if a rail's firmware settings differ from those in `rails.nvconfig`. "
+		 "Warns if they will differ after the next boot.",
+	.reads = "The output of mstconfig. railhead runs it in `apply`, and so at each boot, and "
+		 "when you run `check --periodic` by hand. Other runs use what those found.",
+	.matters = "A replacement card comes with the factory's settings. Some of those, such as "
+		   "ATS_ENABLED, can slow GPUDirect.",
 	.mend = "Store the value with `mstconfig`, and reboot. railhead itself writes only the "
 		"link type.",
 };

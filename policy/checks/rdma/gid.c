@@ -43,7 +43,7 @@ static void note_no_vf(struct judge *judge, const struct function *function)
 		note(judge, some_rail_can_send(judge->layout) ? STATUS_FAIL : STATUS_WARN, function,
 		     "has no VF or subfunction with an RDMA device, and %s",
 		     is_true(function->nic.switchdev) ? "in switchdev mode only those carry RoCE"
-						      : "its siblings' traffic runs on theirs");
+						      : "the other rails send through theirs");
 
 	contrast(finding, str_format("none"), str_format("a VF with an RDMA device"));
 	advise(finding, "Create its VFs (`sriov_numvfs`, or the SR-IOV operator), bind them to "
@@ -68,7 +68,7 @@ static void note_no_address(struct judge *judge, const struct fabric_port *port,
 		advise(finding, "Give its bond %s an IP address.", nic->bond.value);
 	else if (holds_for_most(layout, is_bonded))
 		advise(finding, "The other rails are in bonds, and this one is in none: put it "
-				"into its own, or give the interface an IP address.");
+				"into its bond, or give the interface an IP address.");
 	else
 		advise(finding, "Give the interface an IP address. If it has one, check that RoCE "
 				"is on (`devlink dev param show`, enable_roce).");
@@ -222,9 +222,10 @@ static void judge_roce_gid(struct judge *judge, const struct fabric_port *port)
 	} else if (note_if_address_is_unfit(judge, port)) {
 		return;
 	} else if (index.value != usual.value) {
-		finding = note(judge, STATUS_WARN, function,
-			       "has its RoCE v2 GID at index %d%s, and its siblings at %d",
-			       (int)index.value, where.s, (int)usual.value);
+		finding = note(
+			judge, STATUS_WARN, function,
+			"has its RoCE v2 GID at index %d%s, and the other rails have theirs at %d",
+			(int)index.value, where.s, (int)usual.value);
 		contrast(finding, str_format("%d", (int)index.value),
 			 str_format("%d", (int)usual.value));
 		advise(finding,
@@ -244,14 +245,17 @@ const struct check check_roce_gid = {
 	.settles = true,
 	.step = IN_STEP(STEP_PORTS),
 	.stops_traffic = true,
-	.finds = "Fails without a routable RoCE v2 GID, on the rail or on one of its VFs, "
-		 "unless containers bring the addresses; and when a rail lacks the VFs that "
-		 "its traffic needs. Fails when two rails have one address, or one has only a "
-		 "link-local address while most have proper ones. Warns of any other shared or "
-		 "link-local address, and when the index differs between rails.",
-	.reads = "The GID table of each active Ethernet rail; where it has none, its VFs' "
-		 "and subfunctions'. The interfaces' addresses.",
-	.matters = "Without one, NCCL silently takes index 0, which is not routed.",
+	.finds = "Fails if an Ethernet rail has no routable RoCE v2 GID, which is the RDMA "
+		 "address that comes from its IP address. A GID on one of its virtual functions "
+		 "(VFs) will do, and none is needed if containers bring the addresses. Also fails "
+		 "if a rail lacks the VFs that its traffic needs, if two rails have the same "
+		 "address, or if one has only a link-local address while most have proper ones. "
+		 "Warns of any other shared or link-local address, and if the GID's index differs "
+		 "between rails.",
+	.reads = "The GID table of each active Ethernet rail, and the addresses of the "
+		 "interfaces. If a rail has no GID, the tables of its VFs and subfunctions.",
+	.matters = "Without such a GID, NCCL takes the one at index 0, which routers do not pass, "
+		   "and does not say so.",
 	.mend = "Give each interface an IP address of its own, or set `rails.addresses`. "
 		"Leave NCCL_IB_GID_INDEX unset.",
 };

@@ -287,11 +287,11 @@ static void note_quiet(struct judge *judge, const struct function *function)
 			  "is not judged: no earlier count of its traffic is known%s", figures.s);
 	else if (!is_busy(nic))
 		note_skip(judge, WHY_NOT_APPLICABLE, function,
-			  "is not judged: it has carried next to no RDMA traffic lately%s",
+			  "is not judged: it has carried almost no RDMA traffic lately%s",
 			  figures.s);
 	else
 		note(judge, STATUS_PASS, function,
-		     "has carried its traffic without undue loss or pause%s", figures.s);
+		     "has carried its traffic without many losses or pauses%s", figures.s);
 }
 
 /* Prologs leave out the traffic's counters, whose baseline can then be older than the flaps'. */
@@ -335,16 +335,17 @@ const struct check check_roce_loss = {
 	.scope = SCOPE_ETHERNET_RAIL,
 	.can_fail = true,
 	.is_local = true,
-	.finds = "Warns when a rail that carried RDMA in the last ten minutes had most of it "
-		 "outside the lossless priority, dropped packets of that priority, was paused or "
-		 "pausing far more than the other rails, or lost more packets than "
-		 "`errors.lost_per_million`. Warns of a pause storm, in which the card stalls and "
-		 "holds up the switch, and fails when those keep coming.",
+	.finds = "Looks at each rail that carried RDMA traffic in the last ten minutes. Warns if "
+		 "most of that traffic was outside the lossless priority, or if the rail dropped "
+		 "packets of that priority. Warns if it paused, or was paused, far more than the "
+		 "other rails, or lost more packets than `errors.lost_per_million` allows. Also "
+		 "warns of a pause storm, in which the card stalls and holds up the switch. Fails "
+		 "if such storms keep coming.",
 	.reads = "ethtool's statistics of an mlx5 port, and the RDMA device's `counters` and "
 		 "`hw_counters`. Congestion marks and short pauses are normal, and never a "
 		 "finding.",
-	.matters = "One lost packet makes RDMA send all later ones again, and one slow rail "
-		   "sets the pace of the whole job.",
-	.mend = "Follow the likely cause that the finding names: this host, the switch, or the "
-		"job's traffic class.",
+	.matters = "After one lost packet, RDMA sends all later packets again. One slow rail then "
+		   "slows the whole job.",
+	.mend = "Start with the likely cause that the finding names. It is this host, the switch, "
+		"or the job's traffic class.",
 };

@@ -243,13 +243,13 @@ const struct check check_roce_route = {
 	.follows_apply = true,
 	.settles = true,
 	.step = IN_STEP(STEP_PORTS),
-	.finds = "Fails when a rail has no route to an entry of `rails.peers`, or when strict "
-		 "reverse-path filtering keeps it from answering ARP. Without that key, warns "
-		 "when it lacks a route that its siblings have. Warns of a gateway that does "
-		 "not answer.",
-	.reads = "The kernel's answer to the route lookup that the RDMA core makes for a queue "
-		 "pair, and the gateway's entry in the neighbour table. It sends no packet.",
-	.matters = "A rail without a route is up and has a GID, and every connection over it "
+	.finds = "Fails if a rail has no route to an entry of `rails.peers`. Without that key, "
+		 "warns if a rail lacks a route that the other rails have. Fails if strict "
+		 "reverse-path filtering keeps a rail from answering ARP. Warns of a gateway that "
+		 "does not answer.",
+	.reads = "The route that the kernel would choose for an RDMA connection, and the "
+		 "gateway's entry in the neighbour table. railhead sends no packet.",
+	.matters = "A rail without a route is up and has an address, but every connection over it "
 		   "times out.",
 	.mend = "Give each rail a route to its peers in the network configuration. Set "
 		"rp_filter to 2 where rails share a subnet.",
