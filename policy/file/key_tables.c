@@ -395,8 +395,9 @@ static const struct key match_keys[] = {
 		   "A port's counter fails the node if it rises by its limit within ten " \
 		   "minutes, or within an hour at three or more separate times. Flaps also " \
 		   "fail it if they come at four times as many separate times in a day as " \
-		   "their limit. A rise of twice the limit in a day is a warning. Where " \
-		   "samples lie farther apart, the counter must also have risen at that pace." }, \
+		   "their limit. A rise of twice the limit in a day is a warning. If checks " \
+		   "lie more than an hour apart, the rise must keep that pace over the whole " \
+		   "gap." }, \
 	{ .name = "xids", GROUP(xids_keys), .fault = xids_fault, \
 	  .about = "An Xid is the number of an error that NVIDIA's driver logs for a GPU, and " \
 		   "an SXid is that of an NVSwitch. These lists overrule railhead's own table " \
