@@ -1,154 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "agent/cli/option_table.h"
 
-#include "policy/findings/check.h"
+#include "agent/cli/option_values.h"
 #include "probes/base/clock.h"
 
-#define LONGEST_MS (INT64_C(366) * 86400 * MS_PER_SECOND)
-#define HIGHEST_FIRST_PORT 64000 /* each rail takes a few more */
 #define PLACE(member) offsetof(struct options, member)
-
-/* The thousandths of a plain decimal number that `unit` follows, or -1. */
-static int64_t thousandths_of(const char *text, const char *unit)
-{
-	if (!text_equal(text + strspn(text, "0123456789."), unit) ||
-	    strchr(text, '.') != strrchr(text, '.'))
-		return -1;
-	return text_leading_thousandths(text);
-}
-
-static int parse_seconds(const char *name, const char *text, void *place, struct error *err)
-{
-	int64_t *ms = place;
-
-	*ms = thousandths_of(text, "");
-	if (*ms >= 0 && *ms <= LONGEST_MS)
-		return 0;
-	return error_set(err, -EINVAL, "%s needs a number of seconds, not \"%s\"", name, text);
-}
-
-static int parse_positive_seconds(const char *name, const char *text, void *place,
-				  struct error *err)
-{
-	const int64_t *ms = place;
-
-	if (parse_seconds(name, text, place, err) == 0 && *ms > 0)
-		return 0;
-	return error_set(err, -EINVAL, "%s needs a number of seconds above zero, not \"%s\"", name,
-			 text);
-}
-
-static int parse_age(const char *name, const char *text, void *place, struct error *err)
-{
-	static const struct {
-		const char *name;
-		int64_t seconds;
-	} units[] = { { "", 1 },     { "s", 1 },     { "m", 60 },
-		      { "h", 3600 }, { "d", 86400 }, { "w", 604800 } };
-	int64_t *ms = place;
-
-	for_each_row(unit, units) {
-		int64_t count = thousandths_of(text, unit->name);
-
-		if (count < 0 || count > 100 * LONGEST_MS / unit->seconds)
-			continue;
-		*ms = count * unit->seconds;
-		return 0;
-	}
-	return error_set(err, -EINVAL,
-			 "%s needs seconds, or a time such as 90m, 12h or 7d; not \"%s\"", name,
-			 text);
-}
-
-static int parse_bandwidth(const char *name, const char *text, void *place, struct error *err)
-{
-	int64_t rate = thousandths_of(text, ""), share = thousandths_of(text, "%") / 100;
-	struct bandwidth_limit *limit = place;
-
-	*limit = (struct bandwidth_limit){ .rate = MAX(rate, 0), .share = share };
-	if ((rate > 0 && rate <= NUMBER_MAX) || (share > 0 && share <= 1000))
-		return 0;
-	return error_set(err, -EINVAL,
-			 "%s needs Gb/s, such as 380, or a share, such as 95%%; not \"%s\"", name,
-			 text);
-}
-
-static int parse_latency(const char *name, const char *text, void *place, struct error *err)
-{
-	int64_t *ns = place;
-
-	*ns = thousandths_of(text, "");
-	if (*ns > 0 && *ns <= NUMBER_MAX)
-		return 0;
-	return error_set(err, -EINVAL, "%s needs microseconds, such as 3.5, not \"%s\"", name,
-			 text);
-}
-
-static int parse_port(const char *name, const char *text, void *place, struct error *err)
-{
-	int64_t *port = place;
-
-	if (text_to_integer(text, 10, port) == 0 && *port > 0 && *port <= HIGHEST_FIRST_PORT)
-		return 0;
-	return error_set(err, -EINVAL, "%s needs a number from 1 to %d, not \"%s\"", name,
-			 HIGHEST_FIRST_PORT, text);
-}
-
-static int parse_checks(const char *name, const char *text, void *place, struct error *err)
-{
-	AUTO_FREE char *copy = must(strdup(text));
-	struct check_set *set = place;
-	char *rest = copy;
-
-	for (char *id; (id = strsep(&rest, ","));) {
-		int index = check_find(text_trim(id), err);
-
-		if (index < 0)
-			return error_wrap(err, -EINVAL, "%s", name);
-		if (index >= FIRST_IMAGE_CHECK)
-			return error_set(err, -EINVAL, "%s: %s is a check of `railhead image`",
-					 name, check_names[index]);
-		set->has[index] = true;
-	}
-	return 0;
-}
-
-static int parse_format(const char *name, const char *text, void *place, struct error *err)
-{
-	static const char *const format_names[] = { "tree", "matrix", "dot", NULL };
-	int index = text_index(format_names, text);
-	enum topo_format *format = place;
-
-	if (index < 0)
-		return error_set(err, -EINVAL, "%s must be %s, not \"%s\"", name,
-				 text_alternatives(format_names).s, text);
-	*format = index;
-	return 0;
-}
-
-static int parse_status_format(const char *name, const char *text, void *place, struct error *err)
-{
-	if (!text_equal(text, "npd"))
-		return error_set(err, -EINVAL, "%s must be npd, not \"%s\"", name, text);
-	return 0;
-}
-
-static int parse_list(const char *name, const char *text, void *place, struct error *err)
-{
-	const char **stored = place;
-
-	if (*stored)
-		return error_set(err, -EINVAL, "%s is given twice", name);
-	*stored = text;
-	return 0;
-}
-
-static int parse_text(const char *name, const char *text, void *place, struct error *err)
-{
-	if (strlen(text) >= PATH_MAX - 64)
-		return error_set(err, -EINVAL, "the path after %s is too long", name);
-	return parse_list(name, text, place, err);
-}
 
 const struct option_row option_table[OPTION_COUNT] = {
 	[OPTION_STRICT] = {
@@ -162,7 +18,7 @@ const struct option_row option_table[OPTION_COUNT] = {
 		.help = "wait this long for devices and links to come up",
 		.about = "Wait up to this long for devices and links to come up. Without this "
 			 "option, `apply` waits up to 60 seconds at boot and after a change.",
-		.parse = parse_seconds,
+		.parse = option_parse_seconds,
 		.place = PLACE(wait_ms),
 	},
 	[OPTION_ONLY] = {
@@ -170,7 +26,7 @@ const struct option_row option_table[OPTION_COUNT] = {
 		.argument = "ID,...",
 		.help = "run only these checks",
 		.about = "Run only these checks. `railhead explain` lists their ids.",
-		.parse = parse_checks,
+		.parse = option_parse_checks,
 		.place = PLACE(only),
 	},
 	[OPTION_PERIODIC] = {
@@ -211,7 +67,7 @@ const struct option_row option_table[OPTION_COUNT] = {
 		.argument = "SECONDS",
 		.help = "the age at which a report expires (3600; 0 for never)",
 		.about = "The age at which the published report expires. With 0, it never does.",
-		.parse = parse_seconds,
+		.parse = option_parse_seconds,
 		.place = PLACE(max_age_ms),
 		.fallback = 3600 * MS_PER_SECOND,
 	},
@@ -221,7 +77,7 @@ const struct option_row option_table[OPTION_COUNT] = {
 		.help = "tree, matrix or dot",
 		.about = "Show the topology as a `tree`, as a `matrix` of distances, or as `dot` "
 			 "for Graphviz.",
-		.parse = parse_format,
+		.parse = option_parse_format,
 		.place = PLACE(format),
 	},
 	[OPTION_STATUS_FORMAT] = {
@@ -231,7 +87,7 @@ const struct option_row option_table[OPTION_COUNT] = {
 		.about = "With `npd`, print one line for node-problem-detector. The exit status "
 			 "is then 0 if the node may take pods, 1 if it may not, and 2 if there is "
 			 "no current report.",
-		.parse = parse_status_format,
+		.parse = option_parse_status_format,
 	},
 	[OPTION_MARKDOWN] = {
 		.name = "--markdown",
@@ -243,7 +99,7 @@ const struct option_row option_table[OPTION_COUNT] = {
 		.argument = "RELEASE",
 		.help = "check only this kernel, as the one that boots",
 		.about = "Check only this kernel of the image, and treat it as the one that boots.",
-		.parse = parse_text,
+		.parse = option_parse_text,
 		.place = PLACE(kernel),
 	},
 	[OPTION_JUNIT] = {
@@ -251,7 +107,7 @@ const struct option_row option_table[OPTION_COUNT] = {
 		.argument = "FILE",
 		.help = "write the findings here as JUnit XML",
 		.about = "Write the findings to this file as JUnit XML.",
-		.parse = parse_text,
+		.parse = option_parse_text,
 		.place = PLACE(junit),
 	},
 	[OPTION_LISTEN] = {
@@ -267,7 +123,7 @@ const struct option_row option_table[OPTION_COUNT] = {
 		.about = "Measure each rail against the same rail of this host, which runs "
 			 "`accept --listen`. railhead waits for it as long as `--peer-timeout` "
 			 "allows.",
-		.parse = parse_text,
+		.parse = option_parse_text,
 		.place = PLACE(peer),
 	},
 	[OPTION_PORT] = {
@@ -276,7 +132,7 @@ const struct option_row option_table[OPTION_COUNT] = {
 		.help = "the first TCP port to use, on both nodes (18600)",
 		.about = "The first TCP port to use. Each rail takes three more. Give both nodes "
 			 "the same number.",
-		.parse = parse_port,
+		.parse = option_parse_port,
 		.place = PLACE(port),
 		.fallback = 18600,
 	},
@@ -286,7 +142,7 @@ const struct option_row option_table[OPTION_COUNT] = {
 		.help = "the length of each bandwidth test (4); the listener decides",
 		.about = "The length of each bandwidth test. Between two nodes, the value of the "
 			 "listening node is used.",
-		.parse = parse_positive_seconds,
+		.parse = option_parse_positive_seconds,
 		.place = PLACE(duration_ms),
 		.fallback = 4 * MS_PER_SECOND,
 	},
@@ -296,7 +152,7 @@ const struct option_row option_table[OPTION_COUNT] = {
 		.help = "the least that passes, in Gb/s or as a share of the rate (95%)",
 		.about = "The lowest bandwidth that passes, in Gb/s or as a share of each port's "
 			 "rate. The default is `95%`.",
-		.parse = parse_bandwidth,
+		.parse = option_parse_bandwidth,
 		.place = PLACE(least_bandwidth),
 	},
 	[OPTION_MAX_LATENCY] = {
@@ -305,7 +161,7 @@ const struct option_row option_table[OPTION_COUNT] = {
 		.help = "the highest typical latency that passes, in microseconds",
 		.about = "The highest typical latency that passes, in microseconds. Without this "
 			 "option, the latency is only recorded.",
-		.parse = parse_latency,
+		.parse = option_parse_latency,
 		.place = PLACE(most_latency_ns),
 	},
 	[OPTION_HTML] = {
@@ -314,7 +170,7 @@ const struct option_row option_table[OPTION_COUNT] = {
 		.help = "write a web page of the result here",
 		.about = "Write a web page with a grid of the nodes and their rails. The page "
 			 "needs no other file.",
-		.parse = parse_text,
+		.parse = option_parse_text,
 		.place = PLACE(html),
 	},
 	[OPTION_PLAN] = {
@@ -323,7 +179,7 @@ const struct option_row option_table[OPTION_COUNT] = {
 		.help = "compare the cables with this CSV: host,rail,switch,port",
 		.about = "Compare the cables with a plan. The plan is a CSV file whose columns "
 			 "are host, rail, switch and port.",
-		.parse = parse_text,
+		.parse = option_parse_text,
 		.place = PLACE(plan),
 	},
 	[OPTION_AS_BUILT] = {
@@ -331,7 +187,7 @@ const struct option_row option_table[OPTION_COUNT] = {
 		.argument = "FILE",
 		.help = "write today's cabling here, as a plan for --plan",
 		.about = "Write today's cabling to this file, as a plan that `--plan` reads.",
-		.parse = parse_text,
+		.parse = option_parse_text,
 		.place = PLACE(as_built),
 	},
 	[OPTION_EXPECT] = {
@@ -339,7 +195,7 @@ const struct option_row option_table[OPTION_COUNT] = {
 		.argument = "HOSTLIST",
 		.help = "fail if one of these, such as gpu[001-064], has no report",
 		.about = "Fail if one of these hosts, such as `gpu[001-064]`, has no report.",
-		.parse = parse_list,
+		.parse = option_parse_list,
 		.place = PLACE(expect),
 	},
 	[OPTION_HOSTS] = {
@@ -347,7 +203,7 @@ const struct option_row option_table[OPTION_COUNT] = {
 		.argument = "HOSTLIST",
 		.help = "like --expect, and leave out all other hosts",
 		.about = "Fail if one of these hosts has no report, and leave out all other hosts.",
-		.parse = parse_list,
+		.parse = option_parse_list,
 		.place = PLACE(hosts),
 	},
 	[OPTION_REPORT_AGE] = {
@@ -356,7 +212,7 @@ const struct option_row option_table[OPTION_COUNT] = {
 		.help = "older reports are not ready: seconds, or 90m, 12h, 7d",
 		.about = "Count a node as not ready if its report is older than this. Give "
 			 "seconds, or a time such as `90m`, `12h` or `7d`.",
-		.parse = parse_age,
+		.parse = option_parse_age,
 		.place = PLACE(report_age_ms),
 	},
 	[OPTION_REQUIRE_PEER] = {
@@ -371,7 +227,7 @@ const struct option_row option_table[OPTION_COUNT] = {
 		.help = "judge every report again under this policy",
 		.about = "Judge every report again under this policy, to see what it would do "
 			 "before you roll it out.",
-		.parse = parse_text,
+		.parse = option_parse_text,
 		.place = PLACE(policy),
 	},
 	[OPTION_POLICY] = {
@@ -379,7 +235,7 @@ const struct option_row option_table[OPTION_COUNT] = {
 		.argument = "FILE",
 		.help = "the policy (" POLICY_DEFAULT_PATH ")",
 		.about = "Use this policy in place of `/etc/railhead/policy.conf`.",
-		.parse = parse_text,
+		.parse = option_parse_text,
 		.place = PLACE(policy),
 	},
 	[OPTION_ROOT] = {
@@ -388,7 +244,7 @@ const struct option_row option_table[OPTION_COUNT] = {
 		.help = "read a tree of sys/ and proc/, such as a sosreport",
 		.about = "Read a folder that holds `sys/` and `proc/`, such as an unpacked "
 			 "sosreport, in place of this machine.",
-		.parse = parse_text,
+		.parse = option_parse_text,
 		.place = PLACE(root),
 	},
 	[OPTION_FROM] = {
@@ -398,7 +254,7 @@ const struct option_row option_table[OPTION_COUNT] = {
 		.about = "Read a file in place of this machine: a railhead report, hwloc XML, "
 			 "NCCL topology XML, or the output of `lspci -vvv` or `lspci -xxxx`. With "
 			 "`-`, read standard input.",
-		.parse = parse_text,
+		.parse = option_parse_text,
 		.place = PLACE(from),
 	},
 	[OPTION_REPORT] = {
@@ -407,7 +263,7 @@ const struct option_row option_table[OPTION_COUNT] = {
 		.help = "a JSON report to write; for status, the one to read",
 		.about = "Also write the JSON report to this file. `status` reads the report from "
 			 "this file instead.",
-		.parse = parse_text,
+		.parse = option_parse_text,
 		.place = PLACE(report),
 	},
 	[OPTION_STATE_DIR] = {
@@ -416,7 +272,7 @@ const struct option_row option_table[OPTION_COUNT] = {
 		.help = "keep state here (/run/railhead and /var/lib/railhead)",
 		.about = "Keep state in this folder, in place of `/run/railhead` and "
 			 "`/var/lib/railhead`.",
-		.parse = parse_text,
+		.parse = option_parse_text,
 		.place = PLACE(state_dir),
 	},
 	[OPTION_TIMEOUT] = {
@@ -425,7 +281,7 @@ const struct option_row option_table[OPTION_COUNT] = {
 		.help = "set every time limit whose own option is not given",
 		.about = "Set every time limit at once. The option of a single limit wins over "
 			 "this one, in whichever order you give them.",
-		.parse = parse_positive_seconds,
+		.parse = option_parse_positive_seconds,
 		.place = PLACE(timeout_ms),
 	},
 	[OPTION_READ_TIMEOUT] = {
@@ -434,7 +290,7 @@ const struct option_row option_table[OPTION_COUNT] = {
 		.help = "the time limit for reading the machine (15; 12 in the Slurm hooks)",
 		.about = "The time limit for reading the machine once. The Slurm hooks have a "
 			 "shorter default, of 12 seconds.",
-		.parse = parse_positive_seconds,
+		.parse = option_parse_positive_seconds,
 		.place = PLACE(limits.survey_ms),
 		.fallback = 15 * MS_PER_SECOND,
 		.follows_timeout = true,
@@ -446,7 +302,7 @@ const struct option_row option_table[OPTION_COUNT] = {
 		.about = "The time limit for each run of another program, such as `mstconfig`. A "
 			 "run of perftest gets its own duration, 10 seconds to start, and up to "
 			 "50 seconds of this limit.",
-		.parse = parse_positive_seconds,
+		.parse = option_parse_positive_seconds,
 		.place = PLACE(limits.tool_ms),
 		.fallback = 60 * MS_PER_SECOND,
 		.follows_timeout = true,
@@ -456,7 +312,7 @@ const struct option_row option_table[OPTION_COUNT] = {
 		.argument = "SECONDS",
 		.help = "how long to wait for another apply or revert to end (60)",
 		.about = "How long to wait for another `apply` or `revert` to end.",
-		.parse = parse_positive_seconds,
+		.parse = option_parse_positive_seconds,
 		.place = PLACE(limits.lock_ms),
 		.fallback = 60 * MS_PER_SECOND,
 		.follows_timeout = true,
@@ -466,7 +322,7 @@ const struct option_row option_table[OPTION_COUNT] = {
 		.argument = "SECONDS",
 		.help = "the time limit for reading the image (60)",
 		.about = "The time limit for reading the image.",
-		.parse = parse_positive_seconds,
+		.parse = option_parse_positive_seconds,
 		.place = PLACE(limits.image_ms),
 		.fallback = 60 * MS_PER_SECOND,
 		.follows_timeout = true,
@@ -476,7 +332,7 @@ const struct option_row option_table[OPTION_COUNT] = {
 		.argument = "SECONDS",
 		.help = "how long to wait for the other node (300)",
 		.about = "How long to wait for the other node.",
-		.parse = parse_positive_seconds,
+		.parse = option_parse_positive_seconds,
 		.place = PLACE(limits.peer_ms),
 		.fallback = 300 * MS_PER_SECOND,
 		.follows_timeout = true,
