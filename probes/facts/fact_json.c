@@ -53,7 +53,8 @@ static json_t *events_to_json(const struct event_list *events)
 {
 	json_t *array = json_array();
 
-	for_each_event(event, events) json_push(array, event_to_json(event));
+	for_each_event(event, events)
+		json_push(array, event_to_json(event));
 	return array;
 }
 

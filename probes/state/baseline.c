@@ -89,8 +89,9 @@ static void drop_counters_of(const json_t *later, json_t *counters)
 	const char *key;
 	void *next;
 
-	json_object_foreach_safe(counters, next, key, value) if (json_object_get(later, key))
-		json_object_del(counters, key);
+	json_object_foreach_safe(counters, next, key, value)
+		if (json_object_get(later, key))
+			json_object_del(counters, key);
 }
 
 /*
@@ -300,8 +301,9 @@ static void forget_function(json_t *samples, pci_address address)
 		const char *key;
 		void *next;
 
-		json_object_foreach_safe(counters, next, key, value) if (text_after(key, prefix.s))
-			json_object_del(counters, key);
+		json_object_foreach_safe(counters, next, key, value)
+			if (text_after(key, prefix.s))
+				json_object_del(counters, key);
 	}
 }
 

@@ -186,8 +186,7 @@ void error_days_clear(const struct machine *machine, const struct function *card
 
 	if (!record)
 		return;
-	json_object_foreach_safe(ports, next, key, port)
-	{
+	json_object_foreach_safe(ports, next, key, port) {
 		pci_address address = 0;
 
 		address_parse(key, &address);

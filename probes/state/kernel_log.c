@@ -130,7 +130,9 @@ const struct reader kernel_log_reader = {
 
 static struct event *event_with(struct function *function, enum nic_event code)
 {
-	for_each_event(event, &function->kernel_events) if (event->code == (int)code) return event;
+	for_each_event(event, &function->kernel_events)
+		if (event->code == (int)code)
+			return event;
 	return NULL;
 }
 
@@ -196,9 +198,10 @@ int kernel_log_end_events(const struct machine *machine, const struct host *host
 		return error_errno(err, lock_fd, "cannot lock %s",
 				   path_in(machine->run_dir, KERNEL_LOG_FILE).s);
 	digest = load(machine, &host->boot_id);
-	for_each_digest_entry(
-		entry, digest) if ((!card || address_card(entry->address) == address_card(*card)) &&
-				   (!filter || filter(&entry->event))) entry->event.over = true;
+	for_each_digest_entry(entry, digest)
+		if ((!card || address_card(entry->address) == address_card(*card)) &&
+		    (!filter || filter(&entry->event)))
+			entry->event.over = true;
 	return digest->count ? save(machine, &host->boot_id, digest, err) : 0;
 }
 
@@ -211,8 +214,7 @@ json_t *kernel_log_lines_at(const struct machine *machine, const struct host *ho
 
 	if (fd >= 0)
 		catch_up(fd, &(struct progress){ .digest = digest });
-	for_each_digest_entry(entry, digest)
-	{
+	for_each_digest_entry(entry, digest) {
 		if (entry->address == address && entry->line.s[0])
 			json_push(lines, json_text(entry->line.s));
 	}

@@ -45,7 +45,9 @@ static bool is_same_kind(const struct digest_entry *entry, const struct message 
 
 static struct digest_entry *find(struct digest *digest, const struct message *message)
 {
-	for_each_digest_entry(entry, digest) if (is_same_kind(entry, message)) return entry;
+	for_each_digest_entry(entry, digest)
+		if (is_same_kind(entry, message))
+			return entry;
 	return NULL;
 }
 
@@ -54,12 +56,13 @@ static struct digest_entry *make_room(struct digest *digest, pci_address address
 	struct digest_entry *least = NULL;
 	size_t of_device = 0;
 
-	for_each_digest_entry(entry, digest) of_device += entry->address == address;
+	for_each_digest_entry(entry, digest)
+		of_device += entry->address == address;
 	if (of_device < MAX_EVENTS && digest->count < MAX_DIGEST_ENTRIES)
 		return &digest->entries[digest->count++];
-	for_each_digest_entry(entry,
-			      digest) if (of_device < MAX_EVENTS || entry->address == address)
-		least = lesser(least, entry);
+	for_each_digest_entry(entry, digest)
+		if (of_device < MAX_EVENTS || entry->address == address)
+			least = lesser(least, entry);
 	return least;
 }
 
@@ -144,7 +147,8 @@ void digest_add(struct digest *digest, const struct kmsg_record *record)
 	}
 	if (message.type == MESSAGE_OF_NO_INTEREST || !is_an_end(&message))
 		return;
-	for_each_digest_entry(entry, digest) entry->event.over |= ends(&message, entry);
+	for_each_digest_entry(entry, digest)
+		entry->event.over |= ends(&message, entry);
 }
 
 struct event digest_add_total(struct digest *digest, pci_address address, struct event total)
@@ -181,8 +185,7 @@ void digest_give_facts(const struct digest *digest, struct function *function)
 {
 	function->kernel_events = (struct event_list){ .is.state = FACT_KNOWN };
 	function->kernel_lines = (struct line_list){ .is.state = FACT_KNOWN };
-	for_each_digest_entry(entry, digest)
-	{
+	for_each_digest_entry(entry, digest) {
 		if (entry->address != function->address || entry->kind != function->kind.value)
 			continue;
 		events_add(&function->kernel_events, entry->event);
@@ -195,8 +198,7 @@ json_t *digest_to_json(const struct digest *digest)
 {
 	json_t *entries = json_array();
 
-	for_each_digest_entry(entry, digest)
-	{
+	for_each_digest_entry(entry, digest) {
 		json_t *object = event_to_json(&entry->event);
 
 		json_put(object, "address", json_text(address_text(entry->address).s));

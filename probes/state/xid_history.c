@@ -85,11 +85,12 @@ static char *history_text(const struct history *history)
 		json_put(object, "boot_id", json_text(history->boot_id.value));
 		json_put(object, "counted_at", json_integer(history->counted_at));
 	}
-	for_each_recurrence(xid, history) json_push(
-		list,
-		json_pack("{ss ss si si si si sb}", "address", address_text(xid->address).s,
-			  "serial", xid->serial.value, "code", xid->code, "detail", xid->detail,
-			  "boots", xid->boots, "quiet", xid->quiet, "counted", xid->counted));
+	for_each_recurrence(xid, history)
+		json_push(list,
+			  json_pack("{ss ss si si si si sb}", "address",
+				    address_text(xid->address).s, "serial", xid->serial.value,
+				    "code", xid->code, "detail", xid->detail, "boots", xid->boots,
+				    "quiet", xid->quiet, "counted", xid->counted));
 	return json_format(object);
 }
 
@@ -143,8 +144,7 @@ static void age(struct history *history, const struct host *host)
 
 	if (same_boot && passed < COUNT_EVERY_SECONDS)
 		return;
-	for_each_recurrence(xid, history)
-	{
+	for_each_recurrence(xid, history) {
 		xid->quiet = MIN(xid->quiet + passed, FORGET_SECONDS);
 		xid->counted &= same_boot;
 	}
@@ -164,8 +164,7 @@ static void forget_spent(struct history *history, const struct node *node, int h
 {
 	size_t kept = 0;
 
-	for_each_recurrence(xid, history)
-	{
+	for_each_recurrence(xid, history) {
 		bool held = hold_after && xid->boots >= hold_after;
 
 		if (is_of_replaced_gpu(node, xid))
@@ -179,8 +178,9 @@ static void forget_spent(struct history *history, const struct node *node, int h
 static struct recurrence *entry_for(struct history *history, const struct function *gpu,
 				    const struct event *event)
 {
-	for_each_recurrence(xid, history) if (xid->address == gpu->address &&
-					      xid->code == event->code) return xid;
+	for_each_recurrence(xid, history)
+		if (xid->address == gpu->address && xid->code == event->code)
+			return xid;
 	if (history->count >= MAX_RECURRENCES)
 		return NULL;
 	append(history->list, history->count,
@@ -192,8 +192,7 @@ static struct recurrence *entry_for(struct history *history, const struct functi
 /* Xid 154 only names the action for another error, perhaps of another GPU. */
 static void count_xids(struct history *history, const struct host *host, const struct function *gpu)
 {
-	for_each_event(event, &gpu->kernel_events)
-	{
+	for_each_event(event, &gpu->kernel_events) {
 		struct recurrence *xid = NULL;
 
 		if (xid_class_of(event) >= XID_RESET && event->code != XID_RECOVERY_ACTION)
@@ -214,8 +213,7 @@ static void count_xids(struct history *history, const struct host *host, const s
 /* A GPU that has fallen off the bus tells its serial number only after the reboot. */
 static void learn_serial(struct history *history, const struct function *gpu)
 {
-	for_each_recurrence(xid, history)
-	{
+	for_each_recurrence(xid, history) {
 		if (xid->address == gpu->address && known(gpu->gpu_serial))
 			xid->serial = gpu->gpu_serial;
 	}
@@ -224,10 +222,11 @@ static void learn_serial(struct history *history, const struct function *gpu)
 static void give_facts(const struct history *history, struct function *gpu)
 {
 	gpu->xid_history = (struct event_list){ .is.state = FACT_KNOWN };
-	for_each_recurrence(xid, history) if (xid->address == gpu->address && xid->boots)
-		events_add(&gpu->xid_history, (struct event){ .code = xid->code,
-							      .detail = xid->detail,
-							      .count = xid->boots });
+	for_each_recurrence(xid, history)
+		if (xid->address == gpu->address && xid->boots)
+			events_add(&gpu->xid_history, (struct event){ .code = xid->code,
+								      .detail = xid->detail,
+								      .count = xid->boots });
 }
 
 /* Kept, so that one run without an answer from the driver does not bring the Xid back. */
@@ -239,8 +238,8 @@ static void keep_drivers_word(const struct machine *machine, const struct host *
 
 	if (!known(gpu->recovery_action) || gpu->recovery_action.value != RECOVERY_NONE)
 		return;
-	for_each_event(event, &gpu->kernel_events) is_news |=
-		!event->over && xid_ends_with_recovery(event);
+	for_each_event(event, &gpu->kernel_events)
+		is_news |= !event->over && xid_ends_with_recovery(event);
 	if (is_news)
 		kernel_log_end_events(machine, host, &gpu->address, xid_ends_with_recovery,
 				      &ignored);
@@ -298,7 +297,8 @@ int xid_history_clear(const struct machine *machine, const pci_address *card, st
 		return 0;
 	if (r < 0)
 		history.count = 0;
-	for_each_recurrence(xid, &history) if (!card || address_card(xid->address) ==
-								address_card(*card)) xid->boots = 0;
+	for_each_recurrence(xid, &history)
+		if (!card || address_card(xid->address) == address_card(*card))
+			xid->boots = 0;
 	return save(machine, &history, err);
 }

@@ -70,8 +70,7 @@ static struct complaint complaint_of(const struct judge *judge, const struct fun
 {
 	struct complaint worst = { .status = STATUS_PASS };
 
-	for_each_event(event, &device->kernel_events)
-	{
+	for_each_event(event, &device->kernel_events) {
 		enum status status = present_status(judge, device, event);
 
 		if (status == STATUS_PASS || status < worst.status)
@@ -198,10 +197,10 @@ static void note_complaint(struct judge *judge, const struct function *device,
 /* The Xid that has come in too many boots, or NULL. */
 static const struct event *held_xid(const struct policy *policy, const struct function *gpu)
 {
-	for_each_event(event, &gpu->xid_history) if (policy->xid_hold_after &&
-						     event->count >= policy->xid_hold_after &&
-						     usual_status(policy, event) ==
-							     STATUS_FAIL) return event;
+	for_each_event(event, &gpu->xid_history)
+		if (policy->xid_hold_after && event->count >= policy->xid_hold_after &&
+		    usual_status(policy, event) == STATUS_FAIL)
+			return event;
 	return NULL;
 }
 

@@ -32,9 +32,9 @@ static const struct event *recent(const struct judge *judge, const struct functi
 {
 	const struct event *latest = NULL;
 
-	for_each_event(event, &function->kernel_events) if (event->code == (int)code &&
-							    event_is_recent(&judge->node->host,
-									    event)) latest = event;
+	for_each_event(event, &function->kernel_events)
+		if (event->code == (int)code && event_is_recent(&judge->node->host, event))
+			latest = event;
 	return latest;
 }
 
@@ -55,10 +55,10 @@ static const struct event *recent_crash(const struct judge *judge, const struct 
 
 	if (logged)
 		return logged;
-	for_each_event(event,
-		       &function->kernel_events) if (event->code == NIC_FATAL_ERROR &&
-						     event->count >= function->nic.firmware_crashes
-									     .value) return NULL;
+	for_each_event(event, &function->kernel_events)
+		if (event->code == NIC_FATAL_ERROR &&
+		    event->count >= function->nic.firmware_crashes.value)
+			return NULL;
 	return recent(judge, function, NIC_COUNTED_CRASH);
 }
 
