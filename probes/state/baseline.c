@@ -1,20 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probes/state/baseline.h"
 
-#include "probes/base/file.h"
-#include "probes/base/json.h"
 #include "probes/facts/block.h"
 #include "probes/facts/wants.h"
 #include "probes/state/error_days.h"
 #include "probes/state/kept.h"
+#include "probes/state/run_dir.h"
 
-#define CLOCK_SLACK_SECONDS 60
 #define MAX_SAMPLES 32
 #define SAMPLE_SECONDS 60 /* between samples, while no counter moves */
 #define SAMPLES_FILE "counters.json"
+#define LOCK_FILE "counters.lock"
 #define LOCK_WAIT_MS 200
-/* The kernel counts fatal errors until the reboot: { "boot_id", "aer_fatal": { "ADDRESS": count } }
- */
+/* The kernel cannot clear fatal errors: { "boot_id", "aer_fatal": { "ADDRESS": count } } */
 #define CLEARED_FILE "cleared.json"
 
 /* clang-format off */
@@ -116,31 +114,24 @@ static void drop_outdated(json_t *samples, int64_t now)
 	}
 }
 
-static json_t *load_samples(const char *path, const struct host *host)
+static json_t *load_samples(const struct machine *machine, const struct host *host)
 {
-	AUTO_JSON json_t *record = NULL;
-	struct error ignored;
-	json_t *samples;
+	AUTO_JSON json_t *record = run_dir_load(machine, SAMPLES_FILE, &host->boot_id);
+	json_t *samples = json_object_get(record, "samples");
+	size_t count = json_array_size(samples);
 
-	json_read_file(path, &record, &ignored);
-	samples = json_object_get(record, "samples");
-	/* A sample far in the future is from a boot that the ID failed to tell apart. */
-	if (!json_array_size(samples) ||
-	    !text_equal(json_get_text(record, "boot_id"), host->boot_id.value) ||
-	    sample_time(samples, json_array_size(samples) - 1) >
-		    host->uptime.value + CLOCK_SLACK_SECONDS)
+	if (!count || is_from_the_future(sample_time(samples, count - 1), host))
 		return must(json_array());
 	drop_outdated(samples, host->uptime.value);
 	return json_incref(samples);
 }
 
 /* Without the file the next run has no baseline and says so, so a failure needs no report here. */
-static void save(const char *path, const json_t *record)
+static void save_samples(const struct machine *machine, const json_t *record)
 {
-	AUTO_FREE char *text = json_format(record);
 	struct error ignored;
 
-	file_replace(path, text, FILE_VOLATILE, &ignored);
+	run_dir_save(machine, SAMPLES_FILE, record, &ignored);
 }
 
 static bool sample_is_due(const struct comparison *comparison)
@@ -166,7 +157,8 @@ static void thin_out(json_t *samples, const json_t *counters)
 	json_array_remove(samples, last);
 }
 
-static void add_sample(const char *path, const struct host *host, json_t *samples, json_t *counters)
+static void add_sample(const struct machine *machine, const struct host *host, json_t *samples,
+		       json_t *counters)
 {
 	AUTO_JSON json_t *record = NULL;
 
@@ -175,22 +167,12 @@ static void add_sample(const char *path, const struct host *host, json_t *sample
 	json_push(samples, json_pack("{sIsO}", "uptime", (json_int_t)host->uptime.value, "counters",
 				     counters));
 	record = must(json_pack("{sssO}", "boot_id", host->boot_id.value, "samples", samples));
-	save(path, record);
-}
-
-static int lock(const struct machine *machine)
-{
-	struct error ignored;
-
-	if (!machine->keeps_state || file_make_dirs(machine->run_dir, &ignored) < 0)
-		return -EROFS;
-	return file_lock(path_in(machine->run_dir, "counters.lock").s, LOCK_WAIT_MS);
+	save_samples(machine, record);
 }
 
 static void update_samples(const struct machine *machine, struct node *node, bool may_write)
 {
-	struct path path = path_in(machine->run_dir, SAMPLES_FILE);
-	AUTO_JSON json_t *samples = load_samples(path.s, &node->host);
+	AUTO_JSON json_t *samples = load_samples(machine, &node->host);
 	AUTO_JSON json_t *counters = must(json_object());
 	struct comparison comparison = { .samples = samples,
 					 .counters = counters,
@@ -203,7 +185,7 @@ static void update_samples(const struct machine *machine, struct node *node, boo
 					 &function->nic);
 	}
 	if (may_write && json_object_size(counters) && sample_is_due(&comparison))
-		add_sample(path.s, &node->host, samples, counters);
+		add_sample(machine, &node->host, samples, counters);
 }
 
 json_t *baseline_last_counts(const struct machine *machine, const struct host *host,
@@ -215,7 +197,7 @@ json_t *baseline_last_counts(const struct machine *machine, const struct host *h
 	const char *key;
 
 	if (machine->run_dir)
-		samples = load_samples(path_in(machine->run_dir, SAMPLES_FILE).s, host);
+		samples = load_samples(machine, host);
 	for (size_t i = 0; i < json_array_size(samples); i++) {
 		json_object_foreach(sample_counters(samples, i), key, value) {
 			if (text_after(key, prefix.s))
@@ -228,16 +210,10 @@ json_t *baseline_last_counts(const struct machine *machine, const struct host *h
 
 static json_t *load_cleared(const struct machine *machine, const struct host *host)
 {
-	AUTO_JSON json_t *record = NULL;
-	struct error ignored;
-	json_t *counts;
+	AUTO_JSON json_t *record = run_dir_load(machine, CLEARED_FILE, &host->boot_id);
+	json_t *counts = json_object_get(record, "aer_fatal");
 
-	json_read_file(path_in(machine->run_dir, CLEARED_FILE).s, &record, &ignored);
-	counts = json_object_get(record, "aer_fatal");
-	if (!json_is_object(counts) ||
-	    !text_equal(json_get_text(record, "boot_id"), host->boot_id.value))
-		return must(json_object());
-	return json_incref(counts);
+	return json_is_object(counts) ? json_incref(counts) : must(json_object());
 }
 
 static void note_cleared(const struct machine *machine, struct node *node)
@@ -258,7 +234,7 @@ void baseline_update(const struct machine *machine, struct node *node)
 	if (!machine->run_dir)
 		return;
 	if (known(node->host.uptime)) {
-		AUTO_CLOSE int lock_fd = lock(machine);
+		AUTO_CLOSE int lock_fd = run_dir_lock(machine, LOCK_FILE, LOCK_WAIT_MS);
 
 		update_samples(machine, node, lock_fd >= 0);
 		error_days_update(machine, node, lock_fd >= 0);
@@ -266,29 +242,27 @@ void baseline_update(const struct machine *machine, struct node *node)
 	note_cleared(machine, node);
 }
 
-static void forget_flaps(const char *path, pci_address address)
+static void forget_flaps(const struct machine *machine, pci_address address)
 {
-	AUTO_JSON json_t *record = NULL;
-	const json_t *samples;
-	struct error ignored;
+	AUTO_JSON json_t *record = run_dir_load_any_boot(machine, SAMPLES_FILE);
+	const json_t *samples = json_object_get(record, "samples");
 
-	if (json_read_file(path, &record, &ignored) < 0)
+	if (!record)
 		return;
-	samples = json_object_get(record, "samples");
 	for (size_t i = 0; i < json_array_size(samples); i++) {
 		for (const char *const *name = flap_counters; *name; name++)
 			json_object_del(sample_counters(samples, i), counter_key(address, *name).s);
 	}
-	save(path, record);
+	save_samples(machine, record);
 }
 
 void baseline_forget_flaps(const struct machine *machine, pci_address address)
 {
-	AUTO_CLOSE int lock_fd = lock(machine);
+	AUTO_CLOSE int lock_fd = run_dir_lock(machine, LOCK_FILE, LOCK_WAIT_MS);
 
 	if (lock_fd < 0)
 		return;
-	forget_flaps(path_in(machine->run_dir, SAMPLES_FILE).s, address);
+	forget_flaps(machine, address);
 	error_days_excuse(machine, address, flap_counters);
 }
 
@@ -314,38 +288,36 @@ static bool is_on(const struct function *card, const struct function *function)
 	       function == function_parent(card);
 }
 
-static void forget_card(const char *path, const struct node *node, const struct function *card)
+static void forget_card(const struct machine *machine, const struct node *node,
+			const struct function *card)
 {
-	AUTO_JSON json_t *record = NULL;
-	struct error ignored;
+	AUTO_JSON json_t *record = run_dir_load_any_boot(machine, SAMPLES_FILE);
 
-	if (json_read_file(path, &record, &ignored) < 0)
+	if (!record)
 		return;
 	for_each_function(function, node)
 		if (is_on(card, function))
 			forget_function(json_object_get(record, "samples"), function->address);
-	save(path, record);
+	save_samples(machine, record);
 }
 
 int baseline_clear(const struct machine *machine, const struct node *node,
 		   const struct function *card, struct error *err)
 {
-	AUTO_CLOSE int lock_fd = lock(machine);
+	AUTO_CLOSE int lock_fd = run_dir_lock(machine, LOCK_FILE, LOCK_WAIT_MS);
 	json_t *counts = load_cleared(machine, &node->host);
 	AUTO_JSON json_t *record = must(json_pack(
 		"{soso}", "boot_id", json_text(node->host.boot_id.value), "aer_fatal", counts));
-	AUTO_FREE char *text = NULL;
 
 	if (lock_fd < 0)
 		return error_errno(err, lock_fd, "cannot lock the counters in %s",
 				   machine->run_dir);
-	forget_card(path_in(machine->run_dir, SAMPLES_FILE).s, node, card);
+	forget_card(machine, node, card);
 	error_days_clear(machine, card);
 	kept_forget(machine, WANT_STATISTICS | WANT_TRANSPORT | WANT_CABLES);
 	for_each_function(function, node)
 		if (is_on(card, function) && function->aer_fatal.value)
 			json_put(counts, address_text(function->address).s,
 				 json_integer(function->aer_fatal.value));
-	text = json_format(record);
-	return file_replace(path_in(machine->run_dir, CLEARED_FILE).s, text, FILE_VOLATILE, err);
+	return run_dir_save(machine, CLEARED_FILE, record, err);
 }

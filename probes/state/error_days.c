@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probes/state/error_days.h"
 
-#include "probes/base/file.h"
-#include "probes/base/json.h"
 #include "probes/facts/block.h"
+#include "probes/state/run_dir.h"
 
 /*
  * { "boot_id", "uptime", "ports": { "ADDRESS": { "NAME": history } } }, where a history is
@@ -11,7 +10,6 @@
  */
 #define DAYS_FILE "errors.json"
 #define SAVE_SECONDS 60 /* between writes, while nothing rises */
-#define CLOCK_SLACK_SECONDS 60
 
 enum {
 	SPELL_FROM,
@@ -121,35 +119,23 @@ static void update_port(struct update *update, json_t *ports, struct function *f
 	}
 }
 
-/* NULL if there is none that can be used. */
-static json_t *load(const struct machine *machine)
-{
-	AUTO_JSON json_t *record = NULL;
-	struct error ignored;
-
-	json_read_file(path_in(machine->run_dir, DAYS_FILE).s, &record, &ignored);
-	return json_is_object(json_object_get(record, "ports")) ? json_incref(record) : NULL;
-}
-
 /* Without the file the next run judges by ten minutes alone, so a failure needs no report. */
 static void save(const struct machine *machine, const json_t *record)
 {
-	AUTO_FREE char *text = must(json_dumps(record, JSON_COMPACT));
 	struct error ignored;
 
-	file_replace(path_in(machine->run_dir, DAYS_FILE).s, text, FILE_VOLATILE, &ignored);
+	run_dir_save_compact(machine, DAYS_FILE, record, &ignored);
 }
 
 void error_days_update(const struct machine *machine, struct node *node, bool may_write)
 {
 	const struct host *host = &node->host;
 	struct update update = { .now = host->uptime.value };
-	AUTO_JSON json_t *record = load(machine);
+	AUTO_JSON json_t *record = run_dir_load(machine, DAYS_FILE, &host->boot_id);
 	int64_t saved_at = bounded(json_object_get(record, "uptime"));
 
-	/* A record far in the future is from a boot that the ID failed to tell apart. */
-	if (!record || !text_equal(json_get_text(record, "boot_id"), host->boot_id.value) ||
-	    saved_at > update.now + CLOCK_SLACK_SECONDS) {
+	if (!json_is_object(json_object_get(record, "ports")) ||
+	    is_from_the_future(saved_at, host)) {
 		json_decref(record);
 		record = must(
 			json_pack("{sos{}}", "boot_id", json_text(host->boot_id.value), "ports"));
@@ -166,7 +152,7 @@ void error_days_update(const struct machine *machine, struct node *node, bool ma
 
 void error_days_excuse(const struct machine *machine, pci_address address, const char *const *names)
 {
-	AUTO_JSON json_t *record = load(machine);
+	AUTO_JSON json_t *record = run_dir_load_any_boot(machine, DAYS_FILE);
 	const json_t *port =
 		json_object_get(json_object_get(record, "ports"), address_text(address).s);
 
@@ -179,12 +165,12 @@ void error_days_excuse(const struct machine *machine, pci_address address, const
 
 void error_days_clear(const struct machine *machine, const struct function *card)
 {
-	AUTO_JSON json_t *record = load(machine);
+	AUTO_JSON json_t *record = run_dir_load_any_boot(machine, DAYS_FILE);
 	json_t *ports = json_object_get(record, "ports"), *port;
 	const char *key;
 	void *next;
 
-	if (!record)
+	if (!json_is_object(ports))
 		return;
 	json_object_foreach_safe(ports, next, key, port) {
 		pci_address address = 0;

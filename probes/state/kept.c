@@ -4,6 +4,7 @@
 #include "probes/base/file.h"
 #include "probes/facts/fact_json.h"
 #include "probes/machine/reader.h"
+#include "probes/state/run_dir.h"
 
 /* The timer checks every three to five minutes. */
 #define ONE_TIMER_PERIOD 360
@@ -100,12 +101,8 @@ static void recall_port(const struct kept_kind *kind, const json_t *port, int64_
 static void recall_kind(const struct machine *machine, const struct kept_kind *kind,
 			struct node *node)
 {
-	AUTO_JSON json_t *record = NULL;
-	struct error ignored;
+	AUTO_JSON json_t *record = run_dir_load(machine, kind->file, &node->host.boot_id);
 
-	json_read_file(path_in(machine->run_dir, kind->file).s, &record, &ignored);
-	if (!text_equal(json_get_text(record, "boot_id"), node->host.boot_id.value))
-		return;
 	for_each_function(function, node) {
 		const json_t *port = json_object_get(json_object_get(record, "ports"),
 						     address_text(function->address).s);
@@ -155,23 +152,18 @@ static void store_port(const struct kept_kind *kind, const struct function *func
 static void store_kind(const struct machine *machine, const struct kept_kind *kind,
 		       const struct node *node)
 {
-	struct path path = path_in(machine->run_dir, kind->file);
 	json_t *ports = json_object();
 	AUTO_JSON json_t *record = must(json_pack(
 		"{soso}", "boot_id", json_text(node->host.boot_id.value), "ports", ports));
-	AUTO_FREE char *text = NULL;
 	struct error ignored;
 
 	for_each_function(function, node)
 		if (is_subject(kind, function) && is_worth_keeping(kind, &function->nic))
 			store_port(kind, function, node->host.uptime.value, ports);
-	if (!json_object_size(ports)) {
-		unlink(path.s);
-		return;
-	}
-	text = must(json_dumps(record, JSON_COMPACT));
-	if (file_make_dirs(machine->run_dir, &ignored) == 0)
-		file_replace(path.s, text, FILE_VOLATILE, &ignored);
+	if (!json_object_size(ports))
+		unlink(path_in(machine->run_dir, kind->file).s);
+	else if (file_make_dirs(machine->run_dir, &ignored) == 0)
+		run_dir_save_compact(machine, kind->file, record, &ignored);
 }
 
 void kept_store(const struct machine *machine, const struct node *node, unsigned int wants)

@@ -5,33 +5,22 @@
 #include "probes/machine/kernel.h"
 #include "probes/machine/reader.h"
 #include "probes/state/log_digest.h"
+#include "probes/state/run_dir.h"
 
 #define DIGEST_FORMAT 1
+#define LOCK_FILE "kernel-log.lock"
 /* A reader that gets no lock only leaves the saving to the one that has it. */
 #define READER_WAIT_MS 0
 #define WRITER_WAIT_MS 1000
-
-static int lock(const struct machine *machine, int64_t wait_ms)
-{
-	struct error ignored;
-
-	if (!machine->keeps_state || file_make_dirs(machine->run_dir, &ignored) < 0)
-		return -EROFS;
-	return file_lock(path_in(machine->run_dir, "kernel-log.lock").s, wait_ms);
-}
 
 /* Not zeroed, as most of its pages are never touched. */
 static struct digest *load(const struct machine *machine, const struct text *boot_id)
 {
 	struct digest *digest = must(malloc(sizeof(*digest)));
-	AUTO_JSON json_t *object = NULL;
-	struct error ignored;
+	AUTO_JSON json_t *object = run_dir_load(machine, KERNEL_LOG_FILE, boot_id);
 
 	digest_reset(digest);
-	if (machine->run_dir)
-		json_read_file(path_in(machine->run_dir, KERNEL_LOG_FILE).s, &object, &ignored);
-	if (json_integer_value(json_object_get(object, "format")) == DIGEST_FORMAT &&
-	    text_equal(json_get_text(object, "boot_id"), boot_id->value))
+	if (json_integer_value(json_object_get(object, "format")) == DIGEST_FORMAT)
 		digest_from_json(object, digest);
 	return digest;
 }
@@ -40,12 +29,10 @@ static int save(const struct machine *machine, const struct text *boot_id,
 		const struct digest *digest, struct error *err)
 {
 	AUTO_JSON json_t *object = digest_to_json(digest);
-	AUTO_FREE char *text = NULL;
 
 	json_put(object, "format", json_integer(DIGEST_FORMAT));
 	json_put(object, "boot_id", json_text(boot_id->value));
-	text = json_format(object);
-	return file_replace(path_in(machine->run_dir, KERNEL_LOG_FILE).s, text, FILE_VOLATILE, err);
+	return run_dir_save(machine, KERNEL_LOG_FILE, object, err);
 }
 
 struct progress {
@@ -89,14 +76,15 @@ static void read_kernel_log(const struct reading *reading)
 	if (fd == -ENOENT && !machine->run_dir)
 		return;
 	boot_id = kernel_boot_id(reading->root);
-	AUTO_CLOSE int lock_fd = fd < 0 || unreadable(boot_id) ? -1 : lock(machine, READER_WAIT_MS);
+	AUTO_CLOSE int lock_fd = fd < 0 || unreadable(boot_id)
+					 ? -1
+					 : run_dir_lock(machine, LOCK_FILE, READER_WAIT_MS);
 	AUTO_FREE struct digest *digest = load(machine, &boot_id);
 	struct progress progress = { .digest = digest };
 
 	if (fd >= 0)
 		r = catch_up(fd, &progress);
-	/* Without the file the next run reads the log from its start, so a failure costs only time.
-	 */
+	/* After a failure the next run reads the log from its start, which costs only time. */
 	if (progress.advanced && lock_fd >= 0)
 		save(machine, &boot_id, digest, &ignored);
 	*missed = number_of(digest->missed);
@@ -157,7 +145,8 @@ static void date_health_counts(const struct reading *reading)
 	const struct machine *machine = reading->machine;
 	const struct text *boot_id = &reading->node->host.boot_id;
 	const struct nic *nic = &reading->function->nic;
-	AUTO_CLOSE int lock_fd = known(*boot_id) ? lock(machine, READER_WAIT_MS) : -1;
+	AUTO_CLOSE int lock_fd =
+		known(*boot_id) ? run_dir_lock(machine, LOCK_FILE, READER_WAIT_MS) : -1;
 	AUTO_FREE struct digest *digest = load(machine, boot_id);
 	struct error ignored;
 
@@ -191,7 +180,7 @@ const struct reader health_counts_reader = {
 int kernel_log_end_events(const struct machine *machine, const struct host *host,
 			  const pci_address *card, event_filter *filter, struct error *err)
 {
-	AUTO_CLOSE int lock_fd = lock(machine, WRITER_WAIT_MS);
+	AUTO_CLOSE int lock_fd = run_dir_lock(machine, LOCK_FILE, WRITER_WAIT_MS);
 	AUTO_FREE struct digest *digest = NULL;
 
 	if (lock_fd < 0)

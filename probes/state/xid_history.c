@@ -5,13 +5,15 @@
 #include "probes/facts/xids.h"
 #include "probes/state/errand.h"
 #include "probes/state/kernel_log.h"
+#include "probes/state/run_dir.h"
 
 #define HISTORY_FORMAT 1
 #define HISTORY_LIMIT (256 << 10)
 #define MAX_RECURRENCES 256
-#define FORGET_SECONDS (7 * 86400)
+#define FORGET_SECONDS (7 * DAY_SECONDS)
 /* Each count changes a file on disk. */
-#define COUNT_EVERY_SECONDS 3600
+#define COUNT_EVERY_SECONDS HOUR_SECONDS
+#define LOCK_FILE "xids.lock"
 #define LOCK_WAIT_MS 200
 
 struct recurrence {
@@ -125,15 +127,6 @@ static int save(const struct machine *machine, const struct history *history, st
 	if (history->stored && text_equal(text, history->stored))
 		return 0;
 	return errand_write(machine, XID_HISTORY_FILE, text, FILE_DURABLE, err);
-}
-
-static int lock(const struct machine *machine)
-{
-	struct error ignored;
-
-	if (!machine->keeps_state || file_make_dirs(machine->run_dir, &ignored) < 0)
-		return -EROFS;
-	return file_lock(path_in(machine->run_dir, "xids.lock").s, LOCK_WAIT_MS);
 }
 
 static void age(struct history *history, const struct host *host)
@@ -262,7 +255,7 @@ void xid_history_update(const struct machine *machine, struct node *node, int ho
 	if (!machine->run_dir || !known(host->boot_id) || !known(host->uptime) ||
 	    !has_nvidia_gpu(node))
 		return;
-	AUTO_CLOSE int lock_fd = lock(machine);
+	AUTO_CLOSE int lock_fd = run_dir_lock(machine, LOCK_FILE, LOCK_WAIT_MS);
 	int r = load(machine, &history, &ignored);
 
 	age(&history, host);
@@ -284,7 +277,7 @@ void xid_history_update(const struct machine *machine, struct node *node, int ho
 
 int xid_history_clear(const struct machine *machine, const pci_address *card, struct error *err)
 {
-	AUTO_CLOSE int lock_fd = lock(machine);
+	AUTO_CLOSE int lock_fd = run_dir_lock(machine, LOCK_FILE, LOCK_WAIT_MS);
 	AUTO(history_free) struct history history = { 0 };
 	int r;
 
