@@ -40,6 +40,11 @@ const char *json_get_text(const json_t *object, const char *key)
 	return text ? text : "";
 }
 
+int64_t json_bounded(const json_t *value, int64_t most)
+{
+	return MIN(MAX(json_integer_value(value), 0), most);
+}
+
 char *json_format(const json_t *value)
 {
 	AUTO_FREE char *text = must(json_dumps(value, DUMP_FLAGS));

@@ -29,6 +29,8 @@ void json_push(json_t *array, json_t *value);
 json_t *json_text(const char *text);
 /* "" where the member is missing or no string. */
 const char *json_get_text(const json_t *object, const char *key);
+/* Brought into the range from 0 to `most`. Anything but an integer is 0. */
+int64_t json_bounded(const json_t *value, int64_t most);
 
 /* Indented, with a final newline; the caller frees it. */
 char *json_format(const json_t *value);

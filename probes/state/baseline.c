@@ -37,14 +37,9 @@ static struct str counter_key(pci_address address, const char *name)
 	return str_format("%s %s", address_text(address).s, name);
 }
 
-static int64_t bounded(const json_t *value)
-{
-	return MIN(MAX(json_integer_value(value), 0), COUNTER_MAX);
-}
-
 static int64_t sample_time(const json_t *samples, size_t index)
 {
-	return bounded(json_object_get(json_array_get(samples, index), "uptime"));
+	return json_bounded(json_object_get(json_array_get(samples, index), "uptime"), COUNTER_MAX);
 }
 
 static json_t *sample_counters(const json_t *samples, size_t index)
@@ -63,12 +58,13 @@ static void compare_counter(const struct comparison *comparison, struct str key,
 	for (size_t i = json_array_size(comparison->samples); i--;) {
 		const json_t *value =
 			json_object_get(sample_counters(comparison->samples, i), key.s);
+		int64_t earlier = json_bounded(value, COUNTER_MAX);
 
 		if (!json_is_integer(value))
 			continue;
-		counter->rise = MIN(counter->rise + MAX(later - bounded(value), 0), COUNTER_MAX);
+		counter->rise = MIN(counter->rise + MAX(later - earlier, 0), COUNTER_MAX);
 		counter->seconds = MAX(comparison->uptime - sample_time(comparison->samples, i), 1);
-		later = bounded(value);
+		later = earlier;
 	}
 }
 
@@ -202,7 +198,7 @@ json_t *baseline_last_counts(const struct machine *machine, const struct host *h
 		json_object_foreach(sample_counters(samples, i), key, value) {
 			if (text_after(key, prefix.s))
 				json_put(counts, text_after(key, prefix.s),
-					 json_integer(bounded(value)));
+					 json_integer(json_bounded(value, COUNTER_MAX)));
 		}
 	}
 	return counts;
@@ -221,7 +217,8 @@ static void note_cleared(const struct machine *machine, struct node *node)
 	AUTO_JSON json_t *counts = load_cleared(machine, &node->host);
 
 	for_each_function(function, node) {
-		int64_t count = bounded(json_object_get(counts, address_text(function->address).s));
+		int64_t count = json_bounded(
+			json_object_get(counts, address_text(function->address).s), COUNTER_MAX);
 
 		/* With fewer, the device has been removed and found again, and counts anew. */
 		if (count && count <= function->aer_fatal.value)

@@ -22,14 +22,9 @@ struct update {
 	bool changed;
 };
 
-static int64_t bounded(const json_t *value)
-{
-	return MIN(MAX(json_integer_value(value), 0), COUNTER_MAX);
-}
-
 static int64_t part(const json_t *spell, size_t index)
 {
-	return bounded(json_array_get(spell, index));
+	return json_bounded(json_array_get(spell, index), COUNTER_MAX);
 }
 
 /* Rises that end in the same ten minutes are one spell, which bounds their number. */
@@ -49,7 +44,8 @@ static void add_spell(json_t *spells, int64_t from, int64_t to, int64_t rise)
 /* Nobody knows when within a spell it rose, so one that reaches into the period counts whole. */
 static struct period sum_up(const json_t *history, int64_t now, int64_t length)
 {
-	int64_t start = MAX(bounded(json_object_get(history, "since")), now - length);
+	int64_t start =
+		MAX(json_bounded(json_object_get(history, "since"), COUNTER_MAX), now - length);
 	int64_t last_to = 0, last_share = 0;
 	struct period period = { 0 };
 	const json_t *spell;
@@ -82,10 +78,11 @@ static void update_counter(struct update *update, json_t *port, const char *name
 {
 	json_t *history = json_object_get(port, name);
 	json_t *spells = json_object_get(history, "spells");
-	const json_t *earlier = json_object_get(history, "value");
+	const json_t *stored = json_object_get(history, "value");
+	int64_t earlier = json_bounded(stored, COUNTER_MAX);
 	int64_t now = update->now;
 
-	update->changed |= !earlier || bounded(earlier) != counter->value;
+	update->changed |= !stored || earlier != counter->value;
 	if (!json_is_array(spells)) {
 		json_put(port, name,
 			 json_pack("{sIsIsIs[]}", "since", (json_int_t)now, "at", (json_int_t)now,
@@ -95,9 +92,9 @@ static void update_counter(struct update *update, json_t *port, const char *name
 	while (json_array_size(spells) &&
 	       part(json_array_get(spells, 0), SPELL_TO) <= now - DAY_SECONDS)
 		json_array_remove(spells, 0);
-	if (earlier && counter->value > bounded(earlier))
-		add_spell(spells, bounded(json_object_get(history, "at")), now,
-			  counter->value - bounded(earlier));
+	if (stored && counter->value > earlier)
+		add_spell(spells, json_bounded(json_object_get(history, "at"), COUNTER_MAX), now,
+			  counter->value - earlier);
 	json_put(history, "at", json_integer(now));
 	json_put(history, "value", json_integer(counter->value));
 	counter->hour = sum_up(history, now, HOUR_SECONDS);
@@ -132,7 +129,7 @@ void error_days_update(const struct machine *machine, struct node *node, bool ma
 	const struct host *host = &node->host;
 	struct update update = { .now = host->uptime.value };
 	AUTO_JSON json_t *record = run_dir_load(machine, DAYS_FILE, &host->boot_id);
-	int64_t saved_at = bounded(json_object_get(record, "uptime"));
+	int64_t saved_at = json_bounded(json_object_get(record, "uptime"), COUNTER_MAX);
 
 	if (!json_is_object(json_object_get(record, "ports")) ||
 	    is_from_the_future(saved_at, host)) {

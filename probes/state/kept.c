@@ -82,7 +82,7 @@ static void recall_port(const struct kept_kind *kind, const json_t *port, int64_
 			struct nic *nic)
 {
 	/* A run that began after this one may have kept its reading by now. */
-	int64_t age = MAX(now - MAX(json_integer_value(json_object_get(port, "uptime")), 0), 0);
+	int64_t age = now - json_bounded(json_object_get(port, "uptime"), now);
 	struct error ignored;
 
 	if (age > kind->most_seconds ||

@@ -233,7 +233,6 @@ void digest_from_json(const json_t *object, struct digest *ret_digest)
 	if (!sound)
 		return;
 	ret_digest->count = json_array_size(entries);
-	ret_digest->next = MAX(json_integer_value(json_object_get(object, "next")), 0);
-	ret_digest->missed =
-		MIN(MAX(json_integer_value(json_object_get(object, "missed")), 0), NUMBER_MAX);
+	ret_digest->next = json_bounded(json_object_get(object, "next"), INT64_MAX);
+	ret_digest->missed = json_bounded(json_object_get(object, "missed"), NUMBER_MAX);
 }

@@ -43,7 +43,7 @@ static void history_free(struct history *history)
 
 static int number_in(const json_t *object, const char *key)
 {
-	return (int)MIN(MAX(json_integer_value(json_object_get(object, key)), 0), NUMBER_MAX / 2);
+	return (int)json_bounded(json_object_get(object, key), NUMBER_MAX / 2);
 }
 
 static int history_parse(struct history *history)
