@@ -106,8 +106,7 @@ static void read_lldp(const struct reading *reading)
 	struct path path;
 
 	/* What an earlier survey of this run heard may no longer be announced. */
-	for_each_entry(row, neighbour_block.rows, neighbour_block.count)
-		fact_reset(nic, row, (struct fact){ 0 });
+	block_reset(nic, &neighbour_block, (struct fact){ 0 });
 	if (!program_find("lldpctl", path.s, sizeof(path.s)))
 		return;
 	if (program_run((const char *[]){ path.s, "-f", "json0", "--", nic->netdev_key.s, NULL },

@@ -52,3 +52,9 @@ void fact_reset(void *owner, const struct fact_row *row, struct fact is)
 	memset(fact, 0, row->size);
 	*fact = is;
 }
+
+void block_reset(void *owner, const struct block *block, struct fact is)
+{
+	for_each_entry(row, block->rows, block->count)
+		fact_reset(owner, row, is);
+}

@@ -81,3 +81,5 @@ static inline struct fact *fact_at(const void *owner, const struct fact_row *row
 
 /* Empties a fact, and gives it a state other than known. */
 void fact_reset(void *owner, const struct fact_row *row, struct fact is);
+/* The same for all facts of a block. */
+void block_reset(void *owner, const struct block *block, struct fact is);

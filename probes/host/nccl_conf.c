@@ -222,8 +222,7 @@ static void read_nccl_conf(const struct reading *reading)
 	ssize_t length = dir_read_all(root, NCCL_CONF, NCCL_CONF_LIMIT, &text);
 	struct str target;
 
-	for_each_entry(row, nccl_block.rows, nccl_block.count)
-		fact_reset(host, row, (struct fact){ 0 });
+	block_reset(host, &nccl_block, (struct fact){ 0 });
 	if (length >= 0) {
 		nccl_conf_parse(text, length, host);
 		return;

@@ -63,12 +63,6 @@ static struct fact failure_of(const struct nic *nic, int error)
 	return fact_unreadable(error);
 }
 
-static void empty_facts(struct nic *nic)
-{
-	for_each_entry(row, cable_block.rows, cable_block.count)
-		fact_reset(nic, row, (struct fact){ 0 });
-}
-
 static void read_cable(const struct reading *reading)
 {
 	struct nic *nic = &reading->function->nic;
@@ -76,12 +70,12 @@ static void read_cable(const struct reading *reading)
 	struct fact is;
 	int r;
 
-	empty_facts(nic);
+	block_reset(nic, &cable_block, (struct fact){ 0 });
 	r = module_memory_read(&bus, nic);
 	if (r == 0)
 		return;
 	is = failure_of(nic, r);
-	empty_facts(nic);
+	block_reset(nic, &cable_block, (struct fact){ 0 });
 	nic->module_kind.is = is;
 }
 

@@ -25,19 +25,14 @@ struct rails {
 	size_t count;
 };
 
-static void fail_all(struct nic *nic, struct fact is)
-{
-	for_each_entry(row, reach_block.rows, reach_block.count)
-		fact_reset(nic, row, is);
-}
-
 /* A rail that has lost its address or its name since its GID was read is left unseen. */
 static void add_rail(struct rails *rails, struct nic *nic)
 {
 	struct rail rail = { .nic = nic };
 
 	if (unreadable(nic->addresses) || unreadable(nic->gid_netdev)) {
-		fail_all(nic, unreadable(nic->addresses) ? nic->addresses.is : nic->gid_netdev.is);
+		block_reset(nic, &reach_block,
+			    unreadable(nic->addresses) ? nic->addresses.is : nic->gid_netdev.is);
 		return;
 	}
 	rail.source.ifindex = (int)if_nametoindex(nic->gid_netdev_key.s);
@@ -125,7 +120,7 @@ static void ask(const struct rails *rails, const struct rail *rail, const struct
 			continue;
 		r = route_query(&rail->source, peer, &answer);
 		if (r < 0) {
-			fail_all(nic, fact_unreadable(r));
+			block_reset(nic, &reach_block, fact_unreadable(r));
 			return;
 		}
 		if (answer.outcome != ROUTE_FOUND) {
@@ -194,7 +189,7 @@ static void read_reach(const struct reading *reading)
 
 	for_each_entry(subject, reading->subjects, reading->subject_count) {
 		if (r < 0)
-			fail_all(&(*subject)->nic, fact_unreadable(r));
+			block_reset(&(*subject)->nic, &reach_block, fact_unreadable(r));
 		else
 			add_rail(&rails, &(*subject)->nic);
 	}

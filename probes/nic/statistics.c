@@ -101,7 +101,6 @@ static void take_flow(const struct statistics *statistics, struct nic *nic)
 
 static void read_statistics(const struct reading *reading)
 {
-	const struct block *const blocks[] = { &wire_block, &flow_block, NULL };
 	AUTO(statistics_free) struct statistics statistics = { 0 };
 	int r = counters_read_statistics(reading->function, &statistics);
 	struct nic *nic = &reading->function->nic;
@@ -109,8 +108,8 @@ static void read_statistics(const struct reading *reading)
 
 	if (r < 0 && r != -EOPNOTSUPP)
 		is = fact_unreadable(r);
-	for_each_fact(row, blocks)
-		fact_reset(nic, row, is);
+	block_reset(nic, &wire_block, is);
+	block_reset(nic, &flow_block, is);
 	nic->statistics_age = (struct number){ 0 };
 	if (r < 0)
 		return;

@@ -120,8 +120,7 @@ static void read_vfs(const struct reading *reading)
 	struct nic *nic = &reading->function->nic;
 	size_t found;
 
-	for_each_entry(row, vf_block.rows, vf_block.count)
-		fact_reset(nic, row, (struct fact){ 0 });
+	block_reset(nic, &vf_block, (struct fact){ 0 });
 	nic->vfs_usable = nic->vfs_lent = number_of(0);
 	set_absent(nic->vf_gid_index);
 	found = read_virtual_functions(reading) + read_subfunctions(reading);
