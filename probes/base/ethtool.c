@@ -4,8 +4,6 @@
 #include <errno.h>
 #include <linux/sockios.h>
 #include <net/if.h>
-#include <netlink/genl/ctrl.h>
-#include <netlink/genl/genl.h>
 #include <sys/ioctl.h>
 
 #include "probes/base/netlink.h"
@@ -83,15 +81,11 @@ bool statistics_find(const struct statistics *statistics, const char *name, uint
 
 struct nl_msg *ethtool_request(const char *netdev, int command)
 {
-	AUTO(release_socket) struct nl_sock *socket = netlink_open(NETLINK_GENERIC);
-	int family = socket ? genl_ctrl_resolve(socket, "ethtool") : -1;
-	struct nl_msg *request;
+	struct nl_msg *request = netlink_generic_message("ethtool", command);
 	struct nlattr *header;
 
-	if (family < 0)
+	if (!request)
 		return NULL;
-	request = must(nlmsg_alloc());
-	genlmsg_put(request, NL_AUTO_PORT, NL_AUTO_SEQ, family, 0, 0, command, 1);
 	header = nla_nest_start(request, ATTR_HEADER | NLA_F_NESTED);
 	nla_put_string(request, ATTR_HEADER_DEV_NAME, netdev);
 	nla_nest_end(request, header);

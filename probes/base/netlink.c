@@ -2,6 +2,8 @@
 #include "probes/base/netlink.h"
 
 #include <errno.h>
+#include <netlink/genl/ctrl.h>
+#include <netlink/genl/genl.h>
 
 struct exchange {
 	netlink_reader *reader;
@@ -53,6 +55,19 @@ struct nl_sock *netlink_open(int protocol)
 	nl_socket_free(socket);
 	errno = saved;
 	return NULL;
+}
+
+struct nl_msg *netlink_generic_message(const char *family_name, int command)
+{
+	AUTO(release_socket) struct nl_sock *socket = netlink_open(NETLINK_GENERIC);
+	int family = socket ? genl_ctrl_resolve(socket, family_name) : -1;
+	struct nl_msg *request;
+
+	if (family < 0)
+		return NULL;
+	request = must(nlmsg_alloc());
+	genlmsg_put(request, NL_AUTO_PORT, NL_AUTO_SEQ, family, 0, 0, command, 1);
+	return request;
 }
 
 int netlink_request(int protocol, struct nl_msg *request, netlink_reader *reader, void *context)

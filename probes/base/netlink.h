@@ -21,6 +21,9 @@ static inline void release_socket(struct nl_sock **socket)
 /* A connected socket, or NULL with errno set. */
 struct nl_sock *netlink_open(int protocol);
 
+/* A request to a family of generic netlink, to add attributes to. NULL without that family. */
+struct nl_msg *netlink_generic_message(const char *family_name, int command);
+
 typedef void netlink_reader(struct nlmsghdr *answer, void *context);
 
 /*

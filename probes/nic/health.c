@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* What `devlink health` would tell of a card's firmware. The kernel answers from memory. */
-#include <netlink/genl/ctrl.h>
 #include <netlink/genl/genl.h>
 
 #include "probes/base/netlink.h"
@@ -43,13 +42,15 @@ static void parse_answer(struct nlmsghdr *answer, void *context)
 }
 
 /* By name, since a dump would wait for whichever card is being recovered. */
-static struct reporter ask(int family, const struct function *function, const char *name)
+static struct reporter ask(const struct function *function, const char *name)
 {
-	AUTO(release_message) struct nl_msg *request = must(nlmsg_alloc());
+	AUTO(release_message)
+	struct nl_msg *request = netlink_generic_message("devlink", CMD_HEALTH_REPORTER_GET);
 	struct reporter reporter = { .is = fact_unreadable(EBADMSG) };
 	int r;
 
-	genlmsg_put(request, NL_AUTO_PORT, NL_AUTO_SEQ, family, 0, 0, CMD_HEALTH_REPORTER_GET, 1);
+	if (!request)
+		return (struct reporter){ .is.state = FACT_UNSEEN };
 	nla_put_string(request, ATTR_BUS_NAME, "pci");
 	nla_put_string(request, ATTR_DEV_NAME, address_text(function->address).s);
 	nla_put_string(request, ATTR_REPORTER_NAME, name);
@@ -62,15 +63,10 @@ static struct reporter ask(int family, const struct function *function, const ch
 
 static void read_health(const struct reading *reading)
 {
-	AUTO(release_socket) struct nl_sock *socket = netlink_open(NETLINK_GENERIC);
-	int family = socket ? genl_ctrl_resolve(socket, "devlink") : -1;
 	struct nic *nic = &reading->function->nic;
-	struct reporter fatal, other;
+	struct reporter fatal = ask(reading->function, "fw_fatal");
+	struct reporter other = ask(reading->function, "fw");
 
-	if (family < 0)
-		return;
-	fatal = ask(family, reading->function, "fw_fatal");
-	other = ask(family, reading->function, "fw");
 	nic->firmware_crashed = (struct number){ .is = fatal.is, .value = fatal.in_error };
 	nic->firmware_crashes = (struct number){ .is = fatal.is, .value = fatal.errors };
 	nic->firmware_recoveries = (struct number){ .is = fatal.is, .value = fatal.recoveries };
