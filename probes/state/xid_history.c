@@ -117,13 +117,21 @@ static int load(const struct machine *machine, struct history *ret_history, stru
 	return r < 0 ? r : history_parse(ret_history);
 }
 
-static int save(const struct machine *machine, const struct history *history, struct error *err)
+static void save_copy(const struct machine *machine, const struct history *history)
 {
 	AUTO_FREE char *text = history_text(history);
 	struct path copy = path_in(machine->run_dir, XID_HISTORY_FILE);
+	struct error ignored;
 
-	if (keeps_copy(machine) && file_update(copy.s, text, FILE_VOLATILE, err) < 0)
+	if (keeps_copy(machine) && file_update(copy.s, text, FILE_VOLATILE, &ignored) < 0)
 		unlink(copy.s);
+}
+
+static int save_to_disk(const struct machine *machine, const struct history *history,
+			struct error *err)
+{
+	AUTO_FREE char *text = history_text(history);
+
 	if (history->stored && text_equal(text, history->stored))
 		return 0;
 	return errand_write(machine, XID_HISTORY_FILE, text, FILE_DURABLE, err);
@@ -270,9 +278,11 @@ void xid_history_update(const struct machine *machine, struct node *node, int ho
 			set_unreadable(gpu->xid_history, r);
 		keep_drivers_word(machine, host, gpu);
 	}
+	if (r < 0 || lock_fd < 0)
+		return;
+	save_copy(machine, &history);
 	/* A disk that is full or hangs must not cost the run its verdict. */
-	if (r == 0 && lock_fd >= 0)
-		save(machine, &history, &ignored);
+	save_to_disk(machine, &history, &ignored);
 }
 
 int xid_history_clear(const struct machine *machine, const pci_address *card, struct error *err)
@@ -293,5 +303,9 @@ int xid_history_clear(const struct machine *machine, const pci_address *card, st
 	for_each_recurrence(xid, &history)
 		if (!card || address_card(xid->address) == address_card(*card))
 			xid->boots = 0;
-	return save(machine, &history, err);
+	/* With the copy cleared, another try would find nothing left to write to the disk. */
+	r = save_to_disk(machine, &history, err);
+	if (r == 0)
+		save_copy(machine, &history);
+	return r;
 }

@@ -135,6 +135,25 @@ static void the_drivers_word_lasts_through_a_run_without_it(void **state)
 	assert_false(events[1].over);
 }
 
+static void a_clearing_that_the_disk_refused_can_be_repeated(void **state)
+{
+	struct bench *bench = *state;
+	struct path away = path_in(bench->folder, "away");
+	struct error err;
+
+	boot(bench, "4,0,1,-;NVRM: Xid (PCI:0000:13:00): 79, off\n");
+	check(bench);
+	assert_int_equal(rename(bench->durable_dir.s, away.s), 0);
+	put(bench, ".", "var", "not a folder");
+	assert_true(xid_history_clear(&bench->machine, NULL, &err) < 0);
+	assert_int_equal(unlink(bench->durable_dir.s), 0);
+	assert_int_equal(rename(away.s, bench->durable_dir.s), 0);
+	assert_int_equal(xid_history_clear(&bench->machine, NULL, &err), 0);
+	boot(bench, "");
+	check(bench);
+	assert_int_equal(bench->gpu->xid_history.count, 0);
+}
+
 int xids_tests(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -143,6 +162,8 @@ int xids_tests(void)
 		cmocka_unit_test_setup_teardown(a_new_gpu_does_not_inherit_the_count, set_up,
 						tear_down),
 		cmocka_unit_test_setup_teardown(the_drivers_word_lasts_through_a_run_without_it,
+						set_up, tear_down),
+		cmocka_unit_test_setup_teardown(a_clearing_that_the_disk_refused_can_be_repeated,
 						set_up, tear_down),
 	};
 
