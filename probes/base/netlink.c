@@ -41,7 +41,13 @@ static int on_error(struct sockaddr_nl *from, struct nlmsgerr *error, void *data
 	return NL_STOP;
 }
 
-struct nl_sock *netlink_open(int protocol)
+static void release_socket(struct nl_sock **socket)
+{
+	nl_socket_free(*socket);
+}
+
+/* A connected socket, or NULL with errno set. */
+static struct nl_sock *netlink_open(int protocol)
 {
 	struct nl_sock *socket = must(nl_socket_alloc());
 	int saved;
@@ -87,4 +93,22 @@ int netlink_request(int protocol, struct nl_msg *request, netlink_reader *reader
 		if (nl_recvmsgs_default(socket) < 0)
 			return exchange.error < 0 ? exchange.error : -EIO;
 	return MIN(exchange.error, 0);
+}
+
+int netlink_route_dump(int type, size_t header_size, netlink_reader *reader, void *context)
+{
+	AUTO(release_message) struct nl_msg *request = must(nlmsg_alloc_simple(type, NLM_F_DUMP));
+	int r;
+
+	memset(must(nlmsg_reserve(request, header_size, NLMSG_ALIGNTO)), 0, header_size);
+	r = netlink_request(NETLINK_ROUTE, request, reader, context);
+	/* A kernel that has no such objects has none to lose. */
+	return r == -EOPNOTSUPP ? 0 : r;
+}
+
+uint32_t netlink_u32(struct nlmsghdr *answer, int header_size, int type, uint32_t otherwise)
+{
+	const struct nlattr *attribute = nlmsg_find_attr(answer, header_size, type);
+
+	return attribute ? nla_get_u32(attribute) : otherwise;
 }

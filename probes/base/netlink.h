@@ -13,14 +13,6 @@ static inline void release_message(struct nl_msg **message)
 	nlmsg_free(*message);
 }
 
-static inline void release_socket(struct nl_sock **socket)
-{
-	nl_socket_free(*socket);
-}
-
-/* A connected socket, or NULL with errno set. */
-struct nl_sock *netlink_open(int protocol);
-
 /* A request to a family of generic netlink, to add attributes to. NULL without that family. */
 struct nl_msg *netlink_generic_message(const char *family_name, int command);
 
@@ -32,3 +24,9 @@ typedef void netlink_reader(struct nlmsghdr *answer, void *context);
  * earlier one's acknowledgement for its own.
  */
 int netlink_request(int protocol, struct nl_msg *request, netlink_reader *reader, void *context);
+
+/* Gives `reader` each of the kernel's addresses, rules or the like, of all families. */
+int netlink_route_dump(int type, size_t header_size, netlink_reader *reader, void *context);
+
+/* The 32-bit attribute of that type, or `otherwise`. */
+uint32_t netlink_u32(struct nlmsghdr *answer, int header_size, int type, uint32_t otherwise);

@@ -2,8 +2,8 @@
 /* A rail's IP addresses, and the subnet that it is in. */
 #include <linux/rtnetlink.h>
 
+#include "probes/base/netlink.h"
 #include "probes/machine/reader.h"
-#include "probes/nic/route_hops.h"
 #include "probes/nic/route_table.h"
 
 /* The running kernel tells the netdev by its index, a capture by its name. */
@@ -129,9 +129,9 @@ static void read_subnets(const struct reading *reading)
 {
 	const struct dir *root = reading->root;
 	struct prefixes prefixes = { 0 };
-	int r = root->live
-			? route_dump(RTM_GETADDR, sizeof(struct ifaddrmsg), read_address, &prefixes)
-			: list_captured(root, &prefixes);
+	int r = root->live ? netlink_route_dump(RTM_GETADDR, sizeof(struct ifaddrmsg), read_address,
+						&prefixes)
+			   : list_captured(root, &prefixes);
 
 	for_each_entry(subject, reading->subjects, reading->subject_count) {
 		struct nic *nic = &(*subject)->nic;

@@ -4,6 +4,8 @@
 #include <linux/nexthop.h>
 #include <linux/rtnetlink.h>
 
+#include "probes/base/netlink.h"
+
 struct nexthop {
 	uint32_t id;
 	uint32_t member; /* of a group, which has an entry for each */
@@ -18,19 +20,12 @@ struct dump {
 	size_t nexthop_count;
 };
 
-uint32_t route_number_in(struct nlmsghdr *answer, int header_size, int type, uint32_t otherwise)
-{
-	const struct nlattr *attribute = nlmsg_find_attr(answer, header_size, type);
-
-	return attribute ? nla_get_u32(attribute) : otherwise;
-}
-
 static void read_nexthop(struct nlmsghdr *answer, void *context)
 {
 	const struct nhmsg *header = nlmsg_data(answer);
 	const struct nlattr *group = nlmsg_find_attr(answer, sizeof(*header), NHA_GROUP);
-	struct nexthop hop = { .id = route_number_in(answer, sizeof(*header), NHA_ID, 0),
-			       .ifindex = (int)route_number_in(answer, sizeof(*header), NHA_OIF, 0),
+	struct nexthop hop = { .id = netlink_u32(answer, sizeof(*header), NHA_ID, 0),
+			       .ifindex = (int)netlink_u32(answer, sizeof(*header), NHA_OIF, 0),
 			       .flags = header->nh_flags };
 	struct dump *dump = context;
 
@@ -78,12 +73,12 @@ static void read_route(struct nlmsghdr *answer, void *context)
 	const struct rtmsg *header = nlmsg_data(answer);
 	const struct nlattr *destination = nlmsg_find_attr(answer, sizeof(*header), RTA_DST);
 	const struct nlattr *paths = nlmsg_find_attr(answer, sizeof(*header), RTA_MULTIPATH);
-	uint32_t nexthop = route_number_in(answer, sizeof(*header), RTA_NH_ID, 0);
+	uint32_t nexthop = netlink_u32(answer, sizeof(*header), RTA_NH_ID, 0);
 	const struct dump *dump = context;
 	struct route_hop route = {
 		.destination = { .family = header->rtm_family, .length = header->rtm_dst_len },
-		.table = route_number_in(answer, sizeof(*header), RTA_TABLE, header->rtm_table),
-		.metric = route_number_in(answer, sizeof(*header), RTA_PRIORITY, 0),
+		.table = netlink_u32(answer, sizeof(*header), RTA_TABLE, header->rtm_table),
+		.metric = netlink_u32(answer, sizeof(*header), RTA_PRIORITY, 0),
 		.for_one_source = header->rtm_src_len,
 	};
 
@@ -97,29 +92,17 @@ static void read_route(struct nlmsghdr *answer, void *context)
 	else if (paths)
 		add_paths(dump, &route, paths);
 	else
-		add_hop(dump->hops, route,
-			(int)route_number_in(answer, sizeof(*header), RTA_OIF, 0),
+		add_hop(dump->hops, route, (int)netlink_u32(answer, sizeof(*header), RTA_OIF, 0),
 			header->rtm_flags);
-}
-
-int route_dump(int type, size_t header_size, netlink_reader *reader, void *context)
-{
-	AUTO(release_message) struct nl_msg *request = must(nlmsg_alloc_simple(type, NLM_F_DUMP));
-	int r;
-
-	memset(must(nlmsg_reserve(request, header_size, NLMSG_ALIGNTO)), 0, header_size);
-	r = netlink_request(NETLINK_ROUTE, request, reader, context);
-	/* A kernel that has no such objects has none to lose. */
-	return r == -EOPNOTSUPP ? 0 : r;
 }
 
 int route_hops_read(int longest_prefix, struct route_hops *ret_hops)
 {
 	struct dump dump = { .longest_prefix = longest_prefix, .hops = ret_hops };
-	int r = route_dump(RTM_GETNEXTHOP, sizeof(struct nhmsg), read_nexthop, &dump);
+	int r = netlink_route_dump(RTM_GETNEXTHOP, sizeof(struct nhmsg), read_nexthop, &dump);
 
 	if (r == 0)
-		r = route_dump(RTM_GETROUTE, sizeof(struct rtmsg), read_route, &dump);
+		r = netlink_route_dump(RTM_GETROUTE, sizeof(struct rtmsg), read_route, &dump);
 	free(dump.nexthops);
 	return r;
 }

@@ -2,7 +2,6 @@
 /* The running kernel's unicast routes, in every table and form, as a list of hops. */
 #pragma once
 
-#include "probes/base/netlink.h"
 #include "probes/facts/ip.h"
 
 struct route_hop {
@@ -21,7 +20,3 @@ struct route_hops {
 /* Leaves out the routes whose prefix is longer than `longest_prefix`. */
 int route_hops_read(int longest_prefix, struct route_hops *ret_hops);
 void route_hops_free(struct route_hops *hops);
-
-/* Gives `reader` each of the kernel's addresses, rules or the like, of all families. */
-int route_dump(int type, size_t header_size, netlink_reader *reader, void *context);
-uint32_t route_number_in(struct nlmsghdr *answer, int header_size, int type, uint32_t otherwise);

@@ -4,7 +4,7 @@
 #include <linux/neighbour.h>
 #include <linux/rtnetlink.h>
 
-#include "probes/nic/route_hops.h"
+#include "probes/base/netlink.h"
 
 struct lookup {
 	const struct ip *to, *from; /* `from` may be NULL */
@@ -25,7 +25,7 @@ static void read_result(struct nlmsghdr *answer, void *context)
 	struct result *result = context;
 
 	result->type = header->rtm_type;
-	result->ifindex = (int)route_number_in(answer, sizeof(*header), RTA_OIF, 0);
+	result->ifindex = (int)netlink_u32(answer, sizeof(*header), RTA_OIF, 0);
 	if (gateway) {
 		result->gateway = ip_of(header->rtm_family, nla_data(gateway), IP_NO_LENGTH);
 	} else if (other_family) {

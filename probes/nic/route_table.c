@@ -8,6 +8,7 @@
 #include <net/route.h>
 #include <stdio.h>
 
+#include "probes/base/netlink.h"
 #include "probes/nic/route_hops.h"
 
 /* Whether a program that binds to nothing, and marks nothing, is sent to the rule's table. */
@@ -33,7 +34,7 @@ static bool takes_ordinary_traffic(struct nlmsghdr *answer)
 static void read_rule(struct nlmsghdr *answer, void *context)
 {
 	const struct fib_rule_hdr *rule = nlmsg_data(answer);
-	uint32_t table = route_number_in(answer, sizeof(*rule), FRA_TABLE, rule->table);
+	uint32_t table = netlink_u32(answer, sizeof(*rule), FRA_TABLE, rule->table);
 	const struct default_routes *routes = context;
 
 	if (rule->action != FR_ACT_TO_TBL || !takes_ordinary_traffic(answer))
@@ -63,7 +64,9 @@ static int read_live(struct default_routes *routes)
 		if (if_indextoname(hop->ifindex, route.netdev))
 			append(routes->list, routes->count, route);
 	}
-	return r < 0 ? r : route_dump(RTM_GETRULE, sizeof(struct fib_rule_hdr), read_rule, routes);
+	return r < 0 ? r
+		     : netlink_route_dump(RTM_GETRULE, sizeof(struct fib_rule_hdr), read_rule,
+					  routes);
 }
 
 bool route_row_parse(char *line, struct route_row *ret_row)
