@@ -123,7 +123,7 @@ int fd_read_text(int fd, size_t limit, char **ret_text, struct error *err)
 	return 0;
 }
 
-int file_read_text_unnamed(const char *path, size_t limit, char **ret_text, struct error *err)
+static int read_text_at(const char *path, size_t limit, char **ret_text, struct error *err)
 {
 	AUTO_CLOSE int fd = -1;
 
@@ -137,7 +137,7 @@ int file_read_text_unnamed(const char *path, size_t limit, char **ret_text, stru
 
 int file_read_text(const char *path, size_t limit, char **ret_text, struct error *err)
 {
-	int r = file_read_text_unnamed(path, limit, ret_text, err);
+	int r = read_text_at(path, limit, ret_text, err);
 
 	if (r < 0)
 		return error_wrap(err, r, "%s", path);

@@ -19,10 +19,7 @@ ssize_t fd_read_all(int fd, size_t limit, char **ret_text);
  * CRLF are converted. "-" is standard input. Other binary data is refused.
  */
 int file_read_text(const char *path, size_t limit, char **ret_text, struct error *err);
-/* For a caller that shows the path apart from the error. */
-int file_read_text_unnamed(const char *path, size_t limit, char **ret_text, struct error *err);
-
-/* The same for an open file. */
+/* The same for an open file. The error names no path. */
 int fd_read_text(int fd, size_t limit, char **ret_text, struct error *err);
 
 enum durability {

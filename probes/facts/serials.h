@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What a vendor asks for, and no check judges. */
+/* Serial numbers and hardware addresses, which a repair ticket needs and no check judges. */
 #pragma once
 
 /* clang-format off */

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* NVIDIA's GPUs, through NVML. One worker asks for all, since one sick GPU stops any start of it.
- */
+/* NVIDIA's GPUs, through NVML. One worker asks for all: one sick GPU keeps NVML from starting. */
 #include "probes/base/worker.h"
 #include "probes/facts/models.h"
 #include "probes/gpu/nvml_access.h"

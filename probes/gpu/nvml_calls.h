@@ -17,7 +17,7 @@ struct nvml {
 
 struct nvml_gpu {
 	const struct nvml *nvml;
-	void *handle; /* NULL for one that is not to be asked */
+	void *handle; /* of no use while its `gpu_code` is an error */
 	struct function *facts;
 };
 

@@ -189,11 +189,9 @@ json_t *baseline_last_counts(const struct machine *machine, const struct host *h
 {
 	json_t *counts = must(json_object()), *value;
 	struct str prefix = counter_key(address, "");
-	AUTO_JSON json_t *samples = NULL;
+	AUTO_JSON json_t *samples = load_samples(machine, host);
 	const char *key;
 
-	if (machine->run_dir)
-		samples = load_samples(machine, host);
 	for (size_t i = 0; i < json_array_size(samples); i++) {
 		json_object_foreach(sample_counters(samples, i), key, value) {
 			if (text_after(key, prefix.s))

@@ -7,7 +7,7 @@
 
 #include "probes/machine/machine.h"
 
-/* Both take a set of enum want. */
+/* Each takes a set of enum want. */
 
 /* Fills in the kept readings that these wants would give, each with its age. */
 void kept_recall(const struct machine *machine, struct node *node, unsigned int wants);
