@@ -29,11 +29,11 @@ struct fact_row {
 	enum fact_type type;
 	/* The traits, which a list of facts may give. */
 	bool keeps_a_day; /* of a NIC's counter: it also gets its rises by the hour and the day */
+	bool runs_on;	  /* it changes with time or with the run, so `diff` leaves it out */
+	bool is_label;	  /* it differs between like nodes, as names and serial numbers do */
 	const char *const *words; /* of a word; of a compared flag, for false and for true */
 	const char *compared; /* `fleet` compares this text, word, flag or number, by this name */
 	const char *recorded; /* `history` keeps this text and tells its changes, by this name */
-	bool runs_on;	      /* it changes with time or with the run, so `diff` leaves it out */
-	bool is_label;	      /* it differs between like nodes, as names and serial numbers do */
 };
 
 enum owner {
