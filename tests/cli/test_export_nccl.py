@@ -146,7 +146,7 @@ def test_json_has_the_same_variables_and_notes(railhead, faulty):
     assert [f"railhead: {note}" for note in result["notes"]] == notes.splitlines() != []
 
 
-@pytest.mark.parametrize("words, hint", [([], "nccl-env, gres or prometheus"),
+@pytest.mark.parametrize("words, hint", [([], "inventory, nccl-env, gres, nfd or prometheus"),
                                          (["gress"], 'did you mean "gres"')])
-def test_kind_must_be_one_of_the_three(railhead, small, words, hint):
+def test_kind_must_be_a_known_one(railhead, small, words, hint):
     assert hint in railhead.refusal("export", "--root", small, *words)
