@@ -44,7 +44,7 @@ IN_PARALLEL = -n $$((2 * $$(nproc))) --maxprocesses 8
 # Everything waits for the packages when both are asked for, as in `make -j deps test`.
 AFTER_DEPS := $(filter deps deps-all,$(MAKECMDGOALS))
 
-.PHONY: all deps deps-all demo test test-lab test-integration test-all test-sanitized \
+.PHONY: all deps deps-all demo pictures test test-lab test-integration test-all test-sanitized \
 	bench fuzz lint format docs docs-current install uninstall clean
 .DELETE_ON_ERROR:
 
@@ -77,12 +77,25 @@ deps-all:
 
 # The example node has faults, so `check` is expected to exit with 1.
 demo: $(BUILD)/railhead
-	@rm -rf $(BUILD)/example
+	@rm -rf $(BUILD)/example $(BUILD)/cluster
 	@cd tests && $(PYTHON) -B -m machines.example $(abspath $(BUILD)/example)
+	@cd tests && $(PYTHON) -B -m machines.example_cluster $(abspath $< $(BUILD)/cluster)
 	@printf '\nThe example node is made up, faults and all. This machine is not touched.\n\n'
 	$< check --root $(BUILD)/example --policy $(BUILD)/example/policy.conf || [ $$? = 1 ]
 	@echo
 	$< plan --root $(BUILD)/example --policy $(BUILD)/example/policy.conf
+	@printf '\n$(BUILD)/cluster now holds a made-up cluster. README.md says what to try on it.\n'
+
+# The README's pictures. Chromium has no sandbox as root, and opens only the page made here.
+SHRINK_PNG := pngquant --strip --nofs 64
+pictures: demo
+	$(BUILD)/railhead topo --format dot --root $(BUILD)/example | dot -Tpng -Gdpi=72 | \
+		$(SHRINK_PNG) - >docs/pictures/topo.png
+	cd $(BUILD)/cluster && { ../railhead fleet accepted --plan cabling.csv --html fleet.html \
+		>/dev/null || [ $$? = 1 ]; } && chromium --headless --no-sandbox --log-level=3 \
+		--disable-background-networking --hide-scrollbars --window-size=1200,1605 \
+		--screenshot=fleet.png fleet.html
+	$(SHRINK_PNG) - <$(BUILD)/cluster/fleet.png >docs/pictures/fleet.png
 
 test: $(BUILD)/railhead $(BUILD)/unit-tests
 	$(BUILD)/unit-tests

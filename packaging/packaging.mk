@@ -56,6 +56,7 @@ install: $(or $(PREBUILT),$(BUILD))/railhead
 	install -D -m 644 -t $(DESTDIR)$(DOCDIR)/docs docs/*.md docs/report.schema.json
 	install -D -m 644 -t $(DESTDIR)$(DOCDIR)/docs/reference docs/reference/*.md
 	install -D -m 644 -t $(DESTDIR)$(DOCDIR)/examples packaging/examples/*
+	install -D -m 644 -t $(DESTDIR)$(DOCDIR)/docs/pictures docs/pictures/*.png
 	@set -e; for file in $(COLLECTION_FILES); do \
 		install -D -m 644 packaging/ansible/$$file $(DESTDIR)$(COLLECTIONDIR)/$$file; \
 	done
