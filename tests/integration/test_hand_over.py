@@ -97,7 +97,7 @@ def test_sbatch_recipe_pairs_the_ready_nodes_and_compares_all(cluster):
     # As `make install` relocates it.
     (folder / "accept.sbatch").write_text((REPOSITORY / "packaging/slurm/accept.sbatch").read_text()
                                           .replace("/usr/bin/", f"{folder}/bin/"))
-    [command] = documented("accept.md", "With Slurm")
+    [command] = documented("delivery.md", "With Slurm")
     command = command.replace("/usr/share/doc/railhead/examples/slurm/", "") \
         .replace("--nodes=64", "--wait --nodes=4").replace("node=8", "node=1")
     cluster.shell(SITE + SLURM + f"! {command}")
