@@ -97,6 +97,8 @@ def set_up(out, cases, railhead):
         for name in ("log", "expectations"):
             (out / case.folder / name).touch()
     shutil.copytree(REPOSITORY / "tests/released", out / "released")
+    for name in ("tests/follow-guide", "docs/first-node.md"):
+        shutil.copy(REPOSITORY / name, out)
     # The rig's own test runs without the program.
     if railhead.exists():
         shutil.copy(railhead, out / "railhead")

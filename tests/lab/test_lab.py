@@ -14,7 +14,7 @@ OUT = Path(os.environ.get("LAB_OUT", rig.FOLDER / "out")).resolve()
 # One more than the CPUs, as a guest spends a quarter of its time waiting for links and limits.
 GUESTS = int(os.environ.get("LAB_GUESTS", min(len(os.sched_getaffinity(0)) + 1, 6)))
 # These leave a guest unfit for other cases. The longest come first.
-ALONE = ["systemd", "main_job", "traffic", "lockdown", "dead_card", "xids"]
+ALONE = ["systemd", "main_job", "traffic", "lockdown", "dead_card", "xids", "first_node"]
 
 
 def deal(cases):
