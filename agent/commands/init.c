@@ -44,7 +44,8 @@ static int print_policy(const struct session *session, struct error *err)
 	int r;
 
 	pin_node(session->layout, &session->findings, &pin);
-	for_each_pin_warning(warning, &pin) warn(warnings, warning->path, warning->text.s);
+	for_each_pin_warning(warning, &pin)
+		warn(warnings, warning->path, warning->text.s);
 	r = try_policy(session->node, pin.text, warnings, err);
 	if (r < 0)
 		return r;

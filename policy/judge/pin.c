@@ -6,8 +6,9 @@
 
 const struct pin_warning *pin_warning_of(const struct pin *pin, const char *path, size_t entry)
 {
-	for_each_pin_warning(warning, pin) if (text_equal(warning->path, path) &&
-					       warning->entry == entry) return warning;
+	for_each_pin_warning(warning, pin)
+		if (text_equal(warning->path, path) && warning->entry == entry)
+			return warning;
 	return NULL;
 }
 

@@ -105,8 +105,7 @@ static void write_line(const struct page *page, const struct key *key, const cha
 /* On the key or on one of its members. */
 static bool has_warning(const struct pin *pin, const char *path)
 {
-	for_each_pin_warning(warning, pin)
-	{
+	for_each_pin_warning(warning, pin) {
 		const char *rest = text_after(warning->path, path);
 
 		if (rest && (!*rest || *rest == '.'))

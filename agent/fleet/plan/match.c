@@ -258,8 +258,7 @@ static bool has_unplanned_rail(const struct member *member)
 /* A port that is no rail may be for storage. But if a rail has no row, it may be misspelt. */
 static void count_outcomes(struct plan *plan)
 {
-	for_each_planned_cable(cable, plan)
-	{
+	for_each_planned_cable(cable, plan) {
 		if (cable->names_no_rail && cable->member->planned &&
 		    has_unplanned_rail(cable->member))
 			set_unseen(cable, NO_SUCH_RAIL);
@@ -271,8 +270,9 @@ static void list_unreported(struct plan *plan)
 {
 	AUTO_HOSTS struct hosts rows = { 0 };
 
-	for_each_planned_cable(cable, plan) if (cable->outcome == CABLE_UNREPORTED)
-		hosts_add(&rows, cable->ends[0].node);
+	for_each_planned_cable(cable, plan)
+		if (cable->outcome == CABLE_UNREPORTED)
+			hosts_add(&rows, cable->ends[0].node);
 	hosts_sort(&rows);
 	for_each_entry(name, rows.names, rows.count)
 		hosts_add(&plan->unreported, *name);
@@ -296,8 +296,7 @@ static void note_other_rows(struct fleet *fleet, const struct plan *plan)
 {
 	size_t count = plan->counts[CABLE_OTHER];
 
-	for_each_planned_cable(cable, plan)
-	{
+	for_each_planned_cable(cable, plan) {
 		if (cable->outcome != CABLE_OTHER)
 			continue;
 		fleet_note(fleet, NULL,
@@ -320,8 +319,7 @@ int fleet_match_plan(struct fleet *fleet, struct error *err)
 		return 0;
 	matching.hosts = host_index_of(fleet);
 	matching.switches = switch_index_of(fleet, plan);
-	for_each_planned_cable(cable, plan)
-	{
+	for_each_planned_cable(cable, plan) {
 		if (match_cable(&matching, cable, err) < 0)
 			return error_wrap(err, -EBADMSG, "%s", plan->name);
 		/* With --hosts, the rest of the plan was not asked about. */

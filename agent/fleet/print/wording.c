@@ -123,8 +123,9 @@ struct blind_spots fleet_blind_spots(const struct fleet *fleet)
 
 	if (!fleet->terms.plan)
 		return spots;
-	for_each_planned_cable(cable, fleet->terms.plan) if (cable->outcome == CABLE_UNSEEN)
-		append(cables, count, cable);
+	for_each_planned_cable(cable, fleet->terms.plan)
+		if (cable->outcome == CABLE_UNSEEN)
+			append(cables, count, cable);
 	sort_array(cables, count, compare_reasons_then_hosts);
 	for_each_run(first, length, cables, count, compare_reasons) {
 		struct blind_spot spot = { .reason = cables[first]->reason,
