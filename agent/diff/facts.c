@@ -3,7 +3,6 @@
 
 #include "probes/facts/fact_json.h"
 
-#define SECONDS_PER_HOUR 3600
 /* A counter has changed its pace if it rose by so much, and so many times faster than the other. */
 #define LEAST_RISE 100
 #define LEAST_FACTOR 10
@@ -30,7 +29,7 @@ static bool was_asked(const struct fact *fact)
 
 static int64_t hourly_rise(const struct counter *counter)
 {
-	return counter->rise * SECONDS_PER_HOUR / counter->seconds;
+	return counter->rise * HOUR_SECONDS / counter->seconds;
 }
 
 static bool outruns(const struct counter *fast, const struct counter *slow)

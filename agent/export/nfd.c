@@ -2,17 +2,13 @@
 /* A feature file, from which node-feature-discovery makes labels for the node. */
 #include "agent/export/export.h"
 #include "policy/findings/check.h"
+#include "probes/base/timestamp.h"
 
 #define LABEL(name) "feature.node.kubernetes.io/railhead." name
 
 static struct str expiry_of(const struct run_result *result)
 {
-	time_t end = result->run.checked_at + result->layout->policy->feature_lifetime;
-	struct str text;
-	struct tm utc;
-
-	strftime(text.s, sizeof(text.s), "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&end, &utc));
-	return text;
+	return timestamp_text(result->run.checked_at + result->layout->policy->feature_lifetime);
 }
 
 /* The values are railhead's own words, as a label cannot even hold a PCI address. */

@@ -3,7 +3,7 @@
  */
 #include "agent/fleet/print/render.h"
 
-#define LEAST_AGE_TOLD (INT64_C(2) * 86400)
+#define LEAST_AGE_TOLD (INT64_C(2) * DAY_SECONDS)
 
 struct str fleet_plan_text(const struct fleet *fleet)
 {
@@ -72,10 +72,10 @@ static void add_rate(struct str *text, double per_second, const char *what)
 {
 	if (per_second >= 10)
 		str_join(text, ", ", "%.0f %s a second", per_second, what);
-	else if (per_second * 3600 >= 10)
-		str_join(text, ", ", "%.0f %s an hour", per_second * 3600, what);
+	else if (per_second * HOUR_SECONDS >= 10)
+		str_join(text, ", ", "%.0f %s an hour", per_second * HOUR_SECONDS, what);
 	else if (per_second > 0)
-		str_join(text, ", ", "%.3g %s a day", per_second * 86400, what);
+		str_join(text, ", ", "%.3g %s a day", per_second * DAY_SECONDS, what);
 }
 
 struct str strain_text(const struct strain *strain)

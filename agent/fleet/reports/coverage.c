@@ -4,12 +4,10 @@
 
 #include "agent/fleet/summary.h"
 
-#define MINUTE INT64_C(60)
-#define HOUR (60 * MINUTE)
-#define DAY (24 * HOUR)
+#define MINUTE_SECONDS 60
 /* Without --max-age, how far a report may lag behind the newest. */
-#define MOST_LAG (7 * DAY)
-#define MOST_AHEAD HOUR
+#define MOST_LAG (INT64_C(7) * DAY_SECONDS)
+#define MOST_AHEAD HOUR_SECONDS
 
 /* A whole run of every release has a finding of each of these, if only a skip. */
 static const enum check_id first_checks[] = {
@@ -75,12 +73,12 @@ void summary_find_run(struct summary *summary)
 
 struct str long_span_text(int64_t seconds)
 {
-	if (seconds >= 2 * DAY)
-		return str_format("%" PRId64 " days", seconds / DAY);
-	if (seconds >= 2 * HOUR)
-		return str_format("%" PRId64 " hours", seconds / HOUR);
-	if (seconds >= 2 * MINUTE)
-		return str_format("%" PRId64 " minutes", seconds / MINUTE);
+	if (seconds >= INT64_C(2) * DAY_SECONDS)
+		return str_format("%" PRId64 " days", seconds / DAY_SECONDS);
+	if (seconds >= INT64_C(2) * HOUR_SECONDS)
+		return str_format("%" PRId64 " hours", seconds / HOUR_SECONDS);
+	if (seconds >= INT64_C(2) * MINUTE_SECONDS)
+		return str_format("%" PRId64 " minutes", seconds / MINUTE_SECONDS);
 	return str_format("%" PRId64 " second%s", seconds, plural(seconds));
 }
 
