@@ -88,10 +88,8 @@ void gres_write(const json_t *document, FILE *out)
 		{ .keyword = "File", .member = "file" },
 		{ .keyword = "Cores", .member = "cores" },
 	};
-	const json_t *gpu;
-	size_t i;
 
-	json_array_foreach(json_object_get(document, "gpus"), i, gpu) {
+	for_each_element(gpu, json_object_get(document, "gpus")) {
 		bool has_file = *json_get_text(gpu, "file");
 
 		fputs(has_file ? "Name=gpu" : "# Name=gpu", out);

@@ -126,9 +126,9 @@ void inventory_write(const json_t *document, FILE *out)
 	const char *cells[ARRAY_SIZE(columns)];
 
 	spreadsheet_write_row(out, columns, ARRAY_SIZE(columns));
-	for (size_t i = 0; i < json_array_size(rows); i++) {
+	for_each_element(row, rows) {
 		for_each_row(column, columns)
-			cells[column - columns] = json_get_text(json_array_get(rows, i), *column);
+			cells[column - columns] = json_get_text(row, *column);
 		spreadsheet_write_row(out, cells, ARRAY_SIZE(cells));
 	}
 }

@@ -176,17 +176,14 @@ static void write_labels(json_t *labels, FILE *out)
 
 void prometheus_write(const json_t *document, FILE *out)
 {
-	const json_t *metric, *sample;
-	size_t i, j;
-
-	json_array_foreach(json_object_get(document, "metrics"), i, metric) {
+	for_each_element(metric, json_object_get(document, "metrics")) {
 		const json_t *samples = json_object_get(metric, "samples");
 		const char *name = json_get_text(metric, "name");
 
 		if (json_array_size(samples))
 			fprintf(out, "# HELP %s %s\n# TYPE %s %s\n", name,
 				json_get_text(metric, "help"), name, json_get_text(metric, "type"));
-		json_array_foreach(samples, j, sample) {
+		for_each_element(sample, samples) {
 			fputs(name, out);
 			write_labels(json_object_get(sample, "labels"), out);
 			/* These digits hold any counter whole. */

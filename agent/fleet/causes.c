@@ -118,8 +118,7 @@ void summary_add_faults(struct summary *summary)
 	struct member *member = summary->member;
 	int worst = STATUS_PASS;
 
-	for (size_t i = 0; i < json_array_size(findings); i++) {
-		const json_t *finding = json_array_get(findings, i);
+	for_each_element(finding, findings) {
 		int status = text_index(status_names, json_get_text(finding, "status"));
 		struct fault fault;
 

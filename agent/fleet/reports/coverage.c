@@ -50,10 +50,8 @@ void summary_find_run(struct summary *summary)
 	const struct host *host = &summary->node->host;
 	bool accepted = is_true(host->acceptance);
 	struct check_set ran = { 0 };
-	json_t *finding;
-	size_t index;
 
-	json_array_foreach(json_object_get(summary->report, "findings"), index, finding) {
+	for_each_element(finding, json_object_get(summary->report, "findings")) {
 		const char *check = json_get_text(finding, "check");
 
 		accepted |= text_after(check, "accept.") != NULL;

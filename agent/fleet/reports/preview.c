@@ -39,11 +39,9 @@ static void mark_unread(const struct findings *findings, struct check_set *set, 
 static json_t *with_stated_switches(json_t *rows, const json_t *stated_rows)
 {
 	static const char *const keys[] = { "switch", "switch_name", "switch_port" };
-	json_t *row, *stated;
-	size_t i, j;
 
-	json_array_foreach(rows, i, row) {
-		json_array_foreach(stated_rows, j, stated) {
+	for_each_element(row, rows) {
+		for_each_element(stated, stated_rows) {
 			if (!*json_get_text(stated, "switch") ||
 			    !text_equal(json_get_text(stated, "nic"), json_get_text(row, "nic")))
 				continue;
@@ -56,10 +54,7 @@ static json_t *with_stated_switches(json_t *rows, const json_t *stated_rows)
 
 static bool has_failure(const json_t *report)
 {
-	json_t *finding;
-	size_t index;
-
-	json_array_foreach(json_object_get(report, "findings"), index, finding) {
+	for_each_element(finding, json_object_get(report, "findings")) {
 		if (text_index(status_names, json_get_text(finding, "status")) > STATUS_WARN)
 			return true;
 	}

@@ -44,7 +44,7 @@ static size_t search_text(struct source source, const char *text);
 static size_t search_value(struct source source, json_t *value)
 {
 	const char *output = json_get_text(value, "stdout"), *key;
-	size_t found = 0, index;
+	size_t found = 0;
 	json_t *inner;
 
 	if (++source.depth > MOST_DEPTH)
@@ -55,9 +55,8 @@ static size_t search_value(struct source source, json_t *value)
 	}
 	if (text_mentions_report(output))
 		return search_text(source, output);
-	json_array_foreach(value, index, inner) {
-		found += search_value(source, inner);
-	}
+	for_each_element(element, value)
+		found += search_value(source, element);
 	json_object_foreach(value, key, inner) {
 		struct source within = source;
 
