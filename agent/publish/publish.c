@@ -59,6 +59,11 @@ static bool is_later(const char *path, const json_t *report)
 	       json_integer_value(json_object_get(published, "started_ms")) > started_ms;
 }
 
+static int lock_report(const struct machine *machine)
+{
+	return file_lock(path_in(machine->run_dir, "report.lock").s, PUBLISH_WAIT_MS);
+}
+
 static int withdraw_from(const char *folder, struct error *err)
 {
 	struct path path = path_in(folder, REPORT_FILE);
@@ -70,8 +75,7 @@ static int withdraw_from(const char *folder, struct error *err)
 
 int publish_withdraw(const struct session *session, struct error *err)
 {
-	AUTO_CLOSE int lock_fd =
-		file_lock(path_in(session->machine.run_dir, "report.lock").s, PUBLISH_WAIT_MS);
+	AUTO_CLOSE int lock_fd = lock_report(&session->machine);
 	int r = withdraw_from(session->machine.run_dir, err);
 
 	outlets_remove_labels(session);
@@ -118,8 +122,7 @@ int publish_report(const struct session *session, const json_t *report,
 	}
 	path = path_in(machine->run_dir, REPORT_FILE);
 	/* Without the lock the worst is that the earlier of two good reports stands. */
-	AUTO_CLOSE int lock_fd =
-		file_lock(path_in(machine->run_dir, "report.lock").s, PUBLISH_WAIT_MS);
+	AUTO_CLOSE int lock_fd = lock_report(machine);
 
 	/* Unlike the report, the last boot's metrics and labels have outlived the reboot. */
 	if (has_option(session->options, EARLY) && !file_is_regular(path.s))
