@@ -3,7 +3,8 @@
 
 #include "probes/facts/models.h"
 
-struct str gpu_name(const struct layout *layout, const struct function *gpu)
+/* "GPU3 (0000:5d:00.0, slot 39, module 4, serial 1654922001234)", as far as those are known. */
+static struct str gpu_name(const struct layout *layout, const struct function *gpu)
 {
 	struct str details = address_text(gpu->address);
 	const char *slot = function_slot(gpu);

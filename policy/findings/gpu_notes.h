@@ -10,10 +10,7 @@ enum remedy {
 	REMEDY_REPLACE
 };
 
-/* "GPU3 (0000:5d:00.0, slot 39, module 4, serial 1654922001234)", as far as those are known. */
-struct str gpu_name(const struct layout *layout, const struct function *gpu);
-
-/* Like note(), with that name. */
+/* Like note(), with the GPU's slot, module and serial number in its name. */
 struct finding *note_gpu(struct judge *judge, enum status status, const struct function *gpu,
 			 const char *format, ...) PRINTF_LIKE(4);
 

@@ -8,7 +8,8 @@
 #define UNITS_PER_MILLIWATT 10000.0
 #define DARK 10 /* -30 dBm */
 
-bool lane_is_lit(int32_t power)
+/* A lane that is in use has light. The others of a split or twin-port module may have none. */
+static bool lane_is_lit(int32_t power)
 {
 	return power > DARK;
 }

@@ -13,8 +13,6 @@ struct module_fault {
 struct module_fault module_find_fault(const struct nic *nic);
 /* "Acme AX400, serial S123" */
 struct str module_name(const struct nic *nic);
-/* A lane that is in use has light. The others of a split or twin-port module may have none. */
-bool lane_is_lit(int32_t power);
 double power_in_dbm(int32_t power);
 
 void advise_on_module(struct finding *finding, const struct module_fault *fault);
