@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Which groups are rail-aligned at all, and of which of their rails the leaf is sure. */
 #include "agent/fleet/plan.h"
+#include "agent/fleet/steps.h"
 
 #define LEAVES_BEYOND_CHANCE 6
 #define WIRINGS_BEYOND_CHANCE 256 /* as of four rails on four leaves, or eight on two */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* What could not be decided about the cables, and what was not checked. A plan settles both. */
-#include "agent/fleet/fleet.h"
+#include "agent/fleet/steps.h"
 
 #define MOST_DIVIDED_TOLD 16
 #define MOST_OVERLAPS_TOLD 16

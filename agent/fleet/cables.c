@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The cables that are not where the plan or their group has them, and how to mend those. */
 #include "agent/fleet/plan.h"
+#include "agent/fleet/steps.h"
 
 /* The leaf on which the rail belongs, if its cable must move; else NULL. */
 static const struct leaf *leaf_to_move_to(const struct member *member, const struct rail *rail)

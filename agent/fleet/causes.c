@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Findings have one cause when they have one check, one status and one remedy. */
+#include "agent/fleet/steps.h"
 #include "agent/fleet/summary.h"
 
 /* Words with a digit name a device or a figure, and differ from node to node. */

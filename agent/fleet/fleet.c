@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The steps of the comparison, in their order. */
-#include "agent/fleet/fleet.h"
+
+#include "agent/fleet/steps.h"
 
 int fleet_compare(struct fleet *fleet, struct error *err)
 {

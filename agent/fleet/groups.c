@@ -4,7 +4,7 @@
  * common wiring first, unless a group that is already there explains them as its own with some
  * cables astray. Then each group votes on the leaf of each rail, and the nodes choose again.
  */
-#include "agent/fleet/fleet.h"
+#include "agent/fleet/steps.h"
 
 /* Bounds the work for a node. No real leaf has ports for more. */
 #define MOST_GROUPS_OF_LEAF 64

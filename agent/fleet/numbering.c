@@ -3,6 +3,7 @@
  * Rail numbers that mean the same on every node. They follow the GPUs' order, since addresses
  * differ between nodes, and a missing device keeps its number, so that the others do not shift.
  */
+#include "agent/fleet/steps.h"
 #include "agent/fleet/summary.h"
 #include "policy/roles/rail_numbers.h"
 

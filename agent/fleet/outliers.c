@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The odd ones among nodes of one kind, whether or not they pass by themselves. */
-#include "agent/fleet/fleet.h"
+#include "agent/fleet/steps.h"
 
 /* Repeated runs of perftest differ by a percent or two, and each further switch adds latency. */
 #define BANDWIDTH_TOLERANCE_PERCENT 5

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* One IP address on two nodes, which neither can see for itself. */
-#include "agent/fleet/fleet.h"
+#include "agent/fleet/steps.h"
 
 #define LONGEST_LIST (sizeof((struct sentence){ 0 }.value) - 1)
 

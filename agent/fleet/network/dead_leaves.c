@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* When the rails that share a leaf have all lost their links, the leaf is the cause. */
 #include "agent/fleet/plan.h"
+#include "agent/fleet/steps.h"
 
 #define LEAST_ON_A_LEAF 3
 /* Where no switch is known, so many nodes with one rail down are no chance either. */

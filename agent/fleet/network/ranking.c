@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* For a slow job: which of its rails have errors, lose packets or are paused. */
+#include "agent/fleet/steps.h"
 #include "agent/fleet/summary.h"
 
 #define US_PER_SECOND 1e6

@@ -3,7 +3,7 @@
  * A rail in the wrong subnet. Sites give a subnet to each rail, each leaf or each link, or one to
  * all, so a subnet is called wrong only against a pattern that the other nodes show.
  */
-#include "agent/fleet/fleet.h"
+#include "agent/fleet/steps.h"
 
 #define LEAST_PATTERN 3 /* nodes */
 

@@ -2,6 +2,7 @@
 /* Each planned cable against what its host reports. Only a neighbour that is seen can be wrong. */
 #include "agent/fleet/host_names.h"
 #include "agent/fleet/plan/switches.h"
+#include "agent/fleet/steps.h"
 
 #define DIGITS "0123456789"
 #define NO_SUCH_RAIL "the node has no such rail"

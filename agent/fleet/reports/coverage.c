@@ -2,6 +2,7 @@
 /* What a report that says "ready" does not prove: it may be old, partial, or of idle cables. */
 #include <inttypes.h>
 
+#include "agent/fleet/steps.h"
 #include "agent/fleet/summary.h"
 
 #define MINUTE_SECONDS 60

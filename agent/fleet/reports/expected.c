@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The hosts that should have a report, against those that have one. */
 #include "agent/fleet/host_names.h"
+#include "agent/fleet/steps.h"
 
 /* gpu1.east must not stand in for gpu1.west. */
 static bool differ_in_domain(const char *a, const char *b)

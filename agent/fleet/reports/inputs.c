@@ -10,6 +10,7 @@
 #include "agent/cli/console.h"
 #include "agent/fleet/host_names.h"
 #include "agent/fleet/reports/wrappers.h"
+#include "agent/fleet/steps.h"
 #include "probes/base/file.h"
 #include "probes/facts/node_json.h"
 

@@ -2,7 +2,7 @@
 /* From all the reports to one member a machine. A good report must not hide a bad one. */
 #include <fnmatch.h>
 
-#include "agent/fleet/fleet.h"
+#include "agent/fleet/steps.h"
 
 /* No server restarts in less. */
 #define QUICKEST_REBOOT 30

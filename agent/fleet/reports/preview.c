@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Judging each report's facts under another policy, before that is rolled out. */
+#include "agent/fleet/steps.h"
 #include "agent/fleet/summary.h"
 #include "agent/report/report.h"
 #include "policy/judge/judge.h"
