@@ -16,13 +16,25 @@ static bool has_serial(const struct function *old, const struct function *new)
 	return old->serial.value[0] && text_equal(old->serial.value, new->serial.value);
 }
 
-/* lspci's text names no host, but its cards tell. */
+static bool differ_in_domain(const struct host *old, const struct host *new)
+{
+	const char *old_domain = strchr(old->name.value, '.');
+	const char *new_domain = strchr(new->name.value, '.');
+
+	return old_domain && new_domain && strcasecmp(old_domain, new_domain) != 0;
+}
+
+/* The cards tell where names do not: lspci's text has none, and gpu1.east may not be gpu1.west. */
 static bool is_one_node(const struct node *old, const struct node *new)
 {
 	struct str old_name = short_name(&old->host), new_name = short_name(&new->host);
 
-	if (old_name.s[0] && new_name.s[0])
-		return strcasecmp(old_name.s, new_name.s) == 0;
+	if (old_name.s[0] && new_name.s[0]) {
+		if (strcasecmp(old_name.s, new_name.s) != 0)
+			return false;
+		if (!differ_in_domain(&old->host, &new->host))
+			return true;
+	}
 	for_each_function(a, old)
 		for_each_function(b, new)
 			if (has_serial(a, b))

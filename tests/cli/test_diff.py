@@ -132,3 +132,14 @@ def test_cable_is_compared_by_what_it_is_and_not_by_its_readings(railhead, small
                  module_rx_power=[7000, 9000])
     assert changes(railhead, *(railhead.file(json.dumps(each.json)) for each in (old, new))) == {
         (rail.address, "module_serial"): ("MT2329FT05511", "MT2")}
+
+
+@pytest.mark.parametrize("old, new, same_cards, same_node", [
+    ("gpu1.east", "gpu1.west", False, False), ("10.0.0.1", "10.0.0.2", False, False),
+    ("gpu1", "GPU1.east", False, True), ("gpu1.localdomain", "gpu1.east", True, True)])
+def test_cards_decide_for_one_name_in_two_domains(railhead, old, new, same_cards, same_node):
+    first = shapes.pcie_cards()
+    second = shapes.pcie_cards() if same_cards else another_node()
+    first.hostname, second.hostname = old, new
+    found = railhead.output("diff", saved(railhead, first), saved(railhead, second), "--json")
+    assert json.loads(found)["same_node"] is same_node
