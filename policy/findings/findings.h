@@ -41,7 +41,7 @@ struct finding {
 	bool blocks;			/* the node is not ready because of it */
 	bool awaits_reboot;		/* and a reboot should mend it */
 	bool awaits_driver;		/* it is unknown until a container has loaded the driver */
-	bool needs_a_write;		/* no waiting mends it, though its check settles */
+	bool is_settled;		/* no waiting mends it, unlike others of its check */
 	bool tells_loss;		/* it says why a read did not end */
 	bool follows_loss;		/* it is unknown for want of such a read */
 	bool is_a_hang;			/* a failure that rests on one read which has not ended */

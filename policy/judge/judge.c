@@ -86,7 +86,7 @@ const struct finding *findings_awaited(const struct findings *findings,
 				       const struct check_set *only)
 {
 	for_each_finding(finding, findings)
-		if (finding->blocks && finding->check->settles && !finding->needs_a_write &&
+		if (finding->blocks && finding->check->settles && !finding->is_settled &&
 		    only->has[finding->check->id] &&
 		    (!finding->subject || function_takes_commands(finding->subject)))
 			return finding;

@@ -320,7 +320,7 @@ static void judge_gpu_health(struct judge *judge)
 	}
 	/* A worker may sleep only until the GPUs have started. No waiting mends anything else. */
 	for (size_t i = first; i < judge->findings->count; i++)
-		judge->findings->list[i].needs_a_write =
+		judge->findings->list[i].is_settled =
 			judge->node->host.nvml.value != OUTCOME_STILL_HANGS;
 }
 

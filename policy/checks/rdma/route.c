@@ -164,7 +164,7 @@ static void note_deaf(struct judge *judge, const struct rail *rail)
 		     "interface, and strict reverse-path filtering drops the request",
 		     ip_text(&subnet).s);
 
-	finding->needs_a_write = true;
+	finding->is_settled = true;
 	contrast(finding, str_format("rp_filter 1"), str_format("rp_filter 2"));
 	advise(finding,
 	       "Set the sysctl rp_filter of %s to 2, or give %s a source rule and a table of its "
