@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* gpu.health: what the driver says of each GPU. One finding a GPU, for the worst of it. */
+#include "policy/checks/gpu/nvml_health.h"
 #include "policy/checks/gpu/nvml_notes.h"
 #include "policy/findings/counters.h"
 #include "probes/facts/models.h"
@@ -7,18 +8,6 @@
 /* A bit error rate of 1e-12 on 16 lanes. It doubles with each generation. */
 #define REPLAYS_A_MINUTE_AT_GEN4 16
 #define REPLAYS_A_MINUTE_AT_GEN5 31
-
-static void advise_on_code(struct finding *finding, int64_t code)
-{
-	if (code == CODE_INSUFFICIENT_POWER)
-		advise(finding, "Power the node off, and reseat the GPU's power cables.");
-	else if (code == CODE_NOT_FOUND)
-		advise(finding, "If this ran inside a job or a container, which sees only its own "
-				"GPUs, check from outside. Otherwise the kernel log says why the "
-				"driver did not start the GPU.");
-	else
-		advise_remedy(finding, code == CODE_RESET_REQUIRED ? REMEDY_RESET : REMEDY_REBOOT);
-}
 
 static void note_unopened(struct judge *judge, const struct function *gpu)
 {
@@ -31,9 +20,10 @@ static void note_unopened(struct judge *judge, const struct function *gpu)
 		keep_drain(judge);
 		return;
 	}
-	advise_on_code(note_gpu(judge, fails ? STATUS_FAIL : STATUS_WARN, gpu,
-				"does not answer its driver's library: %s", nvml_code_text(code).s),
-		       code);
+	advise_on_nvml_code(note_gpu(judge, fails ? STATUS_FAIL : STATUS_WARN, gpu,
+				     "does not answer its driver's library: %s",
+				     nvml_code_text(code).s),
+			    code);
 }
 
 static size_t count_wanting_reboot(const struct layout *layout)
@@ -197,13 +187,6 @@ static bool note_if_incomplete(struct judge *judge, const struct function *gpu)
 	return !has_any;
 }
 
-static const struct function *gpu_that_stopped_nvml(const struct node *node)
-{
-	struct number address = node->host.nvml_stopped_at;
-
-	return known(address) ? node_find(node, address.value) : NULL;
-}
-
 static void judge_gpu(struct judge *judge, const struct function *gpu)
 {
 	if (is_true(gpu->vgpu) || is_true(gpu->gpu_suspended)) {
@@ -227,82 +210,12 @@ static void judge_gpu(struct judge *judge, const struct function *gpu)
 		note_gpu(judge, STATUS_PASS, gpu, "has no fault that its driver knows of");
 }
 
-static bool has_dead_gpu(const struct layout *layout)
-{
-	for_each_gpu(gpu, layout)
-		if (!function_answers(gpu->function))
-			return true;
-	return false;
-}
-
-static void note_refusal(struct judge *judge)
-{
-	int64_t code = judge->node->host.nvml_code.value;
-	struct finding *finding;
-
-	finding = note(judge, code_is_a_fault(code) ? STATUS_FAIL : STATUS_WARN, NULL,
-		       "the GPUs' health is not known, as NVML did not start: %s",
-		       nvml_code_text(code).s);
-	if (code_is_a_fault(code))
-		advise_on_code(finding, code);
-	else
-		advise(finding, "If `nvidia-smi` fails too, look for the cause in the kernel log.");
-}
-
-static void note_lost_worker(struct judge *judge, const char *what)
-{
-	const struct function *gpu = gpu_that_stopped_nvml(judge->node);
-	struct finding *finding;
-
-	if (gpu)
-		finding = note_gpu(
-			judge, STATUS_WARN, gpu,
-			"was read only in part: NVML %s while it was asked about this GPU", what);
-	else
-		finding = note(judge, STATUS_WARN, NULL, "NVML %s, so the GPUs may hide a fault",
-			       what);
-	advise(finding, "Check again; if it stays so, look for the cause in the kernel log.");
-}
-
-static void note_stuck_worker(struct judge *judge)
-{
-	struct finding *finding = note(judge, STATUS_FAIL, NULL,
-				       "the GPU driver hangs: an earlier run's call to NVML still "
-				       "sleeps in the kernel");
-
-	/* A driver that hangs on one node may well hang on all of them. */
-	finding->is_local = finding->is_hardware = false;
-	finding->is_a_hang = true;
-	advise_remedy(finding, REMEDY_REBOOT);
-}
-
-/* One slow call is no evidence against the node. One that cannot even be killed is. */
-static void judge_library(struct judge *judge)
-{
-	const struct host *host = &judge->node->host;
-	int64_t outcome = host->nvml.value, code = host->nvml_code.value;
-
-	if (outcome == OUTCOME_STILL_HANGS)
-		note_stuck_worker(judge);
-	else if (outcome == OUTCOME_TIMED_OUT)
-		note_lost_worker(judge, "did not return in time");
-	else if (outcome == OUTCOME_CRASHED)
-		note_lost_worker(judge, "crashed");
-	else if (outcome == OUTCOME_NOT_RUN)
-		note_lost_worker(judge, "lost its worker, perhaps for want of memory");
-	else if (outcome == OUTCOME_REFUSED && !nvml_code_is_harmless(code) &&
-		 code != CODE_LIB_RM_VERSION_MISMATCH && !has_dead_gpu(judge->layout))
-		note_refusal(judge);
-	else if (outcome != OUTCOME_ANSWERED || !known(host->nvml))
-		note_if_nvml_is_silent(judge);
-}
-
 static void judge_gpu_health(struct judge *judge)
 {
 	size_t rebooting = count_wanting_reboot(judge->layout);
 	size_t first = judge->findings->count;
 
-	judge_library(judge);
+	judge_nvml(judge);
 	/* The driver may set this for all its GPUs, sound ones too. */
 	if (rebooting > 1 && !lost_gpu_is_told(judge))
 		advise_remedy(note(judge, STATUS_FAIL, NULL,
