@@ -55,3 +55,15 @@ struct real bit_error_rate(const struct nic *nic, const struct counter *bits)
 		return (struct real){ 0 };
 	return (struct real){ .is.state = FACT_KNOWN, .value = (double)bits->rise / line_bits };
 }
+
+int64_t nic_recent_packets(const struct nic *nic)
+{
+	return nic->port_xmit_packets.rise + nic->port_rcv_packets.rise;
+}
+
+bool nic_is_busy(const struct nic *nic)
+{
+	return nic->rdma_sent_mib.rise + nic->rdma_received_mib.rise >= BUSY_MIB ||
+	       nic->port_xmit_mib.rise + nic->port_rcv_mib.rise >= BUSY_MIB ||
+	       nic_recent_packets(nic) >= BUSY_PACKETS;
+}

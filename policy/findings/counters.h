@@ -8,6 +8,9 @@
 #define RECURRING_SPELLS 3
 /* Runs that lie closer together are taken as this far apart, so that a blip is no rate. */
 #define LEAST_RATE_SECONDS 60
+/* With less RDMA in ten minutes a port was idle, and its few packets say nothing. */
+#define BUSY_MIB 256
+#define BUSY_PACKETS 65536
 
 /* Whether it rose by `limit` or more, both in all and at the pace of so many in `seconds`. */
 bool period_reaches(struct period period, int64_t limit, int64_t seconds);
@@ -26,3 +29,7 @@ void tell_age(struct finding *finding, struct number age);
 
 /* The share of the line's bits that this counter of bits took lately. Unseen if not measured. */
 struct real bit_error_rate(const struct nic *nic, const struct counter *bits);
+
+/* RDMA packets, sent and received. */
+int64_t nic_recent_packets(const struct nic *nic);
+bool nic_is_busy(const struct nic *nic);

@@ -1,39 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Packets that a RoCE rail lost, and time for which it was paused, each with its likely cause. */
+/* roce.loss: packets that a RoCE rail lost, and their likely cause. Its pauses are in pauses.c. */
 #include <inttypes.h>
 
+#include "policy/checks/rdma/pauses.h"
 #include "policy/findings/check.h"
 #include "policy/findings/counters.h"
 
-/* With less in ten minutes a rail was idle, and its few packets say nothing. */
-#define BUSY_MIB 256
-#define BUSY_PACKETS 65536
 #define LEAST_LOSSES 100
 #define MILLION 1e6
 
-/* Pauses are how PFC works. They are a fault on one rail alone, or when they are all it does. */
-#define ODD_PAUSE_SHARE 0.1
-#define ODD_PAUSE_FACTOR 4
-#define STORM_SHARE 0.5
-
-#define HOST_ADVICE                                                                           \
-	"The likely cause is this host, which does not take data from the card fast enough. " \
-	"Look at the `pcie` checks of this rail and its GPU, and at the IOMMU."
-
 /* Each returns its finding, or NULL where the rail shows no such sign. */
 typedef struct finding *sign(struct judge *judge, const struct function *function);
-
-static int64_t packets_of(const struct nic *nic)
-{
-	return nic->port_xmit_packets.rise + nic->port_rcv_packets.rise;
-}
-
-static bool is_busy(const struct nic *nic)
-{
-	return nic->rdma_sent_mib.rise + nic->rdma_received_mib.rise >= BUSY_MIB ||
-	       nic->port_xmit_mib.rise + nic->port_rcv_mib.rise >= BUSY_MIB ||
-	       packets_of(nic) >= BUSY_PACKETS;
-}
 
 static int64_t losses_of(const struct nic *nic)
 {
@@ -48,61 +25,6 @@ static struct str losses_text(const struct nic *nic)
 			  nic->packet_seq_err.rise, nic->out_of_sequence.rise,
 			  nic->local_ack_timeout_err.rise,
 			  span_text(nic->packet_seq_err.seconds).s);
-}
-
-static double share_of_time(const struct counter *microseconds)
-{
-	double seconds = (double)MAX(microseconds->seconds, LEAST_RATE_SECONDS);
-
-	return MIN((double)microseconds->rise / MILLION / seconds, 1.0);
-}
-
-/* Whether it lies far above what at least half of the other busy rails have. */
-static bool stands_out(const struct layout *layout, const struct nic *nic, bool of_pausing)
-{
-	double own = share_of_time(of_pausing ? &nic->pausing_us : &nic->paused_us);
-	size_t others = 0, far_below = 0;
-
-	if (own > STORM_SHARE || own <= ODD_PAUSE_SHARE)
-		return own > STORM_SHARE;
-	for_each_rail(rail, layout) {
-		const struct nic *other = &rail->function->nic;
-		double share = share_of_time(of_pausing ? &other->pausing_us : &other->paused_us);
-
-		if (other == nic || !is_busy(other))
-			continue;
-		others++;
-		far_below += share * ODD_PAUSE_FACTOR < own;
-	}
-	return others && 2 * far_below >= others;
-}
-
-static struct finding *note_storm(struct judge *judge, const struct function *function)
-{
-	const struct nic *nic = &function->nic;
-	const struct counter *errors = &nic->pause_storm_errors;
-	int64_t count = MAX(errors->rise, nic->pause_storm_warnings.rise);
-	struct finding *finding;
-
-	if (period_reaches(spells_of(errors->hour), RECURRING_SPELLS, HOUR_SECONDS)) {
-		count = errors->hour.rise;
-		finding = note(judge, STATUS_FAIL, function,
-			       "keeps causing pause storms: it stalled %" PRId64
-			       " times in %s, and each time had to drop packets",
-			       count, span_text(errors->hour.seconds).s);
-	} else if (count) {
-		finding = note(judge, STATUS_WARN, function,
-			       "caused a pause storm: it stalled and held up the switch %" PRId64
-			       " time%s in %s",
-			       count, plural(count), span_text(errors->seconds).s);
-	} else {
-		return NULL;
-	}
-	tell_age(finding, nic->statistics_age);
-	contrast(finding, str_format("%" PRId64 " pause storm%s", count, plural(count)),
-		 str_format("none"));
-	advise(finding, HOST_ADVICE " If it goes on, reboot the node, and then replace the card.");
-	return finding;
 }
 
 static bool policy_allows_loss(const struct policy *policy)
@@ -175,52 +97,6 @@ static struct finding *note_discards(struct judge *judge, const struct function 
 	return finding;
 }
 
-static struct finding *note_pause(struct judge *judge, const struct function *function,
-				  const char *verb, const struct counter *time)
-{
-	int percent = (int)(100 * share_of_time(time));
-	struct finding *finding =
-		note(judge, STATUS_WARN, function, "%s for %d%% of the last %s", verb, percent,
-		     span_text(MAX(time->seconds, LEAST_RATE_SECONDS)).s);
-
-	tell_age(finding, function->nic.statistics_age);
-	contrast(finding, str_format("%d%% paused", percent),
-		 str_format("at most %d%%", (int)(100 * ODD_PAUSE_SHARE)));
-	return finding;
-}
-
-static struct finding *note_pausing(struct judge *judge, const struct function *function)
-{
-	const struct nic *nic = &function->nic;
-	struct finding *finding;
-
-	if (!stands_out(judge->layout, nic, true))
-		return NULL;
-	finding = note_pause(judge, function, "paused its switch", &nic->pausing_us);
-	advise(finding, HOST_ADVICE);
-	if (nic->pcie_stalls.rise)
-		advise(finding, "The card waited for the PCIe bus in %" PRId64 " of those seconds.",
-		       nic->pcie_stalls.rise);
-	return finding;
-}
-
-static struct finding *note_paused(struct judge *judge, const struct function *function)
-{
-	const struct nic *nic = &function->nic;
-	struct finding *finding;
-
-	if (!stands_out(judge->layout, nic, false))
-		return NULL;
-	finding = note_pause(judge, function, "was paused by its switch", &nic->paused_us);
-	if (nic->rp_cnp_handled.seconds && !nic->rp_cnp_handled.rise)
-		advise(finding, "No congestion notification came, so the likely cause is the "
-				"switch: ECN is off there, or starts later than PFC.");
-	else
-		advise(finding, "The likely cause lies behind the switch: a slow receiver or a "
-				"congested link. Run `railhead fleet` over the job's nodes.");
-	return finding;
-}
-
 /* Adaptive routing reorders packets, and a fabric without PFC drops some by design. */
 static bool gaps_are_normal(const struct policy *policy, const struct nic *nic)
 {
@@ -232,10 +108,10 @@ static struct finding *note_gaps(struct judge *judge, const struct function *fun
 {
 	const struct nic *nic = &function->nic;
 	int limit = judge->policy->errors.lost_per_million;
-	double rate = MILLION * (double)losses_of(nic) / (double)MAX(packets_of(nic), 1);
+	double rate = MILLION * (double)losses_of(nic) / (double)MAX(nic_recent_packets(nic), 1);
 	struct finding *finding;
 
-	if (gaps_are_normal(judge->policy, nic) || !packets_of(nic) ||
+	if (gaps_are_normal(judge->policy, nic) || !nic_recent_packets(nic) ||
 	    losses_of(nic) < LEAST_LOSSES || rate < limit)
 		return NULL;
 	finding = note(judge, STATUS_WARN, function, "loses %.0f packets in a million: %s%s",
@@ -285,7 +161,7 @@ static void note_quiet(struct judge *judge, const struct function *function)
 	if (!nic->rdma_sent_mib.seconds && !nic->port_xmit_packets.seconds)
 		note_skip(judge, WHY_NOT_IN_SOURCE, function,
 			  "is not judged: no earlier count of its traffic is known%s", figures.s);
-	else if (!is_busy(nic))
+	else if (!nic_is_busy(nic))
 		note_skip(judge, WHY_NOT_APPLICABLE, function,
 			  "is not judged: it has carried almost no RDMA traffic lately%s",
 			  figures.s);
@@ -324,7 +200,7 @@ static void judge_roce_loss(struct judge *judge, const struct fabric_port *port)
 		return;
 	}
 	for_each_row(note_sign, signs)
-		if (is_busy(nic) && (*note_sign)(judge, function))
+		if (nic_is_busy(nic) && (*note_sign)(judge, function))
 			return;
 	note_quiet(judge, function);
 }
