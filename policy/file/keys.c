@@ -64,6 +64,19 @@ static int read_integer(const config_setting_t *setting, const struct key *key, 
 	return 0;
 }
 
+/* Of a setting that is stored in an array. Refuses one that would not fit. */
+static int store_count(const config_setting_t *setting, const struct key *key, char *owner,
+		       struct error *err)
+{
+	size_t count = config_setting_length(setting);
+
+	if (count > key->most_entries)
+		return refuse(err, setting, "has more entries than the limit of %zu",
+			      key->most_entries);
+	memcpy(owner + key->count_offset, &count, sizeof(count));
+	return 0;
+}
+
 static int read_integers(const config_setting_t *setting, const struct key *key, char *owner,
 			 struct error *err)
 {
@@ -73,10 +86,8 @@ static int read_integers(const config_setting_t *setting, const struct key *key,
 
 	if (!config_setting_is_array(setting) && !config_setting_is_list(setting))
 		return refuse(err, setting, "must be a list of numbers in brackets");
-	if (count > key->most_entries)
-		return refuse(err, setting, "has more entries than the limit of %zu",
-			      key->most_entries);
-	memcpy(owner + key->count_offset, &count, sizeof(count));
+	if (store_count(setting, key, owner, err) < 0)
+		return -EINVAL;
 	for (size_t i = 0; r == 0 && i < count; i++)
 		r = read_integer(config_setting_get_elem(setting, i), key, &values[i], err);
 	return r;
@@ -123,10 +134,8 @@ static int read_prefixes(const config_setting_t *setting, const struct key *key,
 
 	if (expect_list(setting, "10.0.0.0/16", err) < 0)
 		return -EINVAL;
-	if (count > key->most_entries)
-		return refuse(err, setting, "has more entries than the limit of %zu",
-			      key->most_entries);
-	memcpy(owner + key->count_offset, &count, sizeof(count));
+	if (store_count(setting, key, owner, err) < 0)
+		return -EINVAL;
 	for (size_t i = 0; i < count; i++) {
 		const char *text = config_setting_get_string_elem(setting, (int)i) ?: "";
 		struct ip prefix;
@@ -238,10 +247,8 @@ static int read_named_numbers(const config_setting_t *setting, const struct key 
 	if (!config_setting_is_group(setting))
 		return refuse(err, setting,
 			      "must be a group in braces, such as { ATS_ENABLED = 0; }");
-	if (count > key->most_entries)
-		return refuse(err, setting, "has more entries than the limit of %zu",
-			      key->most_entries);
-	memcpy(owner + key->count_offset, &count, sizeof(count));
+	if (store_count(setting, key, owner, err) < 0)
+		return -EINVAL;
 	for (size_t i = 0; r == 0 && i < count; i++)
 		r = read_named_number(config_setting_get_elem(setting, i), key, &entries[i], err);
 	return r;
@@ -281,10 +288,8 @@ static int read_list(const config_setting_t *setting, const struct key *key, cha
 	if (!config_setting_is_list(setting) && !(config_setting_is_array(setting) && !count))
 		return refuse(err, setting,
 			      "must be a list of groups in parentheses: ( { ... }, { ... } )");
-	if (count > key->most_entries)
-		return refuse(err, setting, "has more entries than the limit of %zu",
-			      key->most_entries);
-	memcpy(owner + key->count_offset, &count, sizeof(count));
+	if (store_count(setting, key, owner, err) < 0)
+		return -EINVAL;
 	for (size_t i = 0; i < count; i++) {
 		void *entry = owner + key->offset + i * key->entry_size;
 		int r;
