@@ -42,8 +42,7 @@ static int parse(const char *text, struct history *ret_history, struct error *er
 		.state = json_incref(state),
 		.events = json_incref(events),
 		.is_unsaved = json_is_true(json_object_get(file, "unsaved")),
-		.dropped = MIN(MAX(json_integer_value(json_object_get(file, "dropped")), 0),
-			       NUMBER_MAX),
+		.dropped = json_bounded(json_object_get(file, "dropped"), NUMBER_MAX),
 	};
 	return 0;
 }
