@@ -110,8 +110,8 @@ static const char *role_of(const struct diff *diff, enum side side, const struct
 }
 
 /* A link shows at both of its ends, and is told once, at the lower one. */
-static void compare_ports_of_bridges(struct differences *differences, const struct function *old,
-				     const struct function *new)
+static void compare_without_link(struct differences *differences, const struct function *old,
+				 const struct function *new)
 {
 	struct function rest = *new;
 
@@ -130,7 +130,7 @@ static void compare_functions(struct diff *diff, const struct function *old,
 		compare_texts(diff, "address", address_text(old->address).s,
 			      address_text(new->address).s);
 	if (old->kind.value == KIND_BRIDGE && function_port_type(old) != PORT_UPSTREAM)
-		compare_ports_of_bridges(&diff->differences, old, new);
+		compare_without_link(&diff->differences, old, new);
 	else
 		compare_facts(&diff->differences, function_blocks, old, new);
 	if (old->kind.value != KIND_NIC)

@@ -10,7 +10,7 @@ static const char *const columns[] = {
 	"part", "serial", "firmware", "revision", "mac",     "guid"
 };
 
-/* The first function that knows a value gives it. */
+/* The first value that a column is offered stays. */
 static void fill(json_t *row, const char *column, const char *text)
 {
 	if (*text && json_is_null(json_object_get(row, column)))

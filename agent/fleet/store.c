@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The fleet's memory: texts kept once, notes, and freeing. */
+/* The fleet's memory: texts kept once, notes, look-ups, and freeing. */
 #include <stdarg.h>
 #include <stdio.h>
 

@@ -96,6 +96,5 @@ void history_print(const struct history *history)
 	print_repeats(history->events);
 	if (history->is_unsaved)
 		puts("\nThe latest events are not on disk yet, and a reboot would lose them. Is "
-		     "the "
-		     "disk full?");
+		     "the disk full?");
 }

@@ -302,8 +302,7 @@ static void note_other_rows(struct fleet *fleet, const struct plan *plan)
 			continue;
 		fleet_note(fleet, NULL,
 			   "Passed over %zu row%s of the plan for naming no rail or repeating "
-			   "another; "
-			   "the first is line %zu, %s %s",
+			   "another; the first is line %zu, %s %s",
 			   count, plural(count), cable->line, cable->ends[0].node,
 			   cable->ends[0].port);
 		return;

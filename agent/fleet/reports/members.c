@@ -136,7 +136,7 @@ static void take_measurements(struct fleet *fleet, struct member *member,
 	member->trait_count = count;
 }
 
-/* Only `accept` sends traffic, and on Ethernet only it may have asked for the switches. */
+/* Only `accept` sends traffic. It may also know switches that the later report does not. */
 static void take_figures(struct fleet *fleet, struct member *member, const struct member *accepted)
 {
 	for_each_member_rail(tested, accepted) {
@@ -238,8 +238,7 @@ static void tell_twins(struct fleet *fleet, struct member *twins, size_t count)
 			fleet_keep(fleet, "%zu machines have this name, and each counts: %s%s",
 				   count, paths, count > MOST_TWINS_TOLD ? " and more" : ""),
 			"Give each its own host name. If one has replaced the other, remove the "
-			"old "
-			"report.");
+			"old report.");
 	}
 }
 
