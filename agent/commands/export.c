@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Settings and lists for other programs, made from what was read of the node. */
 #include "agent/export/export.h"
+
+#include <time.h>
+
 #include "agent/commands/commands.h"
 #include "agent/publish/admission.h"
 #include "agent/publish/outcome.h"
-#include "probes/base/file.h"
 
 static const struct export_kind {
 	const char *name;
@@ -76,17 +78,12 @@ static int observe(struct session *session, const struct export_kind *kind, stru
 }
 
 /* A saved report's labels are as old as it is. */
-static time_t time_of_source(const char *file, json_t *document)
+static time_t time_of_source(const struct session *session, json_t *document)
 {
-	AUTO_JSON json_t *report = NULL;
-	struct error ignored;
-	struct tm utc = { 0 };
-
-	if (!file)
+	if (!session->options->from)
 		return time(NULL);
-	if (file_is_regular(file) && json_read_file(file, &report, &ignored) == 0 &&
-	    strptime(json_get_text(report, "time"), "%Y-%m-%dT%H:%M:%SZ", &utc))
-		return MIN(timegm(&utc), time(NULL));
+	if (session->node->reported_at)
+		return MIN(session->node->reported_at, time(NULL));
 	export_note(document, "The age of this source is not known, so the labels count from now.");
 	return time(NULL);
 }
@@ -109,7 +106,7 @@ static int run_export(const struct options *options, struct error *err)
 	result = session_result(&session);
 	document = must(json_pack("{sss[]}", "host", session.node->host.name.value, "notes"));
 	if (kind->admits_pods) {
-		result.run.checked_at = time_of_source(options->from, document);
+		result.run.checked_at = time_of_source(&session, document);
 		result.run.excuse = admission_decide(&session).excuse;
 	}
 	r = kind->build(&result, document, err);

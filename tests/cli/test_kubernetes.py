@@ -97,9 +97,10 @@ def test_labels_go_with_a_report_that_cannot_be_published(node):
     assert node.run("check").status == 2 and not node.file.exists()
 
 
-def test_saved_report_gives_no_fresh_labels(node, railhead):
+@pytest.mark.parametrize("time", ["2020-01-01T00:00:00Z", "2020-01-01T01:00:00+01:00"])
+def test_saved_report_gives_no_fresh_labels(node, railhead, time):
     report = json.loads(node.run("check", "--json").out)
-    saved = railhead.file(json.dumps({**report, "time": "2020-01-01T00:00:00Z"}))
+    saved = railhead.file(json.dumps({**report, "time": time}))
     text = railhead.output("export", "nfd", "--from", saved)
     assert text.startswith("# +expiry-time=2020-01-01T00:15:00Z\n")
     node.file.unlink()
