@@ -93,6 +93,9 @@ static int check_output(const struct options *options, const char *option, const
 	if (is_same_file(path, options->plan))
 		return error_set(err, -EINVAL, "%s %s would replace the plan; name another file",
 				 option, path);
+	if (is_same_file(path, options->policy))
+		return error_set(err, -EINVAL, "%s %s would replace the policy; name another file",
+				 option, path);
 	return 0;
 }
 
@@ -107,6 +110,9 @@ static int read_terms(const struct options *options, struct inputs *inputs, stru
 	fleet->terms.needs_peer = has_option(options, REQUIRE_PEER);
 	if (r == 0)
 		r = check_output(options, "--as-built", options->as_built, err);
+	if (r == 0 && options->html && options->as_built &&
+	    text_equal(options->html, options->as_built))
+		r = error_set(err, -EINVAL, "--html and --as-built each need a file of their own");
 	if (r == 0)
 		r = read_expected(options, inputs, &fleet->terms, err);
 	if (r == 0 && options->policy)

@@ -95,8 +95,9 @@ static const char *const gap_texts[GAP_NONE] = {
 			   "numbers cannot be told",
 	[GAP_SWITCHLESS] = "cabling not checked: the cables end at no switch",
 	[GAP_UNKNOWN] =
-		"cabling not checked: the reports name no switch. `railhead check` records "
-		"them on InfiniBand, as root, and `railhead accept` on Ethernet, with lldpd",
+		"cabling not checked: the reports name no switch. `railhead check` records them on "
+		"InfiniBand, as root. On Ethernet it takes lldpd, and `railhead accept` or the "
+		"timer",
 	[GAP_PARTLY_UNKNOWN] = "cabling partly checked: the switches of some rails are not known",
 };
 

@@ -208,3 +208,11 @@ def test_a_majority_that_the_plan_refutes_moves_no_cable_outside_the_plan(railhe
 def test_spare_columns_and_rows_are_not_taken_for_cables(railhead, header, row):
     plan = "\n".join([header] + [row.format(*cells) for cells in plan_rows(PLANNED)])
     assert counts(against(railhead, cluster(), plan)) == [12, 0, 0, 0]
+
+
+def test_outputs_replace_neither_the_policy_nor_each_other(railhead):
+    folder, policy = save(railhead, wired([[None] * 2])), railhead.file("checks = { };")
+    assert "replace the policy" in railhead.refusal("fleet", folder, "--policy", policy,
+                                                    "--html", policy)
+    assert policy.read_text() == "checks = { };"
+    assert "of their own" in railhead.refusal("fleet", folder, "--html", "out", "--as-built", "out")
