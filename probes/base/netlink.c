@@ -5,10 +5,12 @@
 #include <netlink/genl/ctrl.h>
 #include <netlink/genl/genl.h>
 
+#define DUMP_TRIES 5
+
 struct exchange {
 	netlink_reader *reader;
 	void *context;
-	bool done;
+	bool done, interrupted;
 	int error;
 };
 
@@ -32,6 +34,12 @@ static int on_end(struct nl_msg *message, void *data)
 		memcpy(&exchange->error, nlmsg_data(header), sizeof(exchange->error));
 	exchange->done = true;
 	return NL_STOP;
+}
+
+static int on_interruption(struct nl_msg *message, void *data)
+{
+	((struct exchange *)data)->interrupted = true;
+	return NL_OK;
 }
 
 /* libnl's own translation merges errnos that the callers must tell apart. */
@@ -86,24 +94,64 @@ int netlink_request(int protocol, struct nl_msg *request, netlink_reader *reader
 	nl_socket_modify_cb(socket, NL_CB_VALID, NL_CB_CUSTOM, on_answer, &exchange);
 	nl_socket_modify_cb(socket, NL_CB_ACK, NL_CB_CUSTOM, on_end, &exchange);
 	nl_socket_modify_cb(socket, NL_CB_FINISH, NL_CB_CUSTOM, on_end, &exchange);
+	nl_socket_modify_cb(socket, NL_CB_DUMP_INTR, NL_CB_CUSTOM, on_interruption, &exchange);
 	nl_socket_modify_err_cb(socket, NL_CB_CUSTOM, on_error, &exchange);
 	if (nl_send_auto(socket, request) < 0)
 		return -EIO;
 	while (!exchange.done)
 		if (nl_recvmsgs_default(socket) < 0)
 			return exchange.error < 0 ? exchange.error : -EIO;
-	return MIN(exchange.error, 0);
+	if (exchange.error < 0)
+		return exchange.error;
+	return exchange.interrupted ? -EINTR : 0;
+}
+
+struct answers {
+	struct nlmsghdr **list;
+	size_t count;
+};
+
+static void keep_answer(struct nlmsghdr *answer, void *context)
+{
+	struct answers *answers = context;
+
+	append(answers->list, answers->count,
+	       memcpy(alloc_zeroed(answer->nlmsg_len), answer, answer->nlmsg_len));
+}
+
+static void answers_free(struct answers *answers)
+{
+	for_each_entry(answer, answers->list, answers->count)
+		free(*answer);
+	free(answers->list);
+	*answers = (struct answers){ 0 };
+}
+
+static int dump_once(int type, size_t header_size, struct answers *ret_answers)
+{
+	AUTO(release_message) struct nl_msg *request = must(nlmsg_alloc_simple(type, NLM_F_DUMP));
+
+	memset(must(nlmsg_reserve(request, header_size, NLMSG_ALIGNTO)), 0, header_size);
+	answers_free(ret_answers);
+	return netlink_request(NETLINK_ROUTE, request, keep_answer, ret_answers);
 }
 
 int netlink_route_dump(int type, size_t header_size, netlink_reader *reader, void *context)
 {
-	AUTO(release_message) struct nl_msg *request = must(nlmsg_alloc_simple(type, NLM_F_DUMP));
-	int r;
+	AUTO(answers_free) struct answers answers = { 0 };
+	int r = -EINTR;
 
-	memset(must(nlmsg_reserve(request, header_size, NLMSG_ALIGNTO)), 0, header_size);
-	r = netlink_request(NETLINK_ROUTE, request, reader, context);
-	/* A kernel that has no such objects has none to lose. */
-	return r == -EOPNOTSUPP ? 0 : r;
+	for (int tries = 0; r == -EINTR && tries < DUMP_TRIES; tries++)
+		r = dump_once(type, header_size, &answers);
+	/*
+	 * Where containers come and go all the time, the last list is as good as any can be. And a
+	 * kernel that has no such objects has none to lose.
+	 */
+	if (r < 0 && r != -EINTR && r != -EOPNOTSUPP)
+		return r;
+	for_each_entry(answer, answers.list, answers.count)
+		reader(*answer, context);
+	return 0;
 }
 
 uint32_t netlink_u32(struct nlmsghdr *answer, int header_size, int type, uint32_t otherwise)

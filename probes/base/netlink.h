@@ -21,7 +21,7 @@ typedef void netlink_reader(struct nlmsghdr *answer, void *context);
 /*
  * Sends the request and gives each answer to `reader` (which may be NULL), up to the
  * acknowledgement or the end of the dump. Each call has its own socket, so no call can take an
- * earlier one's acknowledgement for its own.
+ * earlier one's acknowledgement for its own. -EINTR: the list changed while it was dumped.
  */
 int netlink_request(int protocol, struct nl_msg *request, netlink_reader *reader, void *context);
 

@@ -268,3 +268,18 @@ def test_report_is_judged_again_only_on_what_was_asked(check, rack):
         rack.set_policy(peers)
         rack.shell("AS=again on node check --from node.json")
         assert rack.report("again").statuses("roce.route") == statuses
+
+
+CHURN = """
+for n in $(seq 1000); do echo "address add 10.9.$((n / 250)).$((n % 250))/32 dev mgmt"; done |
+    ip -batch -
+yes $'address add 10.8.0.1/32 dev lo\\naddress del 10.8.0.1/32 dev lo' | ip -batch - &
+for n in $(seq 12); do AS=run$n on node check; done
+kill $!
+"""
+
+
+def test_addresses_that_come_and_go_elsewhere_leave_the_rails_readable(check, rack):
+    """As pods' do. The kernel then marks its list of addresses as interrupted."""
+    check(FLAT, ONE_SWITCH + OWN_ARP + CHURN)
+    assert [rack.report(f"run{n}").problems for n in range(1, 13)] == [[]] * 12
