@@ -8,6 +8,7 @@
 #include <sys/sysmacros.h>
 
 #include "probes/base/file.h"
+#include "probes/base/worker.h"
 
 #define KMSG_DEVICE makedev(1, 11)
 /* The kernel refuses a read that has no room for the whole record. */
@@ -118,6 +119,7 @@ int kmsg_read(int fd, kmsg_visitor *visit, void *context)
 	if (lseek(fd, 0, SEEK_SET) < 0)
 		return -errno;
 	while ((length = read(fd, buffer + held, BUFFER_SIZE - held))) {
+		worker_heartbeat();
 		if (length > 0)
 			held = scan_lines(&scan, buffer, held + length);
 		else if (errno == EAGAIN)

@@ -159,6 +159,8 @@ case_only_rails_get_firmware_commands_and_each_once() {
 	power_on rails=2 frontend
 	policy
 	forget_writes
+	# It takes a read for each record that earlier cases have logged, and those are slow to trace.
+	busybox mount --bind /dev/null /dev/kmsg
 	traced -f --seccomp-bpf -y -e trace=read,execve -- rh 0 check
 	expect_no_writes
 	lacks "the front end's commands" "$(<"$CARDS/$FRONTEND/commands")" 'PTYS|QETCR|UCTX'
