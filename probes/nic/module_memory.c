@@ -2,7 +2,7 @@
 #include "probes/nic/module_memory.h"
 
 #define NAME_SIZE 16
-#define LIMITS_SIZE (2 * MODULE_LIMITS)
+#define LIMITS_SIZE (MODULE_LIMITS * sizeof(uint16_t))
 #define MOST_LANES 8	 /* mlx5 cannot choose the bank in which further ones lie */
 #define POWER_LIMITS 176 /* two sets, with those of the bias between them */
 #define HEAT_LIMITS 128

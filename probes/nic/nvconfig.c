@@ -23,7 +23,7 @@ static int ask(const struct machine *machine, pci_address card, const char *name
 	       struct settings *settings, struct error *err)
 {
 	struct tool_answer answer;
-	struct stored_value value;
+	struct stored_value value = { 0 };
 	int r = firmware_tool_query(machine, card, name, &answer, err);
 
 	if (r == 0)

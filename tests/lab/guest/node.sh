@@ -73,7 +73,7 @@ load_modules() {
 	all) wanted=(ib_uverbs ib_umad rdma_ucm mlx5_ib nvidia_peermem) ;;
 	rdma) wanted=(ib_uverbs ib_umad rdma_ucm mlx5_ib) ;;
 	soft) wanted=(ib_uverbs ib_umad rdma_ucm crc32_generic rdma_rxe nvidia_peermem) ;;
-	none) unload mlx5_ib rdma_ucm ib_umad ib_uverbs rdma_cm ;;
+	none) unload rdma_rxe mlx5_ib rdma_ucm ib_umad ib_uverbs rdma_cm ;;
 	*) fail "power_on: modules=${NODE[modules]}" ;;
 	esac
 	[[ ${wanted[*]} == *mlx5_ib* ]] || unload mlx5_ib
