@@ -35,7 +35,7 @@ statistic() { # NAME
 }
 
 module_field() { # LABEL
-	ethtool -m "${NETDEVS[1]}" | busybox awk -F ' : ' -v label="$1" 'index($1, label) { print $2; exit }'
+	ethtool -m "${NETDEVS[1]}" | busybox awk -F ' : ' -v label="$1" 'index($1, label) && !seen++ { print $2 }'
 }
 
 case_a_busy_link_is_sound_and_agrees_with_ethtool() {
