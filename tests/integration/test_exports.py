@@ -106,7 +106,8 @@ def test_graphviz_draws_each_device_without_a_warning(railhead, node):
         assert re.search(f"<text[^>]*>{device.address}", picture)
 
 
-@pytest.mark.parametrize("typed, offers", [("", "nccl-env gres prometheus"), ("g", "gres")])
+@pytest.mark.parametrize("typed, offers", [("", "inventory nccl-env gres nfd prometheus"),
+                                           ("g", "gres")])
 def test_completion_offers_the_kinds(typed, offers):
     script = """source packaging/completion/railhead.bash; COMP_WORDS=("$0" export "$1")
         COMP_CWORD=2; _railhead "$0" "$1" export; echo "${COMPREPLY[@]}" """

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.slow
 GLIBC = {"libc.so.6", "libdl.so.2", "libm.so.6", "libpthread.so.0"}
 OTHER_LIBRARIES = {"libnl-3.so.200", "libnl-genl-3.so.200", "libpci.so.3", "libz.so.1"}
 # RHEL 8's.
-NEWEST_VERSIONS = {"GLIBC": (2, 28), "LIBPCI": (3, 5)}
+NEWEST_VERSIONS = {"GLIBC": (2, 28), "LIBPCI": (3, 5), "ZLIB": (1, 2, 11)}
 STATIC_LIBRARIES = {"expat", "hwloc", "jansson", "libconfig", "libcsv"}
 RELEASED_REPORT = REPOSITORY / "tests/released/0.1.0/report.json"
 CORPUS = REPOSITORY.parent / "shared/corpus"
