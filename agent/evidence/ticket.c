@@ -130,7 +130,7 @@ int ticket_build(const struct run_result *result, const struct history *history,
 		section_add(&node, "written", "from a report of %s",
 			    time_text_short(timestamp_text(result->layout->node->reported_at).s).s);
 	*ret_ticket =
-		must(json_pack("{ss s{sOsO} sO}", "host", result->layout->node->host.name.value,
+		must(json_pack("{ss s{sO?sO} sO}", "host", result->layout->node->host.name.value,
 			       "node", "facts", host, "lines", lines, "devices", devices));
 	return 0;
 }
