@@ -110,8 +110,8 @@ static void read_names(struct memory *memory, const struct layout_of_memory *lay
 
 	fetch(memory, 0, layout->vendor, layout->serial + NAME_SIZE - layout->vendor, bytes);
 	memory->nic->module_vendor = name_at(bytes);
-	memory->nic->module_part = name_at(bytes + layout->part - layout->vendor);
-	memory->nic->module_serial = name_at(bytes + layout->serial - layout->vendor);
+	memory->nic->module_part = name_at(bytes + (layout->part - layout->vendor));
+	memory->nic->module_serial = name_at(bytes + (layout->serial - layout->vendor));
 }
 
 static void read_heat(struct memory *memory, const struct layout_of_memory *layout)
@@ -138,14 +138,14 @@ static void read_light(struct memory *memory, const struct layout_of_memory *lay
 	fetch(memory, layout->limits_page, POWER_LIMITS, sizeof(limits), limits);
 	fetch(memory, layout->lanes_page, first, (size_t)layout->lanes * 3 * 2, lanes);
 	if (has_rx) {
-		nic->module_rx_power = words_at(lanes + layout->rx_power - first, layout->lanes);
+		nic->module_rx_power = words_at(lanes + (layout->rx_power - first), layout->lanes);
 		nic->module_rx_limits =
-			words_at(limits + layout->rx_limits - POWER_LIMITS, MODULE_LIMITS);
+			words_at(limits + (layout->rx_limits - POWER_LIMITS), MODULE_LIMITS);
 	}
 	if (has_tx) {
-		nic->module_tx_power = words_at(lanes + layout->tx_power - first, layout->lanes);
+		nic->module_tx_power = words_at(lanes + (layout->tx_power - first), layout->lanes);
 		nic->module_tx_limits =
-			words_at(limits + layout->tx_limits - POWER_LIMITS, MODULE_LIMITS);
+			words_at(limits + (layout->tx_limits - POWER_LIMITS), MODULE_LIMITS);
 	}
 }
 
