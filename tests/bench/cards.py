@@ -44,8 +44,9 @@ def build_release():
 def measure():
     """{name: the least of its figures}. Emulation and a busy host only ever add time."""
     out, found = rig.FOLDER / "bench", collections.defaultdict(list)
-    os.environ["LAB_RELEASED"] = str(build_release())
-    for case, result in scenario.run(rig.prepare(), out, CASES, RAILHEAD).items():
+    prepared = rig.prepare()
+    shutil.copy(build_release(), prepared.folder / "released")
+    for case, result in scenario.run(prepared, out, CASES, RAILHEAD).items():
         if not result.passed:
             sys.exit(result.log)
         for line in (out / case.folder / "figures").read_text().splitlines():

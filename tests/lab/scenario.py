@@ -18,8 +18,7 @@ from lab.rig import REPOSITORY, SOURCES, Rig
 UNDER_SYSTEMD = {"main_job", "systemd"}
 MAX_BOOTS = 4
 BOOT_SECONDS = 3600
-PASSED_ON = ["ASAN_OPTIONS", "UBSAN_OPTIONS", "LSAN_OPTIONS", "LAB_SWEEP", "LAB_SEED",
-             "LAB_RELEASED"]
+PASSED_ON = ["ASAN_OPTIONS", "UBSAN_OPTIONS", "LSAN_OPTIONS", "LAB_SWEEP", "LAB_SEED"]
 # With fixed addresses QEMU translates a program once, instead of at each start.
 # memmap keeps RAM for the cards' BARs, as firmware/pci_function.h expects.
 COMMAND_LINE = ("console=ttyS0 quiet panic=-1 mitigations=off norandmaps nokaslr audit=0 "

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # For `make bench`: leaves "NAME NUMBER" lines in each case's file `figures`.
 
-readonly ROUNDS=2 COMMAND_MS=10 RETRAIN_MS=3000
+readonly ROUNDS=2 COMMAND_MS=10 RETRAIN_MS=3000 RELEASED=/lab/rig/released
 
 figure() { # NAME NUMBER
 	echo "$*" >>"$CASE_DIR/figures"
@@ -54,7 +54,7 @@ ask_ethernet_tools() {
 
 race() { # LINK_TYPE
 	local round
-	busybox cp "$LAB_RELEASED" /usr/local/bin/released
+	busybox cp $RELEASED /usr/local/bin/released
 	each_card slow_ms $COMMAND_MS
 	for ((round = 0; round < ROUNDS; round++)); do
 		measure_runs "$1.released" released
@@ -86,7 +86,7 @@ factory_node() {
 
 case_first_apply() {
 	factory_node
-	measure apply.released "$LAB_RELEASED" apply --boot
+	measure apply.released $RELEASED apply --boot
 	factory_node
 	measure apply.new railhead apply --boot
 }
