@@ -8,6 +8,10 @@
 struct query {
 	const struct machine *machine;
 	struct node *node;
+};
+
+struct cards {
+	const struct card_question *question;
 	const struct firmware_port *ports;
 	size_t starts[MAX_NICS + 1]; /* where each card's ports begin */
 };
@@ -175,14 +179,13 @@ static int learn_layout(const struct query *query, struct function *function, st
 	return 0;
 }
 
-static void query_card(void *context, size_t card)
+static void query_card(void *context, const struct firmware_port *ports, size_t count)
 {
 	const struct query *query = context;
 	int port_count = 0, r = 0;
 	struct error err;
 
-	for (size_t i = query->starts[card]; i < query->starts[card + 1]; i++) {
-		const struct firmware_port *port = &query->ports[i];
+	for_each_entry(port, ports, count) {
 		struct function *function = node_find(query->node, port->address);
 		const struct number *next = &function->nic.next_link_type;
 
@@ -197,13 +200,30 @@ static void query_card(void *context, size_t card)
 	}
 }
 
-static void lose_card(void *context, size_t card, int error, pid_t worker)
+static void fail_card(void *context, const struct firmware_port *ports, size_t count,
+		      const char *message)
 {
 	const struct query *query = context;
 
-	for (size_t i = query->starts[card]; i < query->starts[card + 1]; i++)
-		set_failure(&node_find(query->node, query->ports[i].address)->nic,
-			    "the firmware query did not end");
+	for_each_entry(port, ports, count)
+		set_failure(&node_find(query->node, port->address)->nic, message);
+}
+
+static void ask_card(void *context, size_t card)
+{
+	const struct cards *cards = context;
+	size_t start = cards->starts[card], end = cards->starts[card + 1];
+
+	cards->question->ask(cards->question->context, cards->ports + start, end - start);
+}
+
+static void lose_card(void *context, size_t card, int error, pid_t worker)
+{
+	const struct cards *cards = context;
+	size_t start = cards->starts[card], end = cards->starts[card + 1];
+
+	cards->question->fail(cards->question->context, cards->ports + start, end - start,
+			      "the firmware query did not end");
 }
 
 static int compare_ports(const void *a, const void *b)
@@ -215,12 +235,12 @@ static int compare_ports(const void *a, const void *b)
 	return ORDER(left->address, right->address);
 }
 
-void firmware_query(const struct machine *machine, struct node *node, struct firmware_port *ports,
-		    size_t count)
+void firmware_ask_cards(const struct machine *machine, const struct card_question *question,
+			struct firmware_port *ports, size_t count)
 {
-	struct query query = { .machine = machine, .node = node, .ports = ports };
-	struct job job = { .context = &query,
-			   .run = query_card,
+	struct cards cards = { .question = question, .ports = ports };
+	struct job job = { .context = &cards,
+			   .run = ask_card,
 			   .lost = lose_card,
 			   .keep_fd = machine->root.root_fd,
 			   .stall_ms = machine->tool_timeout_ms + PROGRAM_STOP_MS,
@@ -229,8 +249,17 @@ void firmware_query(const struct machine *machine, struct node *node, struct fir
 	sort_array(ports, count, compare_ports);
 	for (size_t i = 0; i < count; i++)
 		if (i == 0 || ports[i].card != ports[i - 1].card)
-			query.starts[job.steps++] = i;
-	query.starts[job.steps] = count;
+			cards.starts[job.steps++] = i;
+	cards.starts[job.steps] = count;
 	if (count)
 		job_run_together(&job);
+}
+
+void firmware_query(const struct machine *machine, struct node *node, struct firmware_port *ports,
+		    size_t count)
+{
+	struct query query = { .machine = machine, .node = node };
+	struct card_question question = { .context = &query, .ask = query_card, .fail = fail_card };
+
+	firmware_ask_cards(machine, &question, ports, count);
 }

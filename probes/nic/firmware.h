@@ -29,6 +29,20 @@ struct firmware_port {
 					 LINK_NONE for never */
 };
 
-/* Fills in the ports' next-boot link types: all cards at once, and one tool at a time on each. */
+/* Both are given the ports of one card, in the order of their addresses. */
+struct card_question {
+	void *context;
+	/* In a worker. */
+	void (*ask)(void *context, const struct firmware_port *ports, size_t count);
+	/* In the parent, where that did not end. */
+	void (*fail)(void *context, const struct firmware_port *ports, size_t count,
+		     const char *message);
+};
+
+/* All cards at once, and one tool at a time on each. It sorts `ports`. */
+void firmware_ask_cards(const struct machine *machine, const struct card_question *question,
+			struct firmware_port *ports, size_t count);
+
+/* Fills in the ports' next-boot link types. */
 void firmware_query(const struct machine *machine, struct node *node, struct firmware_port *ports,
 		    size_t count);

@@ -3,15 +3,10 @@
 
 #include <fcntl.h>
 
-#include "probes/base/worker.h"
-
 struct query {
 	const struct machine *machine;
 	struct node *node;
 	const char *const *names;
-	const struct firmware_port *ports;
-	size_t count;
-	size_t firsts[MAX_NICS]; /* each card's first port */
 };
 
 struct settings {
@@ -44,14 +39,14 @@ static int ask(const struct machine *machine, pci_address card, const char *name
 	return 0;
 }
 
-static void give_to_ports(const struct query *query, size_t card, const struct settings *settings)
+static void give_to_ports(const struct query *query, const struct firmware_port *ports,
+			  size_t count, const struct settings *settings)
 {
-	for_each_entry(port, query->ports, query->count) {
+	for_each_entry(port, ports, count) {
 		struct nic *nic = &node_find(query->node, port->address)->nic;
 
 		/* A tool that fails once takes nothing from what this boot has shown. */
-		if (port->card != query->ports[query->firsts[card]].card ||
-		    (known(settings->error) && known(nic->nvconfig)))
+		if (known(settings->error) && known(nic->nvconfig))
 			continue;
 		nic->nvconfig = settings->now;
 		nic->nvconfig_next = settings->next;
@@ -60,12 +55,13 @@ static void give_to_ports(const struct query *query, size_t card, const struct s
 	}
 }
 
-static void give_failure(const struct query *query, size_t card, const char *message)
+static void give_failure(void *context, const struct firmware_port *ports, size_t count,
+			 const char *message)
 {
 	struct settings settings = { .now.is = fact_unreadable(EIO) };
 
 	set_text(settings.error, message);
-	give_to_ports(query, card, &settings);
+	give_to_ports(context, ports, count, &settings);
 }
 
 /* Even to read, the tool writes to config space, which the timer's sandbox does not allow. */
@@ -77,10 +73,10 @@ static bool is_shut_out(const struct machine *machine, pci_address card)
 	return fd == -EROFS;
 }
 
-static void query_card(void *context, size_t card)
+static void query_card(void *context, const struct firmware_port *ports, size_t count)
 {
 	const struct query *query = context;
-	pci_address address = query->ports[query->firsts[card]].address;
+	pci_address address = ports->address;
 	struct settings settings = { 0 };
 	struct error err;
 
@@ -88,39 +84,20 @@ static void query_card(void *context, size_t card)
 		return;
 	for (const char *const *name = query->names; *name; name++) {
 		if (ask(query->machine, address, *name, &settings, &err) < 0) {
-			give_failure(query, card, err.message);
+			give_failure(context, ports, count, err.message);
 			return;
 		}
 	}
-	give_to_ports(query, card, &settings);
-}
-
-static void lose_card(void *context, size_t card, int error, pid_t worker)
-{
-	give_failure(context, card, "the firmware query did not end");
+	give_to_ports(query, ports, count, &settings);
 }
 
 void nvconfig_query(const struct machine *machine, struct node *node, const char *const *names,
-		    const struct firmware_port *ports, size_t count)
+		    struct firmware_port *ports, size_t count)
 {
-	struct query query = {
-		.machine = machine, .node = node, .names = names, .ports = ports, .count = count
-	};
-	struct job job = { .context = &query,
-			   .run = query_card,
-			   .lost = lose_card,
-			   .keep_fd = machine->root.root_fd,
-			   .stall_ms = machine->tool_timeout_ms + PROGRAM_STOP_MS,
-			   .deadline_ms = INT64_MAX };
+	struct query query = { .machine = machine, .node = node, .names = names };
+	struct card_question question = { .context = &query,
+					  .ask = query_card,
+					  .fail = give_failure };
 
-	for (size_t i = 0; i < count; i++) {
-		size_t first = 0;
-
-		while (ports[first].card != ports[i].card)
-			first++;
-		if (first == i)
-			query.firsts[job.steps++] = i;
-	}
-	if (count)
-		job_run_together(&job);
+	firmware_ask_cards(machine, &question, ports, count);
 }

@@ -4,6 +4,6 @@
 
 #include "probes/nic/firmware.h"
 
-/* `names` ends with NULL. All cards are asked at once, and one tool at a time on each. */
+/* `names` ends with NULL. */
 void nvconfig_query(const struct machine *machine, struct node *node, const char *const *names,
-		    const struct firmware_port *ports, size_t count);
+		    struct firmware_port *ports, size_t count);
