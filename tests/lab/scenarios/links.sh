@@ -222,3 +222,13 @@ case_pinned_firmware_settings() {
 	rh 0 check
 	expect 'findings("nic.nvconfig") | each(.status == "warn" and says("knows no setting ATS_ENABELD Correct"))'
 }
+
+# As in the timer's unit.
+case_firmware_settings_are_not_asked_for_under_a_read_only_sys() {
+	power_on rails=1
+	policy 'rails = { nvconfig = { LINK_TYPE_P1 = 2; }; };'
+	mount -o remount,bind,ro /sys
+	run 0 railhead check --periodic
+	rh 0 check
+	expect 'troubles == []' 'findings("nic.nvconfig") | each(.status == "skip")'
+}
