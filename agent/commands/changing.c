@@ -5,11 +5,8 @@
 #include "agent/publish/publish.h"
 #include "agent/session/apply_lock.h"
 #include "policy/findings/check.h"
-#include "probes/base/clock.h"
 
 #define DEFAULT_WAIT_MS 60000
-/* The driver does not wait for a link that it has taken down, which looks up for a moment. */
-#define BOUNCE_MS 1000
 
 static int refresh(void *context, struct error *err)
 {
@@ -39,6 +36,7 @@ int changing_begin(struct session *session, const struct options *options,
 		.changes = &session->changes,
 		.force = has_option(options, FORCE),
 		.boot = has_option(options, BOOT),
+		.early = has_option(options, EARLY),
 		.context = session,
 		.refresh = refresh,
 		.prepare = prepare,
@@ -65,21 +63,14 @@ bool awaits_gpu_driver(const struct session *session)
 int await_links(struct session *session, int64_t start_ms, struct error *err)
 {
 	struct check_set awaited = all_checks;
-	bool bounced = false;
 	int r = 0;
 
 	if (has_option(session->options, EARLY))
 		return 0;
-	for_each_change(change, &session->changes)
-		bounced |= change_may_have_dropped_link(change);
-	if (bounced) {
-		clock_sleep_ms(BOUNCE_MS);
-		r = session_observe(session, err);
-	}
 	session_judge(session);
 	awaited.has[CHECK_gpu_alive] = awaits_gpu_driver(session);
 	/* A node that is about to be rebooted has nothing to wait for. */
-	if (r == 0 && session->findings.reboot == REBOOT_NONE)
+	if (session->findings.reboot == REBOOT_NONE)
 		r = session_wait(session, wait_deadline(session, start_ms), &awaited, err);
 	changes_confirm(session->node, &session->changes);
 	return r;

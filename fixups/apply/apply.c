@@ -12,6 +12,8 @@
 #include "probes/machine/names.h"
 
 #define RENAME_PAUSE_MS 200
+/* The driver does not wait for a link that it has taken down, which looks up for a moment. */
+#define BOUNCE_MS 1000
 
 /* The kernel finds a netdev by name, which udev may change at any moment. */
 static int write_to_device(const struct machine *machine, struct function *function,
@@ -119,11 +121,24 @@ void changes_confirm(const struct node *node, struct changes *changes)
 			read_back(node, change);
 }
 
+static size_t count_dropped_links(const struct changes *changes)
+{
+	size_t count = 0;
+
+	for_each_change(change, changes)
+		count += change_may_have_dropped_link(change);
+	return count;
+}
+
 static int write_and_read_back(const struct workbench *bench, struct error *err)
 {
+	size_t dropped_before = count_dropped_links(bench->changes);
 	int r;
 
 	write_planned(bench, bench->changes);
+	/* Then one probe both reads the settings back and shows the links as they are. */
+	if (!bench->early && count_dropped_links(bench->changes) > dropped_before)
+		clock_sleep_ms(BOUNCE_MS);
 	r = reread_written(bench, err);
 	for_each_change(change, bench->changes)
 		if (change->result == RESULT_PLANNED)

@@ -12,6 +12,7 @@ struct workbench {
 	struct changes *changes;
 	bool force;
 	bool boot, first_of_boot;
+	bool early; /* the links are not up yet, and nothing waits for them */
 	void *context;
 	/* Probes again, into the same node and layout. */
 	int (*refresh)(void *context, struct error *err);
