@@ -50,10 +50,12 @@ static void write_card(const struct batch *batch, struct change *changes, size_t
 			continue;
 		if (change->address != UNSET)
 			function = node_find(batch->node, change->address);
-		if (function)
+		if (function) {
+			change->old_priority_buffer = function->nic.priority_buffer;
 			r = write_to_device(batch->machine, function, change, &err);
-		else
+		} else {
 			r = writer_of(change->setting)->write(batch->machine, NULL, change, &err);
+		}
 		change->written = r == 0;
 		change->dropped_live_link = function && change_may_have_dropped_link(change) &&
 					    is_true(function->nic.carrier);
@@ -178,7 +180,7 @@ int apply_headroom(const struct workbench *bench, struct error *err)
 	AUTO(changes_free) struct changes resends = { 0 };
 	size_t before = bench->changes->count;
 
-	plan_headroom(bench->layout, &resends);
+	plan_headroom(bench->layout, bench->changes, &resends);
 	if (resends.count)
 		write_planned(bench, &resends);
 	/* Nothing that can be read has changed, so only a failure is worth a line. */

@@ -49,7 +49,19 @@ void plan_settings(const struct layout *layout, enum stage stage, bool force,
 	qos_hold_up(layout, changes);
 }
 
-void plan_headroom(const struct layout *layout, struct changes *changes)
+/* The driver never moves a priority to another buffer by itself. The firmware does so for PFC. */
+static bool firmware_manages_buffers(const struct function *function, const struct changes *done)
+{
+	const struct change *pfc = changes_find(done, &setting_pfc, function->address);
+	const struct byte_list *now = &function->nic.priority_buffer;
+
+	if (!pfc || !known(pfc->old_priority_buffer) || !known(*now) ||
+	    changes_find(done, &setting_buffers, function->address))
+		return false;
+	return memcmp(pfc->old_priority_buffer.value, now->value, PRIORITIES) != 0;
+}
+
+void plan_headroom(const struct layout *layout, const struct changes *done, struct changes *changes)
 {
 	if (!set_holds(layout->policy->fix, FIX_ROCE))
 		return;
@@ -62,6 +74,8 @@ void plan_headroom(const struct layout *layout, struct changes *changes)
 			continue;
 		if (!function_takes_commands(function) || !known(function->nic.speed) ||
 		    !known(function->nic.buffer_sizes) || protection_of_card(layout, rail).s[0])
+			continue;
+		if (firmware_manages_buffers(function, done))
 			continue;
 		change = changes_add(changes, &setting_pfc, function->address, &pfc.found,
 				     &pfc.found);

@@ -13,6 +13,8 @@ void plan_settings(const struct layout *layout, enum stage stage, bool force,
 /*
  * Where buffers are set by hand, mlx5 reckons their headroom while PFC has the link down, and so
  * for the slowest speed. Sent the same PFC, it reckons again and writes only on difference. This
- * plans that for each lossless port whose link is up, as nothing shows which of them needs it.
+ * plans that for each lossless port whose link is up, unless the changes that are `done` have
+ * shown that its buffers are the firmware's.
  */
-void plan_headroom(const struct layout *layout, struct changes *changes);
+void plan_headroom(const struct layout *layout, const struct changes *done,
+		   struct changes *changes);
