@@ -16,7 +16,7 @@ enum want {
 	WANT_TRANSPORT = 1 << 10,   /* RDMA's counters of traffic and loss */
 	WANT_CABLES = 1 << 11,	    /* the modules' memory, over their slow bus */
 	WANT_NVCONFIG = 1 << 12,    /* the firmware settings that the policy pins; runs mstconfig */
-	WANT_STATISTICS = 1 << 13,  /* ethtool's, which are a third of a card's firmware commands */
+	WANT_STATISTICS = 1 << 13,  /* the ports' counters: a third of a card's firmware commands */
 	WANT_REUSE = 1 << 14,	    /* the last check's QoS and statistics, while they hold */
 	WANT_GPUS_AWAKE = 1 << 15,  /* their health, even if asking for it starts them */
 	WANT_PARTS = 1 << 16,	    /* serial numbers and addresses that no check judges */
