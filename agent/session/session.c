@@ -6,15 +6,10 @@
 
 #include "agent/cli/console.h"
 #include "agent/session/policy_file.h"
-#include "agent/session/service.h"
-#include "policy/findings/check.h"
-#include "policy/judge/judge.h"
 #include "probes/base/clock.h"
 #include "probes/base/file.h"
 #include "probes/import/import.h"
 #include "probes/machine/kernel.h"
-
-#define POLL_MS 500
 
 static void set_up_machine(struct session *session)
 {
@@ -105,29 +100,6 @@ void session_close(struct session *session)
 	node_free(session->node);
 	free(session->policy);
 	free(session->policy_text);
-}
-
-int session_wait(struct session *session, int64_t deadline_ms, const struct check_set *only,
-		 struct error *err)
-{
-	int r = 0;
-
-	while (r == 0 && !session->options->from && clock_now_ms() < deadline_ms) {
-		const struct finding *awaited = findings_awaited(&session->findings, only);
-		int64_t left = deadline_ms - clock_now_ms();
-		struct str line;
-
-		if (!awaited)
-			break;
-		line = str_format("Waiting up to %d s: %s", (int)howmany(left, MS_PER_SECOND),
-				  awaited->message);
-		console_progress(line.s);
-		service_status(line.s);
-		clock_sleep_ms(MAX(MIN(POLL_MS, left), 0));
-		r = session_observe(session, err);
-	}
-	console_progress("");
-	return r;
 }
 
 int session_uptime(const struct session *session)

@@ -41,8 +41,7 @@ struct nic {
 	struct name_key gid_netdev_key;
 	bool rdma_below_function; /* its folder is; otherwise only the class shows it */
 	bool renamed;		  /* while its details were being read */
-	struct name_key
-		link_life; /* changes whenever its link bounces or its netdev is made anew */
+	struct name_key link_life; /* as netdev_link_life() gave it */
 	size_t port_count;
 	struct port ports[MAX_PORTS];
 };

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probes/machine/counters.h"
 
+#include "probes/machine/machine.h"
+
 /* One that stood still at the bound would look sound for good; one that wraps loses one rise. */
 struct counter counter_of(uint64_t value)
 {
@@ -67,4 +69,17 @@ struct counter counter_read_link_losses(const struct function *function)
 	if (r < 0)
 		return (struct counter){ .is = fact_unreadable(r) };
 	return counter_in(&statistics, LINK_LOSSES_STATISTIC);
+}
+
+struct name_key netdev_link_life(const struct dir *root, const struct function *function)
+{
+	struct dir dir = netdev_dir(root, function);
+	struct number changes = read_number(&dir, "carrier_changes", FACT_UNSEEN);
+	struct number index = read_number(&dir, "ifindex", FACT_UNSEEN);
+	struct name_key life = { "" };
+
+	if (known(changes) && known(index))
+		text_copy(life.s, sizeof(life.s),
+			  str_format("%d/%d", (int)index.value, (int)changes.value).s);
+	return life;
 }

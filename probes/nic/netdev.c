@@ -2,6 +2,7 @@
 /* A NIC function's network interface in sysfs. */
 #include <net/if.h>
 
+#include "probes/machine/counters.h"
 #include "probes/machine/reader.h"
 
 static void read_netdev(const struct reading *reading)
@@ -139,17 +140,12 @@ static void read_carrier_losses(const struct reading *reading)
 	struct dir dir = netdev_dir(reading->root, reading->function);
 	struct number changes = read_number(&dir, "carrier_changes", FACT_UNSEEN);
 	struct nic *nic = &reading->function->nic;
-	struct number index;
 
 	if (changes.value > 0 || unreadable(changes))
 		nic->carrier_losses =
 			(struct counter){ .is = changes.is, .value = changes.value / 2 };
-	if (!known(changes) || !dir.live)
-		return;
-	index = read_number(&dir, "ifindex", FACT_UNSEEN);
-	if (known(index))
-		text_copy(nic->link_life.s, sizeof(nic->link_life.s),
-			  str_format("%d/%d", (int)index.value, (int)changes.value).s);
+	if (dir.live)
+		nic->link_life = netdev_link_life(reading->root, reading->function);
 }
 
 const struct reader carrier_losses_reader = {
