@@ -121,17 +121,33 @@ static void read_details(struct session *session, struct survey *survey)
 	survey_extras(survey);
 }
 
+/* Copies, since the next inventory replaces the node's content. */
+static struct function *functions_that_opened(const struct node *node, size_t *ret_count)
+{
+	struct function *opened = NULL;
+
+	*ret_count = 0;
+	for_each_function(function, node)
+		if (function->kind.value == KIND_NIC && is_true(function->nic.verbs_opens))
+			append(opened, *ret_count, *function);
+	return opened;
+}
+
 int session_observe(struct session *session, struct error *err)
 {
 	bool reads_machine = !session->options->from;
 	struct host *host = &session->node->host;
+	AUTO_FREE struct function *opened = NULL;
 	struct survey survey;
 	int r = 0;
 
 	session->started_ms = clock_now_ms();
 	survey_begin(&survey, &session->machine, session->node, session->wants);
-	if (reads_machine)
+	if (reads_machine) {
+		opened = functions_that_opened(session->node, &survey.questions.opened_count);
+		survey.questions.opened = opened;
 		r = survey_inventory(&survey, err);
+	}
 	if (!session_is_live(session))
 		session->started_ms = host->uptime.value * MS_PER_SECOND;
 	if (r == 0)

@@ -66,6 +66,8 @@ struct questions {
 	size_t pkey_count;
 	const struct ip_word *peers; /* addresses and prefixes to ask routes for */
 	size_t peer_count;
+	const struct function *opened; /* as this run's last survey left them: their verbs opened */
+	size_t opened_count;
 	bool spares_nvml;
 	uint8_t interest[MAX_FUNCTIONS]; /* by place in the node */
 };

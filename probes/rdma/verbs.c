@@ -57,7 +57,7 @@ static struct ibv_device *find_device(const char *name)
 	return find_in(list, name);
 }
 
-static void read_verbs(const struct reading *reading)
+static void open_device(const struct reading *reading)
 {
 	struct nic *nic = &reading->function->nic;
 	struct ibv_context *context;
@@ -83,6 +83,34 @@ static void read_verbs(const struct reading *reading)
 		   (device && geteuid() != 0 && (errno == EACCES || errno == EPERM))) {
 		set_unreadable(nic->verbs_opens, errno);
 	}
+}
+
+/* On Ethernet the active MTU follows the interface's. On InfiniBand the fabric may change it. */
+static bool would_answer_alike(const struct reading *reading, const struct nic *then)
+{
+	const struct nic *nic = &reading->function->nic;
+
+	if (is_true(reading->node->host.nvidia_open) && !known(then->takes_dmabuf))
+		return false;
+	return runs_ethernet(reading) && text_equal(then->rdma_key.s, nic->rdma_key.s) &&
+	       known(then->rdma_mtu) && known(nic->mtu) && then->mtu.value == nic->mtu.value;
+}
+
+/* Opening costs a dozen firmware commands, so a run that probes again does not repeat it. */
+static void read_verbs(const struct reading *reading)
+{
+	struct nic *nic = &reading->function->nic;
+
+	for_each_entry(then, reading->questions->opened, reading->questions->opened_count) {
+		if (then->address != reading->function->address ||
+		    !would_answer_alike(reading, &then->nic))
+			continue;
+		nic->verbs_opens = then->nic.verbs_opens;
+		nic->rdma_mtu = then->nic.rdma_mtu;
+		nic->takes_dmabuf = then->nic.takes_dmabuf;
+		return;
+	}
+	open_device(reading);
 }
 
 const struct reader verbs_reader = {
