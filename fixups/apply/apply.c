@@ -7,6 +7,7 @@
 #include "fixups/apply/reread.h"
 #include "fixups/plan/whole_qos.h"
 #include "fixups/writers/batch.h"
+#include "fixups/writers/first_qos.h"
 #include "fixups/writers/writers.h"
 #include "probes/base/clock.h"
 #include "probes/machine/names.h"
@@ -17,11 +18,10 @@
 
 /* The kernel finds a netdev by name, which udev may change at any moment. */
 static int write_to_device(const struct machine *machine, struct function *function,
-			   const struct change *change, struct error *err)
+			   write_function *write_setting, const struct change *change,
+			   struct error *err)
 {
 	struct dir device = function_dir(&machine->root, function->address);
-	const struct writer *writer = writer_of(change->setting);
-	write_function *write_setting = change->only_headroom ? writer->resend : writer->write;
 	int r;
 
 	names_refresh(&machine->root, function);
@@ -39,30 +39,70 @@ static int write_to_device(const struct machine *machine, struct function *funct
 	return write_setting(machine, function, change, err);
 }
 
+static void write_one(const struct machine *machine, struct function *function,
+		      struct change *change)
+{
+	const struct writer *writer = writer_of(change->setting);
+	write_function *write_setting = change->only_headroom ? writer->resend : writer->write;
+	struct error err;
+	int r;
+
+	if (function)
+		r = write_to_device(machine, function, write_setting, change, &err);
+	else
+		r = write_setting(machine, NULL, change, &err);
+	change->written = r == 0;
+	if (r < 0)
+		change_end(change, RESULT_FAILED, "%s", err.message);
+}
+
+/* Writes the first of `count` changes, and any that go with it. Returns how many those are. */
+static size_t write_next(const struct machine *machine, struct function *function,
+			 struct change *changes, size_t count)
+{
+	struct error err;
+	int r;
+
+	if (!function || !first_qos_begins(function, changes, count)) {
+		write_one(machine, function, changes);
+		return 1;
+	}
+	r = write_to_device(machine, function, first_qos_write, changes, &err);
+	first_qos_conclude(function, changes, r, &err);
+	return FIRST_QOS_PARTS;
+}
+
+static void note_port_before(const struct function *function, struct change *change)
+{
+	change->old_priority_buffer = function->nic.priority_buffer;
+	change->dropped_live_link =
+		change_may_have_dropped_link(change) && is_true(function->nic.carrier);
+}
+
+static void hold_unwritten(const struct change *failed, struct change *changes, size_t count)
+{
+	for_each_entry(change, changes, count)
+		if (!change->written)
+			qos_hold_behind(failed, change);
+}
+
 static void write_card(const struct batch *batch, struct change *changes, size_t count)
 {
-	for_each_entry(change, changes, count) {
+	for_each_entry(first, changes, count) {
 		struct function *function = NULL;
-		struct error err;
-		int r;
+		size_t left = count - (first - changes), tried;
 
-		if (change->result != RESULT_PLANNED)
+		if (first->result != RESULT_PLANNED || first->written)
 			continue;
-		if (change->address != UNSET)
-			function = node_find(batch->node, change->address);
-		if (function) {
-			change->old_priority_buffer = function->nic.priority_buffer;
-			r = write_to_device(batch->machine, function, change, &err);
-		} else {
-			r = writer_of(change->setting)->write(batch->machine, NULL, change, &err);
+		if (first->address != UNSET)
+			function = node_find(batch->node, first->address);
+		tried = write_next(batch->machine, function, first, left);
+		for_each_entry(change, first, tried) {
+			if (function)
+				note_port_before(function, change);
+			if (change->result == RESULT_FAILED)
+				hold_unwritten(change, first, left);
 		}
-		change->written = r == 0;
-		change->dropped_live_link = function && change_may_have_dropped_link(change) &&
-					    is_true(function->nic.carrier);
-		if (r < 0)
-			change_end(change, RESULT_FAILED, "%s", err.message);
-		for (struct change *later = change + 1; r < 0 && later < changes + count; later++)
-			qos_hold_behind(change, later);
 		worker_heartbeat();
 	}
 }

@@ -4,6 +4,7 @@
 #include "fixups/plan/guards.h"
 #include "fixups/plan/protection.h"
 #include "fixups/plan/whole_qos.h"
+#include "policy/settings/qos_limits.h"
 
 bool plan_may_change(const struct layout *layout, const struct changes *changes,
 		     const struct setting *setting, pci_address address)
@@ -49,16 +50,13 @@ void plan_settings(const struct layout *layout, enum stage stage, bool force,
 	qos_hold_up(layout, changes);
 }
 
-/* The driver never moves a priority to another buffer by itself. The firmware does so for PFC. */
 static bool firmware_manages_buffers(const struct function *function, const struct changes *done)
 {
 	const struct change *pfc = changes_find(done, &setting_pfc, function->address);
 	const struct byte_list *now = &function->nic.priority_buffer;
 
-	if (!pfc || !known(pfc->old_priority_buffer) || !known(*now) ||
-	    changes_find(done, &setting_buffers, function->address))
-		return false;
-	return memcmp(pfc->old_priority_buffer.value, now->value, PRIORITIES) != 0;
+	return pfc && known(*now) &&
+	       firmware_has_moved_buffers(&pfc->old_priority_buffer, now->value);
 }
 
 void plan_headroom(const struct layout *layout, const struct changes *done, struct changes *changes)

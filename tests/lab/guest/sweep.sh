@@ -43,6 +43,11 @@ expect_honest_and_mendable() {
 	expect_registers "${RAILS[0]}" "${SWEPT_QOS[@]}"
 }
 
+judge_apply() {
+	((STATUS)) || expect_registers "${RAILS[0]}" "${SWEPT_QOS[@]}"
+	expect_honest_and_mendable
+}
+
 # Prints "COMMAND COUNT_TO_LET_PASS" for the writes that the card has counted.
 choose_places() { # REGEX_OF_COMMANDS
 	local count name skip

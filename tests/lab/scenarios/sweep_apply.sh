@@ -5,11 +5,6 @@
 # shellcheck disable=SC1091
 . /lab/sources/guest/sweep.sh
 
-judge_apply() {
-	((STATUS)) || expect_registers "${RAILS[0]}" "${SWEPT_QOS[@]}"
-	expect_honest_and_mendable
-}
-
 case_on_a_new_card() {
 	sweep new_node apply judge_apply DCBX_PARAM QPTS QPDPM QTCT QETCR PFCC PAOS PMTU \
 		CONG_STATUS CONG_PARAMS TRAFFIC_CLASS

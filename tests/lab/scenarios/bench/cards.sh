@@ -78,21 +78,26 @@ case_ethernet() {
 	race ethernet
 }
 
-factory_node() {
-	power_on
+factory_node() { # [POWER_ON_OPTION]...
+	power_on "$@"
 	policy 'roce = { }; rails = { link_type = "ethernet"; };'
 	busybox rm -rf /etc/nccl.conf /run/railhead
 }
 
+race_to_apply() { # NAME POWER_ON_OPTION...
+	factory_node "${@:2}"
+	measure "$1.released" $RELEASED apply --boot
+	factory_node "${@:2}"
+	measure "$1.new" railhead apply --boot
+}
+
 case_first_apply() {
-	factory_node
-	measure apply.released $RELEASED apply --boot
-	factory_node
-	measure apply.new railhead apply --boot
+	race_to_apply apply knobs=dcbx_firmware:0
+	race_to_apply takeover knobs=dcbx_firmware:1
 }
 
 case_boot() {
-	factory_node
+	factory_node knobs=dcbx_firmware:0
 	each_card retrain_ms $RETRAIN_MS
 	figure retrain $((RETRAIN_MS * 1000))
 	measure slow_links railhead apply --boot

@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "fixups/writers/first_qos.h"
+
+#include <linux/rtnetlink.h>
+
+#include "fixups/writers/dcb_message.h"
+#include "policy/settings/qos.h"
+#include "policy/settings/qos_limits.h"
+#include "probes/state/doubts.h"
+
+static const struct value empty;
+
+static const struct {
+	const struct setting *setting;
+	enum doubted doubted;
+} rows[] = {
+	[FIRST_MAP] = { &setting_dscp_map, DOUBTED_DSCP_MAP },
+	[FIRST_ETS] = { &setting_ets, DOUBTED_ETS },
+	[FIRST_PFC] = { &setting_pfc, DOUBTED_PFC },
+};
+
+enum fate {
+	NOT_TRIED,
+	TAKEN,
+	REFUSED, /* or it may have been */
+};
+
+struct fates {
+	enum fate of[FIRST_QOS_PARTS];
+};
+
+static bool has_algorithms(const struct value *ets, const uint8_t *algorithms)
+{
+	return memcmp(ets->bytes + ETS_ALGORITHM, algorithms, PRIORITIES) == 0;
+}
+
+bool first_qos_begins(const struct function *function, const struct change *changes, size_t count)
+{
+	if (count < FIRST_QOS_PARTS || !text_equal(function->driver.value, "mlx5_core"))
+		return false;
+	for (int part = 0; part < FIRST_QOS_PARTS; part++)
+		if (changes[part].setting != rows[part].setting ||
+		    changes[part].address != function->address ||
+		    changes[part].result != RESULT_PLANNED ||
+		    setting_doubt(rows[part].setting, function))
+			return false;
+	/* Each part must leave a trace that fates_by_state() can find. */
+	return memcmp(changes[FIRST_MAP].from.bytes, empty.bytes, DSCP_VALUES) == 0 &&
+	       !has_algorithms(&changes[FIRST_ETS].to, function->nic.tc_algorithm.value) &&
+	       changes[FIRST_PFC].from.number == 0;
+}
+
+int first_qos_write(const struct machine *machine, const struct function *function,
+		    const struct change *change, struct error *err)
+{
+	AUTO(release_message)
+	struct nl_msg *request =
+		dcb_message(RTM_SETDCB, DCB_CMD_IEEE_SET, function->nic.netdev_key.s);
+	struct nlattr *ieee = nla_nest_start(request, DCB_ATTR_IEEE);
+	struct ieee_pfc pfc = { .pfc_en = change[FIRST_PFC].to.number };
+	const struct value *map = &change[FIRST_MAP].to;
+	struct ieee_ets ets = { 0 };
+
+	for_each_row(row, rows) {
+		int r = doubt_record(function, row->doubted, DOUBT_REWRITE, err);
+
+		if (r < 0)
+			return r;
+	}
+	dcb_fill_ets(&change[FIRST_ETS].to, &ets);
+	nla_put(request, DCB_ATTR_IEEE_ETS, sizeof(ets), &ets);
+	nla_put(request, DCB_ATTR_IEEE_PFC, sizeof(pfc), &pfc);
+	dcb_put_apps(request, map->number, map->bytes, empty.bytes);
+	nla_nest_end(request, ieee);
+	return dcb_send(request, DCB_ATTR_IEEE, err);
+}
+
+/* The kernel sets ETS, then PFC, then the map, and stops at the first refusal. */
+static struct fates fates_by_state(const struct function *function, const struct change *parts,
+				   int r)
+{
+	struct fates fates = { .of = { REFUSED, REFUSED, REFUSED } };
+	struct dcb_state now;
+
+	if (r == -ENODEV || dcb_get(function->nic.netdev_key.s, &now) < 0 || !now.has_ets ||
+	    !now.has_pfc)
+		return fates;
+	/* mlx5 remembers the algorithms only after the last step of ETS. */
+	if (!has_algorithms(&parts[FIRST_ETS].to, now.ets.tc_tsa)) {
+		fates.of[FIRST_PFC] = fates.of[FIRST_MAP] = NOT_TRIED;
+		return fates;
+	}
+	fates.of[FIRST_ETS] = TAKEN;
+	if (memcmp(now.dscp_map, empty.bytes, DSCP_VALUES) != 0)
+		fates.of[FIRST_PFC] = TAKEN;
+	else if (now.pfc.pfc_en != parts[FIRST_PFC].to.number || r == -ENOMEM)
+		fates.of[FIRST_MAP] = NOT_TRIED;
+	/* The mask is PFC's only step, unless the buffers are the driver's. Then either failed. */
+	else if (now.has_buffers &&
+		 firmware_has_moved_buffers(&function->nic.priority_buffer, now.buffers.prio2buffer))
+		fates.of[FIRST_PFC] = TAKEN;
+	return fates;
+}
+
+void first_qos_conclude(const struct function *function, struct change *parts, int r,
+			struct error *err)
+{
+	struct fates fates = { .of = { TAKEN, TAKEN, TAKEN } };
+
+	if (r < 0)
+		fates = fates_by_state(function, parts, r);
+	if (fates.of[FIRST_PFC] == REFUSED && fates.of[FIRST_MAP] == NOT_TRIED)
+		dcb_explain_pfc(r, err);
+	for (int part = 0; part < FIRST_QOS_PARTS; part++) {
+		parts[part].written = fates.of[part] == TAKEN;
+		if (fates.of[part] == REFUSED)
+			change_end(&parts[part], RESULT_FAILED, "%s", err->message);
+		else
+			doubt_clear(function, rows[part].doubted);
+	}
+}
