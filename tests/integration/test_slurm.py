@@ -108,7 +108,7 @@ def test_administrators_drain_is_never_overwritten_or_lifted(cluster):
 
 
 def test_trial_and_broken_policy_drain_nothing(cluster):
-    [trial] = documented("slurm.md", "A trial first", "conf")
+    [trial] = documented("rollout.md", "Watch without acting", "conf")
     [node] = cluster.start(trial)
     node.await_checks("ready", 1)
     node.set_policy("gpus = { cuont = 8; };")
