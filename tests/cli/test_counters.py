@@ -4,7 +4,7 @@ import pytest
 
 from machines import shapes
 
-from .report import unknown, warn
+from .report import fail, unknown, warn
 from .watched_node import WatchedNode
 
 
@@ -198,6 +198,17 @@ def test_rising_correctable_bus_errors_warn(node):
     assert node.after(120).problems == []
     node.rail.aer["correctable"] += 50000
     assert node.after(120).problems == [warn("pcie.errors", node.rail)]
+
+
+def test_correctable_errors_hide_no_fatal_one_at_the_links_other_end(node):
+    card, port = node.rail, node.rail.parent
+    node.after(0)
+    card.aer["correctable"] = port.aer["correctable"] = 50000
+    assert node.after(120).problems == [warn("pcie.errors", card)]
+    port.aer["fatal"] = 1
+    assert node.after(60).problems == [fail("pcie.errors", port), warn("pcie.errors", card)]
+    card.aer["fatal"] = 1
+    assert node.after(60).problems == [fail("pcie.errors", card)]
 
 
 def test_saved_report_keeps_the_rise(node):

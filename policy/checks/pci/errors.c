@@ -10,7 +10,17 @@ static int64_t fatal_errors(const struct function *function)
 	return function->aer_fatal.value - function->aer_fatal_cleared.value;
 }
 
-static bool note_aer(struct judge *judge, const struct function *function)
+static enum status aer_status(const struct policy *policy, const struct function *function)
+{
+	if (fatal_errors(function) > 0)
+		return STATUS_FAIL;
+	if (counter_is_rising(&function->aer_correctable, policy->errors.pcie_correctable))
+		return STATUS_WARN;
+	return STATUS_PASS;
+}
+
+/* Of a function whose aer_status() is no pass. */
+static void note_aer(struct judge *judge, const struct function *function)
 {
 	const struct counter *correctable = &function->aer_correctable;
 	int64_t fatal = fatal_errors(function);
@@ -27,7 +37,7 @@ static bool note_aer(struct judge *judge, const struct function *function)
 		       "Read the AER lines in the kernel log, and reseat or replace the card or "
 		       "its riser. Then run `railhead clear %s`.",
 		       address_text(function->address).s);
-	} else if (counter_is_rising(correctable, judge->policy->errors.pcie_correctable)) {
+	} else {
 		finding = note(judge, STATUS_WARN, function,
 			       "has had %" PRId64 " correctable PCIe errors in %s",
 			       correctable->rise, span_text(correctable->seconds).s);
@@ -35,10 +45,7 @@ static bool note_aer(struct judge *judge, const struct function *function)
 			 str_format("under +%d", judge->policy->errors.pcie_correctable));
 		advise(finding,
 		       "The link is marginal. Reseat the card and its riser at the next chance.");
-	} else {
-		return false;
 	}
-	return true;
 }
 
 struct aer_census {
@@ -46,25 +53,29 @@ struct aer_census {
 	bool visited[MAX_FUNCTIONS];
 };
 
-/* Either end of a link may count its errors; where both do, the lower one is named. */
+/* Either end of a link may count its errors; the upper is named only if it has worse ones. */
 static void judge_path_errors(struct judge *judge, const struct function *device, void *context)
 {
 	struct aer_census *census = context;
-	bool below_has_finding = false;
+	enum status lower_end = STATUS_PASS;
 
 	for (; device && !census->visited[device - judge->node->functions];
 	     device = function_parent(device)) {
+		enum status status = aer_status(judge->policy, device);
+
+		/* Within a switch there is no link. */
+		if (function_port_type(device) == PORT_UPSTREAM)
+			lower_end = STATUS_PASS;
 		census->visited[device - judge->node->functions] = true;
 		census->read += known(device->aer_fatal);
 		if (unreadable(device->aer_fatal)) {
 			census->faults += note_if_unread(judge, device, device->aer_fatal.is,
 							 "its AER counters");
-		} else if (below_has_finding && function_port_type(device) != PORT_UPSTREAM) {
-			below_has_finding = false;
-		} else {
-			below_has_finding = note_aer(judge, device);
-			census->faults += below_has_finding;
+		} else if (status > lower_end) {
+			note_aer(judge, device);
+			census->faults++;
 		}
+		lower_end = status;
 	}
 }
 
@@ -75,7 +86,8 @@ static void judge_lost_path(struct judge *judge, const struct function *end,
 	for (; end && !census->visited[end - judge->node->functions]; end = function_parent(end)) {
 		if (fatal_errors(end) > 0) {
 			census->visited[end - judge->node->functions] = true;
-			census->faults += note_aer(judge, end);
+			note_aer(judge, end);
+			census->faults++;
 			return;
 		}
 	}
