@@ -125,6 +125,19 @@ def test_warning_only_explains_that_of_another_check(node):
     assert "Xid 63" in report.words("gpu.xid", node.gpu)
 
 
+def test_warning_of_another_check_hides_no_xid_that_the_policy_makes_fail(node):
+    node.policy = 'checks = { fail = [ "gpu.xid" ]; };'
+    node.gpu.driver = "vfio-pci"
+    assert node.check(xid(node.gpu, 63)).problems == sorted(
+        [warn("gpu.alive", node.gpu), fail("gpu.xid", node.gpu)])
+
+
+def test_old_driver_hides_no_call_for_a_reboot(node):
+    node.policy = 'gpus = { driver = "999.1"; };'
+    assert node.check(*(recovery(gpu, 2) for gpu in node.gpus)).problems == sorted(
+        [fail("gpu.driver"), fail("gpu.xid", node.gpus[0])])
+
+
 def test_policy_moves_any_number(railhead, node):
     node.policy = "xids = { fail = [ 31 ]; warn = [ 119 ]; ignore = [ 79, 94 ]; };"
     assert node.check(*map(xid, node.gpus, [31, 119, 79, 94])).problems == [

@@ -97,12 +97,21 @@ static struct str xid_text(const struct event *event)
 			  xid_meaning(event) ?: "which the policy lists");
 }
 
-/* gpu.alive and gpu.health come before this check. With NULL, of any GPU or the node. */
+/* Whether a finding on this GPU, or with NULL on any or the node, weighs as much as `status`. */
 static bool has_finding(const struct judge *judge, const struct function *gpu, enum status status)
 {
-	for_each_finding(finding, judge->findings)
-		if (finding->status == status && (!gpu || finding->subject == gpu))
+	enum status weighed = status_weighed(status, policy_weight(judge->policy, CHECK_gpu_xid));
+
+	for_each_finding(finding, judge->findings) {
+		/* This check's own findings are weighed only when it has ended. */
+		enum status alike = finding->check == judge->check ? status : MAX(status, weighed);
+
+		/* The driver's version explains no Xid. */
+		if (finding->check->id == CHECK_gpu_driver || (gpu && finding->subject != gpu))
+			continue;
+		if (finding->status == STATUS_FAIL || finding->status == alike)
 			return true;
+	}
 	return false;
 }
 
@@ -119,10 +128,8 @@ static bool is_told_elsewhere(const struct judge *judge, const struct function *
 	if (only_follows_a_reboot(complaint) ||
 	    (complaint->status == STATUS_WARN &&
 	     device->recovery_action.value == RECOVERY_NODE_REBOOT))
-		return has_finding(judge, NULL, STATUS_FAIL) ||
-		       has_finding(judge, NULL, complaint->status);
-	return has_finding(judge, device, STATUS_FAIL) ||
-	       has_finding(judge, device, complaint->status);
+		return has_finding(judge, NULL, complaint->status);
+	return has_finding(judge, device, complaint->status);
 }
 
 static void advise_on_hardware(struct finding *finding, const struct complaint *complaint)
