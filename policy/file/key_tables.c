@@ -211,7 +211,7 @@ static const struct key roce_keys[] = {
 
 static const struct key infiniband_keys[] = {
 	{ .name = "pkeys", ARRAY(KEY_INTEGERS, pkeys, pkey_count), RANGE(1, UINT16_MAX),
-	  .always_written = true,
+	  .always_written = true, .in_hex = true,
 	  .about = "The partitions that every InfiniBand rail must be in, such as `[ 0x8001 ]`. "
 		   "A key with its top bit set asks for full membership." },
 	{ .name = "sharp", BOOLEAN(sharp), .preset = false, .always_written = true,

@@ -101,13 +101,12 @@ static void write_checks(FILE *out, const struct check_set *set)
 	fputs(" ]", out);
 }
 
-/* In hex, as these are partition keys. */
 static void write_integers(FILE *out, const struct key *key, const void *owner)
 {
 	fputc('[', out);
 	for (size_t i = 0; i < key_entry_count(key, owner); i++) {
 		start_item(out, i);
-		fprintf(out, "0x%04x", *(const int *)key_entry(key, owner, i));
+		fprintf(out, key->in_hex ? "0x%04x" : "%d", *(const int *)key_entry(key, owner, i));
 	}
 	fputs(" ]", out);
 }

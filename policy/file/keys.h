@@ -30,6 +30,7 @@ struct key {
 	int least, most;     /* `most` is also a text's size */
 	bool always_written; /* even at its default, as a reader would look for it */
 	bool takes_number;   /* in place of a text */
+	bool in_hex;	     /* how its numbers are written */
 	const char *const *words;
 	const struct key *members;
 	size_t count_offset, entry_size, most_entries; /* of a list */

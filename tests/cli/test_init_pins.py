@@ -242,3 +242,9 @@ def test_qos_comment_says_what_is_guessed_and_what_apply_would_change(railhead, 
     assert "dscp = 10; priority = 3;" in policy and "a guess.\n# On this node" in policy
     assert re.search("would then change: .*rdma_cm ToS", policy)
     assert "run no RoCE QoS" in init(railhead, with_qos(node, FACTORY, 0)).out
+
+
+def test_sites_xids_stay_decimal_and_its_partitions_hexadecimal(railhead, small):
+    lines = ["xids = { fail = [ 74, 94 ];", "pkeys = [ 0x8001 ];"]
+    text = init(railhead, small, f"{lines[0]} }}; infiniband = {{ {lines[1]} }};").out
+    assert all(line in text for line in lines), text
