@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The first half of pairing: the model and the build of card that the rails are. */
+/* Which model and build of card the rails are. */
 #include "policy/roles/pairing.h"
 #include "probes/facts/models.h"
 
@@ -75,7 +75,7 @@ static int gpus_served(const struct layout *layout, const struct cards *cards, i
 {
 	int served = 0;
 
-	for (size_t gpu = 0; gpu < layout->gpu_count; gpu++) {
+	for_each_gpu_index(gpu, layout) {
 		int nearest = INT_MAX, nearest_of_model = INT_MAX;
 
 		for_each_card(card, cards) {
@@ -170,12 +170,12 @@ static bool is_surplus(const struct layout *layout, const struct cards *cards,
 	enum distance near = card->nearest_gpu;
 	size_t gpus = 0, usual = 0;
 
-	for (size_t gpu = 0; gpu < layout->gpu_count; gpu++)
+	for_each_gpu_index(gpu, layout)
 		gpus += distance_tier(card->to_gpu[gpu]) == near;
 	for_each_card(other, cards) {
 		bool beside = false;
 
-		for (size_t gpu = 0; gpu < layout->gpu_count; gpu++)
+		for_each_gpu_index(gpu, layout)
 			beside |= distance_tier(card->to_gpu[gpu]) == near &&
 				  distance_tier(other->to_gpu[gpu]) <= MAX(near, DISTANCE_PXB);
 		usual += beside && other->eligible &&

@@ -133,7 +133,7 @@ static bool is_meant_for_rdma(const struct layout *layout, const struct cards *c
 			if (card_model_key(other) == card_model_key(card) &&
 			    (other->declared || known(other->ports[i]->function->nic.rdma)))
 				return true;
-	for (size_t gpu = 0; gpu < layout->gpu_count; gpu++)
+	for_each_gpu_index(gpu, layout)
 		beside += model_lies_beside(cards, card, gpu);
 	return 2 * beside > layout->gpu_count ||
 	       (layout->gpu_count && like > 1 && 2 * like > layout->gpu_count);
