@@ -1,106 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Missing rails, and where their cards may have gone. */
-#include "policy/findings/check.h"
+/* nic.count: whether the node has all its rails. */
+#include "policy/checks/nic/lost_card.h"
+#include "policy/checks/nic/port_entries.h"
 #include "probes/facts/makers.h"
 #include "probes/facts/models.h"
-
-#define MOST_NAMED 2
-
-/* The empty slots, wide enough for a rail, under the nearest switch that has any. */
-static struct str empty_slots_beside(const struct node *node, const struct function *gpu)
-{
-	struct str slots = { "" };
-
-	for (const struct function *above = function_parent(gpu); above && !slots.s[0];
-	     above = function_parent(above))
-		for_each_function(bridge, node)
-			if (is_vacant(bridge) && known(bridge->slot) && is_below(bridge, above))
-				str_join(&slots, " or ", "%.32s", bridge->slot.value);
-	return slots;
-}
-
-/* Another GPU's second rail may be this one's first. */
-static bool is_spare(const struct layout *layout, const struct fabric_port *port)
-{
-	for_each_pair(pair, layout)
-		if (pair->rail == port && pair->gpu && pair->gpu->rails > layout->usual_rails)
-			return true;
-	return false;
-}
-
-static bool is_built_like_a_rail(const struct layout *layout, const struct function *card)
-{
-	for_each_rail(rail, layout)
-		if (rail->function->subsystem.value == card->subsystem.value &&
-		    !node_find(layout->node, address_card(rail->function->address) + 1) ==
-			    !node_find(layout->node, card->address + 1))
-			return true;
-	return false;
-}
-
-static bool is_on_a_rails_card(const struct layout *layout, const struct fabric_port *port)
-{
-	for_each_rail(rail, layout)
-		if (address_card(rail->function->address) == address_card(port->function->address))
-			return true;
-	return false;
-}
-
-static struct str misplaced_cards(const struct layout *layout)
-{
-	struct str cards = { "" };
-	int named = 0;
-
-	for_each_nic(port, layout)
-		if (((port->stray && !is_on_a_rails_card(layout, port)) ||
-		     is_spare(layout, port)) &&
-		    address_function(port->function->address) == 0 &&
-		    is_built_like_a_rail(layout, port->function) && named++ < MOST_NAMED)
-			str_join(&cards, " or ", "%s", device_name(layout, port->function).s);
-	return cards;
-}
-
-static void name_other_card(const struct layout *layout, const struct gpu *gpu,
-			    struct finding *finding)
-{
-	for_each_nic(port, layout) {
-		if (port->role == ROLE_OTHER &&
-		    distance_between(gpu->function, port->dma) <= DISTANCE_PXB) {
-			advise(finding,
-			       "%s is beside the GPU, but is not the same kind of card as the "
-			       "rails.",
-			       device_name(layout, port->function).s);
-			return;
-		}
-	}
-}
-
-static void advise_on_lack(const struct layout *layout, const struct gpu *gpu,
-			   struct finding *finding)
-{
-	struct str slots = empty_slots_beside(layout->node, gpu->function),
-		   cards = misplaced_cards(layout);
-
-	if (cards.s[0] && slots.s[0])
-		advise(finding,
-		       "%s may be in the wrong slot: move it to the empty slot %s, beside the GPU.",
-		       cards.s, slots.s);
-	else if (cards.s[0])
-		advise(finding, "%s may be in the wrong slot: move it to the GPU's switch.",
-		       cards.s);
-	else if (slots.s[0])
-		advise(finding,
-		       "Slot %s, beside the GPU, looks empty. Power-cycle the node; then reseat, "
-		       "replace or fit the card.",
-		       slots.s);
-	else
-		advise(finding, "Power-cycle the node; if the card does not come back, reseat or "
-				"replace it.");
-	if (!cards.s[0] && !slots.s[0])
-		name_other_card(layout, gpu, finding);
-	advise(finding, "If the node is built this way, say so with `rails.count` or `ports` in "
-			"the policy.");
-}
 
 /* GPUs that share a card lose it together, which is one fault. */
 static bool shares_lack(const struct layout *layout, const struct gpu *a, const struct gpu *b)
@@ -132,7 +35,7 @@ static void note_lack(struct judge *judge, const struct gpu *gpu)
 			       "lacks the rail that most GPUs here have%s%s",
 			       others.s[0] ? "; so does " : "", others.s);
 	contrast(finding, str_format("%d", gpu->rails), str_format("%d", layout->usual_rails));
-	advise_on_lack(layout, gpu, finding);
+	advise_on_lost_card(layout, gpu, finding);
 	finding->is_local = true;
 }
 
@@ -185,7 +88,7 @@ static void note_below_policy(struct judge *judge, size_t lacking)
 		if (lacking < layout->gpu_count && gpu_lacks_rail(layout, gpu)) {
 			advise(finding, "%s is the first without its rail.",
 			       device_name(layout, gpu->function).s);
-			advise_on_lack(layout, gpu, finding);
+			advise_on_lost_card(layout, gpu, finding);
 			return;
 		}
 	}
@@ -218,115 +121,6 @@ static void note_all_lost(struct judge *judge)
 				"\"rail\" under `ports`.");
 	advise(finding, "Otherwise power-cycle the node and read the BMC's log; then reseat or "
 			"replace the cards.");
-}
-
-static bool is_unmet(const struct layout *layout, const struct port_rule *rule)
-{
-	return layout_ports_fitting(layout, rule) < MAX(rule->count, 1);
-}
-
-/* An entry for a whole model may be meant for other nodes, unless it counts its ports. */
-static bool demands_its_port(const struct port_rule *rule)
-{
-	bool names_one = port_rule_names_a_card(rule) || rule->count != UNSET;
-	bool is_judged =
-		rule->role != ROLE_UNUSED && (rule->rate != UNSET || rule->link_type != UNSET);
-
-	return rule->role == ROLE_RAIL || (names_one && is_judged);
-}
-
-static const struct port_rule *first_unmet_demand(const struct layout *layout)
-{
-	for_each_entry(rule, layout->policy->ports, layout->policy->port_count)
-		if (demands_its_port(rule) && is_unmet(layout, rule))
-			return rule;
-	return NULL;
-}
-
-static struct str place_text(const struct port_rule *rule)
-{
-	struct str place = { "" };
-
-	if (rule->address != UNSET)
-		place = address_text(rule->address);
-	if (rule->slot[0])
-		str_join(&place, ", ", "slot %s", rule->slot);
-	if (rule->model[0])
-		str_join(&place, ", ", "model %s", rule->model);
-	if (rule->function != UNSET)
-		str_join(&place, ", ", "function %d", rule->function);
-	text_clean(place.s);
-	return place;
-}
-
-static void note_unmet_entry(struct judge *judge, enum status status, const struct port_rule *rule)
-{
-	int found = layout_ports_fitting(judge->layout, rule);
-	struct str place = place_text(rule);
-	struct finding *finding;
-
-	if (found) {
-		finding = note(judge, status, NULL,
-			       "the policy counts %d ports (%s), and the node has %d", rule->count,
-			       place.s, found);
-		contrast(finding, str_format("%d", found), str_format("%d", rule->count));
-	} else {
-		finding = note(judge, status, NULL,
-			       "the policy names a port (%s), and no RDMA NIC fits", place.s);
-		contrast(finding, str_format("none"), place);
-	}
-	advise(finding, "Compare the entry with `railhead topo`. If the card has vanished, "
-			"power-cycle the node, then reseat or replace it.");
-	finding->may_be_normal = status == STATUS_WARN;
-	if (status == STATUS_WARN)
-		advise(finding, "An entry protects only the cards that it matches. Correct it, or "
-				"move it to a profile for the nodes that have the card.");
-}
-
-/* A port that the entry fits, where the entry holds for none and so cannot give its role. */
-static const struct fabric_port *port_denied_role(const struct layout *layout,
-						  const struct port_rule *rule)
-{
-	const struct fabric_port *denied = NULL;
-
-	for_each_nic(port, layout) {
-		if (port->rule == rule)
-			return NULL;
-		if (rule->role != UNSET && (int)port->role != rule->role &&
-		    port_rule_fits(rule, port->function))
-			denied = port;
-	}
-	return denied;
-}
-
-static void note_if_overridden(struct judge *judge, const struct port_rule *rule)
-{
-	const struct fabric_port *port = port_denied_role(judge->layout, rule);
-	struct finding *finding;
-
-	/* An entry for a whole model may follow the exceptions to it. */
-	if (!port || !port_rule_names_a_card(rule))
-		return;
-	finding = note(judge, STATUS_WARN, port->function,
-		       "does not get the role %s, as an earlier entry under `ports` fits it",
-		       role_names[rule->role]);
-	finding->may_be_normal = true;
-	contrast(finding, str_format("%s", role_names[port->role]),
-		 str_format("%s", role_names[rule->role]));
-	advise(finding, "A port follows the first entry that matches it. Move this port's entry to "
-			"the top.");
-}
-
-static void note_idle_entries(struct judge *judge)
-{
-	/* A job's topology leaves out the other cards, and an unidentified one may be the card. */
-	if (judge->node->host.origin.value == ORIGIN_NCCL || judge->node->host.unidentified.value)
-		return;
-	for_each_entry(rule, judge->policy->ports, judge->policy->port_count)
-		if (!demands_its_port(rule) && is_unmet(judge->layout, rule))
-			note_unmet_entry(judge, STATUS_WARN, rule);
-		else
-			note_if_overridden(judge, rule);
 }
 
 static bool card_may_be_off(const struct layout *layout)
