@@ -27,7 +27,7 @@ const char *gpus_fault(void *owner)
 {
 	const struct policy *policy = owner;
 
-	if (!policy_takes_firmware(policy->gpu_driver))
+	if (!policy_takes_version(policy->gpu_driver))
 		return "driver must be a version such as \"570.133.20\"";
 	return NULL;
 }
@@ -56,7 +56,7 @@ const char *rails_fault(void *owner)
 		length += strlen(pin->name) + strlen("=2147483647 ");
 	if (length > sizeof(((struct sentence *)NULL)->value))
 		return "nvconfig has more names than a report can hold; pin fewer";
-	if (!policy_takes_firmware(policy->firmware))
+	if (!policy_takes_version(policy->firmware))
 		return "firmware must be a version such as \"28.39.1002\"";
 	if (is_relative(policy->topology_file))
 		return "topology_file must be an absolute path";

@@ -142,7 +142,7 @@ enum weight policy_weight(const struct policy *policy, enum check_id id)
 	return policy->checks_fail.has[id] ? WEIGHT_WARNINGS_FAIL : WEIGHT_USUAL;
 }
 
-bool policy_takes_firmware(const char *version)
+bool policy_takes_version(const char *version)
 {
 	return version[0] != '.' && !version[strspn(version, "0123456789.")];
 }

@@ -193,8 +193,8 @@ enum weight {
 
 enum weight policy_weight(const struct policy *policy, enum check_id id);
 
-/* Whether `rails.firmware` can hold it: digits and dots. */
-bool policy_takes_firmware(const char *version);
+/* Whether `rails.firmware` and `gpus.driver` can hold it: digits and dots. */
+bool policy_takes_version(const char *version);
 
 /* `slurm.max_drained` in a cluster of this size; negative if it is no count and no percentage. */
 int policy_drain_limit(const struct policy *policy, int nodes);

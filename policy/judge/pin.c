@@ -3,6 +3,7 @@
 
 #include "policy/findings/check.h"
 #include "policy/judge/pin_parts.h"
+#include "probes/base/version.h"
 
 const struct pin_warning *pin_warning_of(const struct pin *pin, const char *path, size_t entry)
 {
@@ -24,8 +25,7 @@ void pin_warn(struct pin *pin, const char *path, size_t entry, const char *forma
 	va_end(args);
 	/* It goes into a comment, which a line break would end. */
 	text_clean(warning.text.s);
-	pin->warnings = array_grow(pin->warnings, pin->warning_count, sizeof(warning));
-	pin->warnings[pin->warning_count++] = warning;
+	append(pin->warnings, pin->warning_count, warning);
 }
 
 const struct finding *pin_fault(const struct pin *pin, enum check_id id,
@@ -36,6 +36,18 @@ const struct finding *pin_fault(const struct pin *pin, enum check_id id,
 		    (!subject || finding->subject == subject))
 			return finding;
 	return NULL;
+}
+
+void raise_to(int *key, int64_t value)
+{
+	*key = (int)MAX(*key, value);
+}
+
+void raise_version_to(char *key, size_t size, const char *version)
+{
+	if (policy_takes_version(version) && strlen(version) < size &&
+	    (!*key || version_compare(version, key) > 0))
+		text_copy(key, size, version);
 }
 
 const struct key *pin_key(const char *path)
@@ -83,8 +95,9 @@ void pin_node(const struct layout *layout, const struct findings *findings, stru
 	/* A site that only observes must not get a policy that changes nodes. */
 	*ret_pin =
 		(struct pin){ .layout = layout, .findings = findings, .policy = *layout->policy };
-	pin_figures(ret_pin);
 	pin_gpus(ret_pin);
+	pin_pcie(ret_pin);
+	pin_rails(ret_pin);
 	pin_ports(ret_pin);
 	keep_roce(ret_pin);
 	ret_pin->text = pin_text(ret_pin);

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The steps of pinning a node, and what they share. */
+/*
+ * The steps of pinning a node, and what they share. A figure that looks degraded is never pinned:
+ * the healthy devices' takes its place, or the key is left out and its check goes on warning.
+ */
 #pragma once
 
 #include <stdio.h>
@@ -7,8 +10,11 @@
 #include "policy/file/keys.h"
 #include "policy/judge/pin.h"
 
-void pin_figures(struct pin *pin);
+#define NOT_PINNED " So it is not pinned."
+
 void pin_gpus(struct pin *pin);
+void pin_pcie(struct pin *pin);
+void pin_rails(struct pin *pin);
 void pin_ports(struct pin *pin);
 /* Comment lines on the QoS that the rails run, for a policy that has no `roce` section. */
 void pin_write_unenforced_qos(const struct pin *pin, FILE *out);
@@ -21,6 +27,10 @@ const struct pin_warning *pin_warning_of(const struct pin *pin, const char *path
 /* The first warning or failure of a check, on `subject` unless that is NULL; or NULL. */
 const struct finding *pin_fault(const struct pin *pin, enum check_id id,
 				const struct function *subject);
+
+/* What the site asks already is never lowered. A version that the key cannot hold is left out. */
+void raise_to(int *key, int64_t value);
+void raise_version_to(char *key, size_t size, const char *version);
 
 /* By a path such as "rails.rate", which must exist. */
 const struct key *pin_key(const char *path);

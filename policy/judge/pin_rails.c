@@ -1,32 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/*
- * The keys under `gpus`, `pcie` and `rails`. A figure that looks degraded is never pinned: the
- * healthy devices' takes its place, or the key is left out and its check goes on warning.
- */
-#include "policy/checks/pci/hops.h"
+/* The keys under `rails`. */
 #include "policy/judge/pin_parts.h"
 #include "policy/roles/ports.h"
 #include "policy/roles/shortage.h"
 #include "probes/base/version.h"
 #include "probes/facts/link.h"
 
-#define NOT_PINNED " So it is not pinned."
 #define ACCEPTED " This line accepts that as the design."
-
-/* What the site asks already is never lowered. */
-static void raise_to(int *key, int64_t value)
-{
-	*key = (int)MAX(*key, value);
-}
-
-static void pin_gpu_count(struct pin *pin)
-{
-	const struct layout *layout = pin->layout;
-
-	pin->policy.gpu_count = MAX((int)layout->gpu_count, layout->expected_gpus);
-	if (layout_missing_gpus(layout))
-		pin_warn(pin, "gpus.count", 0, "This node has only %zu GPUs.", layout->gpu_count);
-}
 
 static bool shows_lost_cards(const struct layout *layout)
 {
@@ -44,7 +24,8 @@ static void pin_rail_count(struct pin *pin)
 	if (layout->policy->rail_count != UNSET) {
 		raise_to(&pin->policy.rail_count, (int64_t)found);
 		if (rails_below_policy(layout))
-			pin_warn(pin, "rails.count", 0, "This node has only %zu rails.", found);
+			pin_warn(pin, "rails.count", 0, "This node has only %zu rail%s.", found,
+				 plural(found));
 	} else if (lacking && !shows_lost_cards(layout)) {
 		pin->policy.rail_count = (int)found;
 		pin_warn(pin, "rails.count", 0, "This node has %zu rail%s for %zu GPU%s." ACCEPTED,
@@ -67,101 +48,6 @@ static void pin_rail_count(struct pin *pin)
 				 "missing, write count = %zu.",
 				 usual);
 	}
-}
-
-/* What all links from a device to the root can do; a part is 0 where some link's is not known. */
-static struct link path_limit(const struct node *node, const struct function *device)
-{
-	const struct function *card = card_of(node, device);
-	struct link limit = { .gen = card->max_gen.value, .width = card->max_width.value };
-	struct hop hops[MAX_DEPTH];
-	size_t count = hops_to_root(node, device, hops);
-
-	for_each_entry(hop, hops, count) {
-		limit.gen =
-			MIN(limit.gen, MIN(hop->lower->max_gen.value, hop->upper->max_gen.value));
-		limit.width = MIN(limit.width,
-				  MIN(hop->lower->max_width.value, hop->upper->max_width.value));
-	}
-	return limit;
-}
-
-struct paths {
-	size_t count;
-	struct path_limit {
-		const struct function *device;
-		struct link limit;
-	} list[MAX_GPUS + 2 * MAX_NICS];
-};
-
-static void add_path(const struct layout *layout, const struct function *device,
-		     struct paths *paths)
-{
-	if (!gpu_bypasses_pcie(layout, device))
-		paths->list[paths->count++] =
-			(struct path_limit){ .device = device,
-					     .limit = path_limit(layout->node, device) };
-}
-
-/* Some sources have no IDs, and there a GPU must not be taken for the like of a NIC. */
-static bool is_same_model(const struct function *a, const struct function *b)
-{
-	return a == b || (known(a->device) && a->device.value == b->device.value &&
-			  a->vendor.value == b->vendor.value);
-}
-
-static struct link best_of_model(const struct paths *paths, const struct function *device)
-{
-	struct link best = { 0 };
-
-	for_each_entry(path, paths->list, paths->count) {
-		if (!is_same_model(path->device, device))
-			continue;
-		best.gen = MAX(best.gen, path->limit.gen);
-		best.width = MAX(best.width, path->limit.width);
-	}
-	return best;
-}
-
-/* Models may differ by design, but one card in a worse slot than its like is a fault. */
-static void pin_pcie(struct pin *pin)
-{
-	const struct layout *layout = pin->layout;
-	const struct finding *too_slow = pin_fault(pin, CHECK_pcie_capability, NULL);
-	AUTO_FREE struct paths *paths = alloc_zeroed(sizeof(*paths));
-	struct link least = { .gen = INT_MAX, .width = INT_MAX };
-
-	for_each_gpu(gpu, layout)
-		add_path(layout, gpu->function, paths);
-	for_each_rail(rail, layout) {
-		add_path(layout, rail->function, paths);
-		add_path(layout, rail->dma, paths);
-	}
-	if (layout->guest || !paths->count)
-		return;
-	for_each_entry(path, paths->list, paths->count) {
-		struct link best = best_of_model(paths, path->device);
-
-		if (path->limit.gen <= 0 || path->limit.width <= 0)
-			return;
-		least.gen = MIN(least.gen, best.gen);
-		least.width = MIN(least.width, best.width);
-	}
-	if (!pin_is_in_range("pcie.gen", least.gen) ||
-	    !pin_is_in_range("pcie.width", least.width) || !powerof2(least.width)) {
-		pin_warn(pin, "pcie", 0, "%s cannot be believed." NOT_PINNED, link_name(least).s);
-		return;
-	}
-	for_each_entry(path, paths->list, paths->count)
-		if (path->limit.gen < least.gen || path->limit.width < least.width)
-			pin_warn(pin, "pcie", 0, "%s can do only %s, less than others of its kind.",
-				 device_name(layout, path->device).s, link_name(path->limit).s);
-	if (too_slow && !pin_warning_of(pin, "pcie", 0)) {
-		pin_warn(pin, "pcie", 0, "%s." NOT_PINNED, too_slow->message);
-		return;
-	}
-	raise_to(&pin->policy.pcie_gen, least.gen);
-	raise_to(&pin->policy.pcie_width, least.width);
 }
 
 static enum distance nearest_rail(const struct layout *layout, const struct gpu *gpu)
@@ -292,7 +178,6 @@ static void pin_addresses(struct pin *pin)
 /* Board types have versions of their own, so the oldest holds: but not that of an odd one out. */
 static void pin_firmware(struct pin *pin)
 {
-	char *pinned = pin->policy.firmware;
 	const char *oldest = NULL;
 
 	for_each_rail(rail, pin->layout) {
@@ -307,16 +192,12 @@ static void pin_firmware(struct pin *pin)
 		else if (!oldest || version_compare(version, oldest) < 0)
 			oldest = version;
 	}
-	if (oldest && *oldest && policy_takes_firmware(oldest) &&
-	    strlen(oldest) < sizeof(pin->policy.firmware) &&
-	    (!*pinned || version_compare(oldest, pinned) > 0))
-		text_copy(pinned, sizeof(pin->policy.firmware), oldest);
+	if (oldest)
+		raise_version_to(pin->policy.firmware, sizeof(pin->policy.firmware), oldest);
 }
 
-void pin_figures(struct pin *pin)
+void pin_rails(struct pin *pin)
 {
-	pin_gpu_count(pin);
-	pin_pcie(pin);
 	pin_rail_count(pin);
 	pin_affinity(pin);
 	pin_link_type(pin);
