@@ -9,11 +9,11 @@ const char *const role_names[] = { "rail",   "storage", "management",
 				   "unused", "other",	"nvswitch-management",
 				   NULL };
 const char *const gpudirect_names[] = { "any", "peermem", "dmabuf", NULL };
-const char *const roce_mode_names[] = { "lossless", "lossy", "spectrum-x", NULL };
-const char *const roce_kept_names[] = { "max_rate", "pause", NULL };
 const char *const fixup_names[] = { "modules", "link-type", "roce", "mtu", "arp", "acs", NULL };
 static const char *const assignable_roles[] = { "rail", "storage", "management", "unused", NULL };
 static const char *const provider_names[] = { "host", "container", NULL };
+static const char *const roce_mode_names[] = { "lossless", "lossy", "spectrum-x", NULL };
+static const char *const roce_kept_names[] = { "max_rate", "pause", NULL };
 static const char *const user_names[] = { "nccl", "rdma_cm", NULL };
 static const char *const reboot_policy_names[] = { "never", "once", NULL };
 static const char *const slurm_action_names[] = { "drain", "log", NULL };

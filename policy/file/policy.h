@@ -81,8 +81,6 @@ enum slurm_action {
 extern const char *const distance_names[];
 extern const char *const role_names[];
 extern const char *const gpudirect_names[];
-extern const char *const roce_mode_names[];
-extern const char *const roce_kept_names[];
 extern const char *const fixup_names[];
 
 /* A set of enum values. */

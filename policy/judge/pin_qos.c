@@ -4,7 +4,6 @@
  * would have `apply` change whatever it cannot describe on every node, and drain those that differ.
  */
 #include <linux/dcbnl.h>
-#include <strings.h>
 
 #include "policy/file/key_text.h"
 #include "policy/judge/pin_parts.h"
@@ -14,7 +13,6 @@
 #define EXAMPLE                                                                                   \
 	"# roce = { mode = \"lossless\"; dscp = 26; priority = 3; cnp_dscp = 48; cnp_priority = " \
 	"6; };\n"
-#define USUAL_DSCP 26
 
 /* The first Ethernet rail that roce.qos does not find unlike its siblings. */
 static const struct function *usual_rail(const struct pin *pin)
@@ -24,14 +22,6 @@ static const struct function *usual_rail(const struct pin *pin)
 		    !pin_fault(pin, CHECK_roce_qos, rail->function))
 			return rail->function;
 	return NULL;
-}
-
-/* The firmware gives a DSCP that is not listed the priority of its top three bits. */
-static int priority_of(const struct nic *nic, int dscp)
-{
-	int mask = nic->dscp_map.value[dscp];
-
-	return mask ? ffs(mask) - 1 : dscp >> 3;
 }
 
 static int dscp_of_tos(struct number tos)
@@ -45,23 +35,23 @@ static int guess_dscp(const struct nic *nic, int priority)
 	int first_listed = UNSET;
 
 	for (int dscp = DSCP_VALUES - 1; dscp >= 0; dscp--) {
-		if (!nic->dscp_map.value[dscp] || priority_of(nic, dscp) != priority)
+		if (!nic->dscp_map.value[dscp] || qos_priority_of(nic, dscp) != priority)
 			continue;
 		if (dscp >> 3 != priority)
 			return dscp;
 		first_listed = dscp;
 	}
 	if (first_listed == UNSET)
-		return priority == USUAL_DSCP >> 3 ? USUAL_DSCP : priority << 3;
-	if (nic->dscp_map.value[USUAL_DSCP] && priority_of(nic, USUAL_DSCP) == priority)
-		return USUAL_DSCP;
+		return priority == DEFAULT_DSCP >> 3 ? DEFAULT_DSCP : priority << 3;
+	if (nic->dscp_map.value[DEFAULT_DSCP] && qos_priority_of(nic, DEFAULT_DSCP) == priority)
+		return DEFAULT_DSCP;
 	return first_listed;
 }
 
 /* One class for each priority: a later sender with the same priority joins the earlier. */
 static void add_class(struct roce *roce, const struct nic *nic, int dscp, word_set use)
 {
-	int priority = priority_of(nic, dscp);
+	int priority = qos_priority_of(nic, dscp);
 
 	for_each_entry(class, roce->classes, roce->class_count) {
 		if (class->priority == priority) {
@@ -103,7 +93,7 @@ static void find_notifications(const struct nic *nic, struct roce *roce)
 {
 	if (known(nic->cnp_dscp) && pin_is_in_range("roce.cnp_dscp", nic->cnp_dscp.value))
 		roce->cnp_dscp = (int)nic->cnp_dscp.value;
-	roce->cnp_priority = priority_of(nic, roce->cnp_dscp);
+	roce->cnp_priority = qos_priority_of(nic, roce->cnp_dscp);
 	if (known(nic->cnp_priority) &&
 	    pin_is_in_range("roce.cnp_priority", nic->cnp_priority.value))
 		roce->cnp_priority = (int)nic->cnp_priority.value;

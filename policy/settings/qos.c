@@ -31,6 +31,14 @@ int64_t qos_lossless_priorities(const struct roce *roce)
 	return mask;
 }
 
+/* The firmware gives a DSCP that is not listed the priority of its top three bits. */
+int qos_priority_of(const struct nic *nic, int dscp)
+{
+	int mask = nic->dscp_map.value[dscp];
+
+	return mask ? ffs(mask) - 1 : dscp >> 3;
+}
+
 int qos_tos(const struct policy *policy, enum roce_user user)
 {
 	return policy_class_of(policy, user)->dscp << 2 | ECN_CAPABLE;

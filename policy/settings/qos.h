@@ -19,6 +19,8 @@ bool qos_is_managed(const struct layout *layout, const struct function *function
 /* Masks of the priorities of the policy's classes. */
 int64_t qos_class_priorities(const struct roce *roce);
 int64_t qos_lossless_priorities(const struct roce *roce);
+/* The priority that the card gives this DSCP while it trusts DSCP. */
+int qos_priority_of(const struct nic *nic, int dscp);
 /* The DSCP, with the bit that says "ECN capable". */
 int qos_tos(const struct policy *policy, enum roce_user user);
 

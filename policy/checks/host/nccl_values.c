@@ -227,9 +227,7 @@ static struct finding *judge_dmabuf(struct judge *judge)
 static int lossy_priority(const struct nic *nic, int dscp)
 {
 	static const uint8_t unmapped[DSCP_VALUES];
-	int listed = nic->dscp_map.value[dscp];
-	/* The firmware gives a DSCP that is not listed the priority of its top three bits. */
-	int priority = listed ? ffs(listed) - 1 : dscp >> 3;
+	int priority = qos_priority_of(nic, dscp);
 
 	/* With no DSCP listed, the port goes by the VLAN's priority. */
 	if (!nic->pfc.value || memcmp(nic->dscp_map.value, unmapped, sizeof(unmapped)) == 0)

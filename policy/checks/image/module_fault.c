@@ -109,7 +109,7 @@ static const struct {
 };
 /* clang-format on */
 
-static const struct module_fault no_fault = { .code = FAULT_NONE, .status = STATUS_PASS };
+const struct module_fault no_fault = { .code = FAULT_NONE, .status = STATUS_PASS };
 
 struct module_fault fault_of(enum fault_code code, const char *format, ...)
 {

@@ -32,6 +32,8 @@ struct module_fault {
 	char message[512];
 };
 
+extern const struct module_fault no_fault;
+
 struct module_fault fault_of(enum fault_code code, const char *format, ...) PRINTF_LIKE(2);
 struct finding *note_module_fault(struct judge *judge, const struct module_fault *fault);
 

@@ -82,7 +82,7 @@ static struct module_fault import_fault(const struct image_kernel *kernel,
 				"%08x there, and %08x in the image",
 				exporter, symbol, (unsigned int)import->crc.value,
 				(unsigned int)import->exported_crc.value);
-	return (struct module_fault){ .code = FAULT_NONE, .status = STATUS_PASS };
+	return no_fault;
 }
 
 static struct module_fault peermem_fault(const struct image_kernel *kernel)

@@ -71,8 +71,7 @@ static void judge_wanted_bandwidth(struct judge *judge, const struct path_hop *p
 		       lower, "runs at %s, below the policy's %s", bandwidth_text(found).s,
 		       link_name(wanted).s);
 	contrast(finding, bandwidth_text(found), link_name(wanted));
-	advise(finding, "Run railhead on the node itself. There it can tell whether the link came "
-			"up too slow or the slot can do no more.");
+	advise(finding, ON_THE_NODE_ADVICE);
 }
 
 static void judge_hop_capability(struct judge *judge, const struct path_hop *path)

@@ -4,6 +4,11 @@
 
 #include "policy/findings/paths.h"
 
+/* For a source that has only one figure for a link. */
+#define ON_THE_NODE_ADVICE                                                                         \
+	"Run railhead on the node itself. There it can tell whether the link came up too slow or " \
+	"the slot can do no more."
+
 /* Each is 0 where it is not known. */
 struct link {
 	int64_t gen, width;

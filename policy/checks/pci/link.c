@@ -79,8 +79,7 @@ static void judge_bandwidth(struct judge *judge, const struct function *lower)
 	finding = note(judge, STATUS_WARN, lower, "runs at %s, and others of its model run at %s",
 		       bandwidth_text(lower->bandwidth.value).s, bandwidth_text(usual).s);
 	contrast(finding, bandwidth_text(lower->bandwidth.value), bandwidth_text(usual));
-	advise(finding, "Run railhead on the node itself. There it can tell whether the link came "
-			"up too slow or the slot can do no more.");
+	advise(finding, ON_THE_NODE_ADVICE);
 }
 
 static struct fact why_training_is_unknown(const struct function *function)

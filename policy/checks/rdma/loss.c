@@ -32,7 +32,7 @@ static bool policy_allows_loss(const struct policy *policy)
 	for_each_entry(class, policy->roce.classes, policy->roce.class_count)
 		if (policy->roce.present && !class->lossless)
 			return true;
-	return policy->roce.present && policy->roce.mode == ROCE_LOSSY;
+	return false;
 }
 
 /* RDMA that loops back inside the card is on no priority, so the lossy ones must show it too. */
