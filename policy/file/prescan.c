@@ -79,8 +79,7 @@ static int scan_word(struct scanner *scanner)
 		if (digits[0] == '0' && isdigit((unsigned char)digits[1]))
 			return refuse(scanner, scanner->line,
 				      "%s starts with a zero, which some versions of libconfig "
-				      "read as octal; "
-				      "drop the zero, or put an address in quotes",
+				      "read as octal; drop the zero, or put an address in quotes",
 				      word.s);
 	} else if (is_value && is_key) {
 		return refuse(scanner, scanner->line,

@@ -11,8 +11,7 @@ enum platform_trait {
 	PLATFORM_BUILT_IN_RAILS = 1 << 3, /* it is not sold without them */
 	PLATFORM_NO_GPUDIRECT =
 		1 << 4, /* the GPU uses the host's memory, and no NIC maps its own */
-	/* Its one card shows as two halves, each with both ports, and may power off with no cable.
-	 */
+	/* Its card shows as two halves, each with both ports, and may be off with no cable. */
 	PLATFORM_SPLIT_CARD = 1 << 5,
 };
 

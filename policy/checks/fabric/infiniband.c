@@ -40,9 +40,9 @@ static bool lacks_smi_device(const struct function *function)
 	       model_has(function, MODEL_XDR) && !known(function->nic.smi_rdma);
 }
 
-/* Returns whether the port has had its subnet manager's answer, or has found none. */
-static bool has_asked(struct judge *judge, const struct fabric_port *port,
-		      struct port_list *unasked)
+/* Returns whether the port's question was not put, or did not end. */
+static bool note_if_unasked(struct judge *judge, const struct fabric_port *port,
+			    struct port_list *unasked)
 {
 	const struct text *master = &port->function->nic.master_sm;
 	struct fact lost = master->is.lost ? master->is : port->function->nic.sm_lid.is;
@@ -70,7 +70,7 @@ static bool has_asked(struct judge *judge, const struct fabric_port *port,
 			  "is not judged: it cannot ask the subnet manager (%s); that takes root, "
 			  "ib_umad, and a port that may send subnet management packets",
 			  strerror(master->is.error));
-	return known(*master) || absent(*master);
+	return !known(*master) && !absent(*master);
 }
 
 static void note_unasked(struct judge *judge, const struct port_list *unasked)
@@ -93,7 +93,8 @@ static void judge_ib_sm(struct judge *judge)
 	for_each_nic(port, judge->layout) {
 		const struct nic *nic = &port->function->nic;
 
-		if (!is_active_infiniband(judge->layout, port) || !has_asked(judge, port, &unasked))
+		if (!is_active_infiniband(judge->layout, port) ||
+		    note_if_unasked(judge, port, &unasked))
 			continue;
 		answered |= known(nic->master_sm);
 		if (absent(nic->master_sm))
@@ -152,7 +153,8 @@ static void judge_ib_sharp(struct judge *judge)
 	for_each_rail(port, judge->layout) {
 		const struct nic *nic = &port->function->nic;
 
-		if (!is_active_infiniband(judge->layout, port) || !has_asked(judge, port, &unasked))
+		if (!is_active_infiniband(judge->layout, port) ||
+		    note_if_unasked(judge, port, &unasked))
 			continue;
 		if (is_true(nic->sharp))
 			note(judge, STATUS_PASS, port->function, "has a SHARP aggregation manager");

@@ -97,7 +97,7 @@ const struct check check_gpu_count = {
 		"node without GPUs, set `gpus.count` to 0.",
 };
 
-static void judge_gpu_driver(struct judge *judge, const struct function *gpu)
+static void judge_binding(struct judge *judge, const struct function *gpu)
 {
 	const char *module = gpu_driver_of(gpu), *right = module ?: "its maker's driver";
 	const char *driver = gpu->driver.value;
@@ -157,7 +157,7 @@ static void judge_gpu_alive(struct judge *judge)
 		if (note_if_dead(judge, gpu->function))
 			continue;
 		if (!is_awaited || !absent(gpu->function->driver))
-			judge_gpu_driver(judge, gpu->function);
+			judge_binding(judge, gpu->function);
 	}
 	if (is_awaited)
 		note_awaited_driver(judge);

@@ -16,7 +16,7 @@ static inline bool gpu_answered(const struct function *gpu)
 
 /* Whether NVML was to be asked about some GPU. The others have their finding in gpu.alive. */
 bool has_gpu_for_nvml(const struct layout *layout);
-/* "the GPU is lost (NVML's code 15)" */
+/* "the driver has lost the GPU (NVML's code 15)" */
 struct str nvml_code_text(int64_t code);
 /* Whether a refusal to start with this code says nothing against the node. */
 bool nvml_code_is_harmless(int64_t code);

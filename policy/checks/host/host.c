@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/* What jobs need of the host: libibverbs, locked memory and Fabric Manager; and a valid policy. */
 #include "policy/findings/check.h"
 #include "policy/settings/gpudirect.h"
 

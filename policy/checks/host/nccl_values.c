@@ -27,8 +27,8 @@ enum level {
 static const char *const level_names[LEVEL_COUNT] = { "LOC", "NVL", "NVB", "C2C", "PIX",
 						      "PXB", "P2C", "PXN", "PHB", "SYS" };
 
-static struct finding *told(struct finding *finding, const char *found, const char *wanted,
-			    const char *advice)
+static struct finding *with_advice(struct finding *finding, const char *found, const char *wanted,
+				   const char *advice)
 {
 	contrast(finding, str_format("%s", found), str_format("%s", wanted));
 	advise(finding, "%s", advice);
@@ -48,18 +48,18 @@ static struct finding *judge_ib_disable(struct judge *judge)
 {
 	if (!is_true(judge->node->host.nccl_ib_disable) || !nccl_uses_verbs(judge->layout))
 		return NULL;
-	return told(note(judge, STATUS_WARN, NULL,
-			 "NCCL_IB_DISABLE in /etc/nccl.conf turns RDMA off, " OVER_TCP),
-		    "RDMA off", "RDMA on", "Remove that line.");
+	return with_advice(note(judge, STATUS_WARN, NULL,
+				"NCCL_IB_DISABLE in /etc/nccl.conf turns RDMA off, " OVER_TCP),
+			   "RDMA off", "RDMA on", "Remove that line.");
 }
 
 static struct finding *judge_net(struct judge *judge)
 {
 	if (strcasecmp(judge->node->host.nccl_net.value, "Socket") != 0)
 		return NULL;
-	return told(note(judge, STATUS_WARN, NULL,
-			 "NCCL_NET in /etc/nccl.conf chooses sockets, " OVER_TCP),
-		    "Socket", "RDMA", "Remove that line.");
+	return with_advice(note(judge, STATUS_WARN, NULL,
+				"NCCL_NET in /etc/nccl.conf chooses sockets, " OVER_TCP),
+			   "Socket", "RDMA", "Remove that line.");
 }
 
 static bool hca_selects(const struct host *host, const struct nic *nic)
@@ -121,7 +121,7 @@ static struct finding *judge_hca(struct judge *judge)
 		str_join(&fault, ", and ", "selects what is no rail: %s", extra.s);
 	if (!fault.s[0])
 		return NULL;
-	return told(
+	return with_advice(
 		note(judge, STATUS_WARN, NULL, "NCCL_IB_HCA in /etc/nccl.conf %s", fault.s),
 		judge->node->host.nccl_hca.value, "the rails",
 		"Remove that line, or give it the value that `railhead export nccl-env` prints, "
@@ -151,10 +151,11 @@ static struct finding *judge_gid_index(struct judge *judge)
 	}
 	if (!found.s[0])
 		return NULL;
-	return told(note(judge, STATUS_WARN, NULL,
-			 "NCCL_IB_GID_INDEX in /etc/nccl.conf is %d, which is %s", index, found.s),
-		    str_format("%d", index).s, "a routable RoCE v2 GID",
-		    "Remove that line: from 2.21 on NCCL finds the index itself.");
+	return with_advice(note(judge, STATUS_WARN, NULL,
+				"NCCL_IB_GID_INDEX in /etc/nccl.conf is %d, which is %s", index,
+				found.s),
+			   str_format("%d", index).s, "a routable RoCE v2 GID",
+			   "Remove that line: from 2.21 on NCCL finds the index itself.");
 }
 
 /* LEVEL_COUNT for a value that NCCL ignores. */
@@ -203,7 +204,7 @@ static struct finding *judge_gdr_level(struct judge *judge)
 	}
 	if (!lost)
 		return NULL;
-	return told(
+	return with_advice(
 		note(judge, STATUS_WARN, NULL,
 		     "NCCL_NET_GDR_LEVEL in /etc/nccl.conf is %s, which turns GPUDirect off for "
 		     "%zu of the %zu pairs of a GPU and its rail",
@@ -217,10 +218,11 @@ static struct finding *judge_dmabuf(struct judge *judge)
 	if (!is_false(judge->node->host.nccl_dmabuf_enable) || !gpudirect_applies(judge->layout) ||
 	    peermem_is_loaded(judge->node) || !is_true(dmabuf_is_usable(judge->layout)))
 		return NULL;
-	return told(note(judge, STATUS_WARN, NULL,
-			 "NCCL_DMABUF_ENABLE in /etc/nccl.conf is 0, and with no peermem module "
-			 "loaded that turns GPUDirect off"),
-		    "0", "1", "Remove that line, or load nvidia_peermem.");
+	return with_advice(
+		note(judge, STATUS_WARN, NULL,
+		     "NCCL_DMABUF_ENABLE in /etc/nccl.conf is 0, and with no peermem module "
+		     "loaded that turns GPUDirect off"),
+		"0", "1", "Remove that line, or load nvidia_peermem.");
 }
 
 /* The priority that the rail gives the DSCP, if the rail has PFC and not on that one. */
@@ -248,15 +250,16 @@ static struct finding *judge_tc(struct judge *judge)
 
 		if (lossy_priority(nic, dscp) == UNSET || nic->traffic_class.value > 0)
 			continue;
-		return told(note(judge, STATUS_WARN, NULL,
-				 "NCCL_IB_TC in /etc/nccl.conf is %d, which is DSCP %d and "
-				 "priority %d, and %s has PFC only on %s",
-				 (int)class.value, dscp, lossy_priority(nic, dscp),
-				 device_label(judge->layout, rail->function).s,
-				 qos_mask_text(nic->pfc.value).s),
-			    str_format("%d", (int)class.value).s, "a class with PFC",
-			    "Give it the whole ToS byte, which is four times the DSCP: 106 for "
-			    "DSCP 26 with ECN.");
+		return with_advice(
+			note(judge, STATUS_WARN, NULL,
+			     "NCCL_IB_TC in /etc/nccl.conf is %d, which is DSCP %d and "
+			     "priority %d, and %s has PFC only on %s",
+			     (int)class.value, dscp, lossy_priority(nic, dscp),
+			     device_label(judge->layout, rail->function).s,
+			     qos_mask_text(nic->pfc.value).s),
+			str_format("%d", (int)class.value).s, "a class with PFC",
+			"Give it the whole ToS byte, which is four times the DSCP: 106 for "
+			"DSCP 26 with ECN.");
 	}
 	return NULL;
 }
@@ -267,11 +270,12 @@ static struct finding *judge_socket_ifname(struct judge *judge)
 
 	if (!is_false(host->nccl_socket_found))
 		return NULL;
-	return told(note(judge, STATUS_WARN, NULL,
-			 "NCCL_SOCKET_IFNAME in /etc/nccl.conf selects no interface that is up and "
-			 "has an address, so jobs stop as they start"),
-		    host->nccl_socket_ifname.value, "an interface of this node",
-		    "Name the interface by which the nodes reach each other, or remove that line.");
+	return with_advice(
+		note(judge, STATUS_WARN, NULL,
+		     "NCCL_SOCKET_IFNAME in /etc/nccl.conf selects no interface that is up and "
+		     "has an address, so jobs stop as they start"),
+		host->nccl_socket_ifname.value, "an interface of this node",
+		"Name the interface by which the nodes reach each other, or remove that line.");
 }
 
 static struct finding *judge_topo_file(struct judge *judge)
@@ -280,10 +284,10 @@ static struct finding *judge_topo_file(struct judge *judge)
 
 	if (!is_false(host->nccl_topo_file_found))
 		return NULL;
-	return told(note(judge, STATUS_WARN, NULL,
-			 "NCCL_TOPO_FILE in /etc/nccl.conf names %s, which is not there",
-			 host->nccl_topo_file.value),
-		    "no such file", "a file", "Put the file in place, or remove that line.");
+	return with_advice(note(judge, STATUS_WARN, NULL,
+				"NCCL_TOPO_FILE in /etc/nccl.conf names %s, which is not there",
+				host->nccl_topo_file.value),
+			   "no such file", "a file", "Put the file in place, or remove that line.");
 }
 
 const struct nccl_variable nccl_variables[] = {

@@ -32,8 +32,7 @@ static void judge_basic_facts(struct judge *judge)
 			note_if_unread(judge, NULL, fact->is, fact->what);
 }
 
-/* Whether a finding on this device, or with NULL a loss, already keeps the node from being ready.
- */
+/* Whether a finding on this device, or with NULL a loss, blocks already. */
 static bool is_told(const struct judge *judge, const struct function *function)
 {
 	for_each_finding(finding, judge->findings)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Whether each kernel has the RDMA modules and NVIDIA's driver, and would load them. */
-#include "policy/checks/image/module_fault.h"
+#include "policy/checks/image/load_fault.h"
 
 static void judge_image_has_kernel(struct judge *judge)
 {
@@ -28,7 +28,7 @@ static void judge_image_modules(struct judge *judge)
 		return;
 	}
 	for (enum module_id id = 0; id <= last; id++) {
-		struct module_fault found = module_fault(kernel, id);
+		struct load_fault found = load_fault_of(kernel, id);
 		struct str others = { "" };
 
 		if (found.code == FAULT_NONE || fault_is_told_earlier(kernel, id))
@@ -39,7 +39,7 @@ static void judge_image_modules(struct judge *judge)
 		if (others.s[0])
 			text_append(found.message, sizeof(found.message), "; likewise %s",
 				    others.s);
-		note_module_fault(judge, &found);
+		note_load_fault(judge, &found);
 	}
 	if (judge->findings->count == before)
 		note(judge, STATUS_PASS, NULL, "the RDMA%s modules are present and built for it",

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Whether a kernel of the image can offer GPUDirect RDMA, by peermem or by DMA-BUF. */
-#include "policy/checks/image/module_fault.h"
+#include "policy/checks/image/load_fault.h"
 #include "policy/settings/gpudirect.h"
 #include "probes/base/version.h"
 
@@ -55,41 +55,42 @@ static const struct image_module *unread_exporter(const struct image_kernel *ker
 	return NULL;
 }
 
-static struct module_fault import_fault(const struct image_kernel *kernel,
-					const struct import *import)
+static struct load_fault import_fault(const struct image_kernel *kernel,
+				      const struct import *import)
 {
 	const char *symbol = import->name.value, *exporter = import->exporter.value;
 	const struct image_module *unread = unread_exporter(kernel, import);
 
 	if (exporter_is_broken(kernel, import))
-		return fault_of(FAULT_EXPORTER_BROKEN, "nvidia_peermem needs %s; see image.modules",
-				known(import->exporter) ? exporter : "ib_core");
+		return make_fault(FAULT_EXPORTER_BROKEN,
+				  "nvidia_peermem needs %s; see image.modules",
+				  known(import->exporter) ? exporter : "ib_core");
 	if (!import->exported && !known(import->exporter))
-		return fault_of(FAULT_NO_EXPORTER,
-				"nvidia_peermem needs %s, which no module of the image exports",
-				symbol);
+		return make_fault(FAULT_NO_EXPORTER,
+				  "nvidia_peermem needs %s, which no module of the image exports",
+				  symbol);
 	if (unread)
 		return unread_file_fault(unread);
 	if (!import->exported)
-		return fault_of(
+		return make_fault(
 			FAULT_STALE_INDEX,
 			"nvidia_peermem needs %s, and %s does not export it as the index says",
 			symbol, exporter);
 	if (known(import->crc) && known(import->exported_crc) &&
 	    import->crc.value != import->exported_crc.value)
-		return fault_of(FAULT_OTHER_CRC,
-				"nvidia_peermem was built against another %s: the CRC of %s is "
-				"%08x there, and %08x in the image",
-				exporter, symbol, (unsigned int)import->crc.value,
-				(unsigned int)import->exported_crc.value);
-	return no_fault;
+		return make_fault(FAULT_OTHER_CRC,
+				  "nvidia_peermem was built against another %s: the CRC of %s is "
+				  "%08x there, and %08x in the image",
+				  exporter, symbol, (unsigned int)import->crc.value,
+				  (unsigned int)import->exported_crc.value);
+	return no_load_fault;
 }
 
-static struct module_fault peermem_fault(const struct image_kernel *kernel)
+static struct load_fault peermem_fault(const struct image_kernel *kernel)
 {
 	const struct text *version = &kernel->modules[MODULE_PEERMEM].version;
 	const struct text *driver = &kernel->modules[MODULE_NVIDIA].version;
-	struct module_fault own = module_fault(kernel, MODULE_PEERMEM);
+	struct load_fault own = load_fault_of(kernel, MODULE_PEERMEM);
 	bool loads = own.status <= STATUS_WARN;
 
 	if (fault_is_told_earlier(kernel, MODULE_PEERMEM)) {
@@ -99,15 +100,15 @@ static struct module_fault peermem_fault(const struct image_kernel *kernel)
 	if (!loads)
 		return own;
 	if (is_stub(kernel))
-		return fault_of(FAULT_STUB,
-				"nvidia_peermem is the stub that the build makes when no "
-				"OFED is installed, and it never loads");
+		return make_fault(FAULT_STUB,
+				  "nvidia_peermem is the stub that the build makes when no "
+				  "OFED is installed, and it never loads");
 	if (!text_equal(version->value, driver->value))
-		return fault_of(FAULT_OTHER_VERSION,
-				"nvidia_peermem is version %s, and the driver %s", version->value,
-				driver->value);
+		return make_fault(FAULT_OTHER_VERSION,
+				  "nvidia_peermem is version %s, and the driver %s", version->value,
+				  driver->value);
 	for_each_entry(import, kernel->imports, kernel->import_count) {
-		struct module_fault fault = import_fault(kernel, import);
+		struct load_fault fault = import_fault(kernel, import);
 
 		if (fault.code != FAULT_NONE)
 			return fault;
@@ -129,7 +130,7 @@ static void judge_image_peermem(struct judge *judge)
 
 	if (skip_without_driver(judge))
 		return;
-	struct module_fault fault = peermem_fault(judge->kernel);
+	struct load_fault fault = peermem_fault(judge->kernel);
 	const char *lack = dmabuf_lack(judge);
 
 	if (wanted != GPUDIRECT_PEERMEM && !lack) {
@@ -148,7 +149,7 @@ static void judge_image_peermem(struct judge *judge)
 		     crcs_were_compared(judge->kernel) ? ", with the same CRCs"
 						       : "; there are no CRCs to compare");
 	} else {
-		struct finding *finding = note_module_fault(judge, &fault);
+		struct finding *finding = note_load_fault(judge, &fault);
 
 		if (wanted == GPUDIRECT_ANY)
 			advise(finding, "Or use DMA-BUF, which needs %s.", lack);

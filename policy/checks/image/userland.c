@@ -79,8 +79,7 @@ const struct check check_image_memlock = {
 	.matters = "RDMA locks every buffer in memory. Services and logins each have their own "
 		   "setting, and neither applies to the other.",
 	.mend = "Set LimitMEMLOCK=infinity under [Service] in slurmd.service, and `* - memlock "
-		"unlimited` "
-		"in limits.d.",
+		"unlimited` in limits.d.",
 };
 
 static void judge_image_tools(struct judge *judge)

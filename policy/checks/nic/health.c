@@ -138,8 +138,7 @@ static struct str cause_text(const struct judge *judge, const struct function *f
 	return (struct str){ "" };
 }
 
-/* port.state tells of a bad module that keeps the link down, and nic.driver of a read that hangs.
- */
+/* port.state tells of a module that keeps the link down, and nic.driver of a hung read. */
 static bool shows_in_present_state(const struct fabric_port *port, enum nic_event code)
 {
 	if (code == NIC_MODULE_ERROR)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/* A rail's card: its driver, its firmware's version and its model. */
 #include "policy/checks/nic/custody.h"
 #include "probes/base/version.h"
 #include "probes/facts/makers.h"

@@ -128,8 +128,7 @@ static bool awaits_a_container(const struct layout *layout, const struct fabric_
 	       !function->vfs.value && !known(function->nic.bond) && !port_is_uplink(layout, port);
 }
 
-/* Where the policy counts one port a card, the first is taken, and the cable may be in the other.
- */
+/* Where the policy counts one port a card, the first is taken, though the other may be cabled. */
 static bool has_spare_sibling(const struct layout *layout, const struct fabric_port *port)
 {
 	for_each_nic(other, layout)

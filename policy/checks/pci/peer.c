@@ -132,9 +132,8 @@ static void advise_on_acs(const struct layout *layout, const struct function *br
 	}
 	if (lacks_only_ats(layout, bridge))
 		advise(finding, "The rail's port is set up for ATS, which the rail does not use. "
-				"To keep the "
-				"isolation, set ATS_ENABLED with mstconfig and turn the IOMMU on. "
-				"Otherwise:");
+				"To keep the isolation, set ATS_ENABLED with mstconfig and turn "
+				"the IOMMU on. Otherwise:");
 	advise(finding, "Turn ACS off in the BIOS.");
 	advise_acs_argument(layout, false, finding);
 	advise(finding, "With \"acs\" in the policy's `fix`, `railhead apply` clears it until the "

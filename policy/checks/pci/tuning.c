@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/* pcie.tuning: rails whose PCIe settings differ, and GPUs with a small BAR1. */
 #include "policy/findings/check.h"
 #include "probes/facts/models.h"
 

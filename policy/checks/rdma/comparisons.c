@@ -3,8 +3,8 @@
 
 #include "probes/facts/models.h"
 
-void tally_add(struct tally *tally, const struct judge *judge, const struct function *function,
-	       const struct setting *setting)
+void tally_add(struct setting_tally *tally, const struct judge *judge,
+	       const struct function *function, const struct setting *setting)
 {
 	struct comparison comparison = setting_compare(setting, judge->layout, function);
 	const char *title = setting->short_title ?: setting->title;
@@ -26,10 +26,10 @@ void tally_add(struct tally *tally, const struct judge *judge, const struct func
 		 setting_text_beside(setting, &comparison.wanted, &comparison.found).s);
 }
 
-struct tally tally_group(const struct judge *judge, const struct function *function,
-			 enum setting_group group)
+struct setting_tally tally_group(const struct judge *judge, const struct function *function,
+				 enum setting_group group)
 {
-	struct tally tally = { 0 };
+	struct setting_tally tally = { 0 };
 
 	for_each_setting(setting)
 		if (setting->group == group)
@@ -38,7 +38,8 @@ struct tally tally_group(const struct judge *judge, const struct function *funct
 }
 
 struct finding *note_tally(struct judge *judge, const struct function *function,
-			   const struct tally *tally, enum status if_different, const char *what)
+			   const struct setting_tally *tally, enum status if_different,
+			   const char *what)
 {
 	struct finding *finding = NULL;
 
@@ -70,7 +71,7 @@ void advise_apply(const struct judge *judge, struct finding *finding)
 				"the rails in lldptool.");
 }
 
-bool is_out_of_reach(struct judge *judge, const struct function *function)
+bool note_if_out_of_reach(struct judge *judge, const struct function *function)
 {
 	if (judge->layout->guest)
 		note(judge, STATUS_SKIP, function,

@@ -156,7 +156,7 @@ static const struct fabric_port *twin_of(const struct layout *layout,
 	return NULL;
 }
 
-static bool note_shared(struct judge *judge, enum status status, const struct fabric_port *port,
+static void note_shared(struct judge *judge, enum status status, const struct fabric_port *port,
 			const char *address, const char *twin)
 {
 	struct finding *finding = note(judge, status, port->function,
@@ -165,7 +165,6 @@ static bool note_shared(struct judge *judge, enum status status, const struct fa
 	contrast(finding, str_format("%s", address), str_format("an address of its own"));
 	advise(finding, "Give each interface an address of its own in the network configuration: "
 			"peers cannot tell the two apart.");
-	return true;
 }
 
 /* Only a failure if jobs use that address, and the other interface is a rail. */
@@ -177,18 +176,22 @@ static bool note_if_shared(struct judge *judge, const struct fabric_port *port)
 	const struct fabric_port *twin = *own ? twin_of(layout, port, own) : NULL;
 	struct ip address;
 
-	if (twin)
-		return note_shared(judge, STATUS_FAIL, port, own,
-				   device_name(layout, twin->function).s);
+	if (twin) {
+		note_shared(judge, STATUS_FAIL, port, own, device_name(layout, twin->function).s);
+		return true;
+	}
 	while (ip_next(&rest, &address)) {
 		twin = twin_of(layout, port, ip_bare_text(&address).s);
-		if (twin)
-			return note_shared(judge, STATUS_WARN, port, ip_bare_text(&address).s,
-					   device_name(layout, twin->function).s);
+		if (twin) {
+			note_shared(judge, STATUS_WARN, port, ip_bare_text(&address).s,
+				    device_name(layout, twin->function).s);
+			return true;
+		}
 	}
-	if (known(nic->address_also_on) && !known(nic->gid_vrf))
-		return note_shared(judge, STATUS_WARN, port, own, nic->address_also_on.value);
-	return false;
+	if (!known(nic->address_also_on) || known(nic->gid_vrf))
+		return false;
+	note_shared(judge, STATUS_WARN, port, own, nic->address_also_on.value);
+	return true;
 }
 
 static bool note_if_address_is_unfit(struct judge *judge, const struct fabric_port *port)

@@ -92,7 +92,7 @@ static bool note_doubt(struct judge *judge, const struct function *function, enu
 static bool note_keepable(struct judge *judge, const struct function *function,
 			  const struct setting *setting)
 {
-	struct tally tally = { 0 };
+	struct setting_tally tally = { 0 };
 	struct finding *finding;
 
 	tally_add(&tally, judge, function, setting);
@@ -154,9 +154,9 @@ static bool only_warns(const struct setting *setting, const struct layout *layou
 }
 
 /* Leaves out the differences that only warn. */
-static struct tally tally_qos(const struct judge *judge, const struct function *function)
+static struct setting_tally tally_qos(const struct judge *judge, const struct function *function)
 {
-	struct tally tally = { 0 };
+	struct setting_tally tally = { 0 };
 
 	for_each_setting(setting)
 		if (setting->group == GROUP_QOS && !only_warns(setting, judge->layout, function))
@@ -166,7 +166,7 @@ static struct tally tally_qos(const struct judge *judge, const struct function *
 
 static void judge_qos_by_policy(struct judge *judge, const struct function *function)
 {
-	struct tally tally = tally_qos(judge, function);
+	struct setting_tally tally = tally_qos(judge, function);
 
 	if (tally.absent) {
 		advise(note(judge, STATUS_FAIL, function,
@@ -196,7 +196,7 @@ static void judge_unmanaged_ports(struct judge *judge)
 
 static void judge_roce_qos(struct judge *judge, const struct fabric_port *port)
 {
-	if (is_out_of_reach(judge, port->function))
+	if (note_if_out_of_reach(judge, port->function))
 		return;
 	if (judge->policy->roce.present)
 		judge_qos_by_policy(judge, port->function);

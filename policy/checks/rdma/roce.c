@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/* roce.ecn, roce.tos and roce.arp: a rail's settings besides its QoS. */
 #include "policy/checks/rdma/comparisons.h"
 #include "policy/settings/qos.h"
 
 /* Says in words what the tally lists by the settings' titles. */
 static struct finding *note_wrong_ecn(struct judge *judge, const struct function *function,
-				      const struct tally *tally)
+				      const struct setting_tally *tally)
 {
 	struct comparison ecn = setting_compare(&setting_ecn, judge->layout, function);
 	struct comparison dscp = setting_compare(&setting_cnp_dscp, judge->layout, function);
@@ -42,9 +43,9 @@ static struct finding *note_wrong_ecn(struct judge *judge, const struct function
 static void judge_roce_ecn(struct judge *judge, const struct fabric_port *port)
 {
 	const struct function *function = port->function;
-	struct tally tally = tally_group(judge, function, GROUP_ECN);
+	struct setting_tally tally = tally_group(judge, function, GROUP_ECN);
 
-	if (!judge->policy->roce.present || is_out_of_reach(judge, function))
+	if (!judge->policy->roce.present || note_if_out_of_reach(judge, function))
 		return;
 	if (!tally.asked)
 		note(judge, STATUS_SKIP, function,
@@ -103,7 +104,7 @@ static bool note_if_device_is_unmanaged(struct judge *judge, const struct fabric
 static void judge_roce_tos(struct judge *judge, const struct fabric_port *port)
 {
 	const struct function *function = port->function;
-	struct tally tally = tally_group(judge, function, GROUP_TOS);
+	struct setting_tally tally = tally_group(judge, function, GROUP_TOS);
 	struct finding *finding;
 
 	if (judge->policy->roce.present && port_is_uplink(judge->layout, port))
@@ -238,7 +239,7 @@ static bool is_told_as_a_route(const struct judge *judge, const struct function 
 static void judge_roce_arp(struct judge *judge, const struct fabric_port *port)
 {
 	const struct function *function = port->function;
-	struct tally tally = tally_group(judge, function, GROUP_ARP);
+	struct setting_tally tally = tally_group(judge, function, GROUP_ARP);
 	struct finding *finding;
 
 	if (unreadable(function->nic.subnet))

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "policy/checks/image/module_fault.h"
+#include "policy/checks/image/load_fault.h"
 
 #include <stdio.h>
 
@@ -109,11 +109,11 @@ static const struct {
 };
 /* clang-format on */
 
-const struct module_fault no_fault = { .code = FAULT_NONE, .status = STATUS_PASS };
+const struct load_fault no_load_fault = { .code = FAULT_NONE, .status = STATUS_PASS };
 
-struct module_fault fault_of(enum fault_code code, const char *format, ...)
+struct load_fault make_fault(enum fault_code code, const char *format, ...)
 {
-	struct module_fault fault = { .code = code, .status = faults[code].status };
+	struct load_fault fault = { .code = code, .status = faults[code].status };
 	va_list args;
 
 	va_start(args, format);
@@ -122,7 +122,7 @@ struct module_fault fault_of(enum fault_code code, const char *format, ...)
 	return fault;
 }
 
-struct finding *note_module_fault(struct judge *judge, const struct module_fault *fault)
+struct finding *note_load_fault(struct judge *judge, const struct load_fault *fault)
 {
 	struct finding *finding = note_fault(judge, fault->status, faults[fault->code].found,
 					     "loads", "%s", fault->message);
@@ -152,7 +152,7 @@ static bool builds_clash(const struct image_module *module, const struct image_m
 }
 
 /* With symbol versions the kernel ignores the release in vermagic, and goes by the rest. */
-static struct module_fault build_fault(const struct image_kernel *kernel, enum module_id id)
+static struct load_fault build_fault(const struct image_kernel *kernel, enum module_id id)
 {
 	const struct image_module *module = &kernel->modules[id];
 	struct str release = release_built_for(module);
@@ -160,57 +160,58 @@ static struct module_fault build_fault(const struct image_kernel *kernel, enum m
 
 	if (builds_clash(module, &kernel->modules[MODULE_REFERENCE]) ||
 	    (!same_release && !strstr(build_flags(module), "modversions")))
-		return fault_of(FAULT_OTHER_KERNEL, "%s was built for another kernel: %s%s",
-				module_names[id], release.s,
-				same_release ? ", with other options or headers" : "");
+		return make_fault(FAULT_OTHER_KERNEL, "%s was built for another kernel: %s%s",
+				  module_names[id], release.s,
+				  same_release ? ", with other options or headers" : "");
 	/* Links in weak-updates are made after a comparison of every symbol. */
 	if (!same_release && !strstr(module->path.value, "/weak-updates/"))
-		return fault_of(FAULT_OTHER_RELEASE,
-				"%s was built for %s, and loads only if no symbol that it uses has "
-				"changed",
-				module_names[id], release.s);
+		return make_fault(
+			FAULT_OTHER_RELEASE,
+			"%s was built for %s, and loads only if no symbol that it uses has "
+			"changed",
+			module_names[id], release.s);
 	if (known(module->rule))
-		return fault_of(FAULT_INSTALL_RULE,
-				"%s is loaded by a command that cannot be judged: %s",
-				module_names[id], module->rule.value);
-	return no_fault;
+		return make_fault(FAULT_INSTALL_RULE,
+				  "%s is loaded by a command that cannot be judged: %s",
+				  module_names[id], module->rule.value);
+	return no_load_fault;
 }
 
-struct module_fault unread_file_fault(const struct image_module *module)
+struct load_fault unread_file_fault(const struct image_module *module)
 {
 	if (module->file.error == MODULE_CANNOT_BE_UNPACKED)
-		return fault_of(FAULT_COMPRESSION,
-				"cannot read %s: this machine's libkmod lacks that compression",
-				module->path.value);
-	return fault_of(FAULT_UNREADABLE, "cannot read %s: %s", module->path.value,
-			strerror(module->file.error));
+		return make_fault(FAULT_COMPRESSION,
+				  "cannot read %s: this machine's libkmod lacks that compression",
+				  module->path.value);
+	return make_fault(FAULT_UNREADABLE, "cannot read %s: %s", module->path.value,
+			  strerror(module->file.error));
 }
 
-struct module_fault module_fault(const struct image_kernel *kernel, enum module_id id)
+struct load_fault load_fault_of(const struct image_kernel *kernel, enum module_id id)
 {
 	const struct image_module *module = &kernel->modules[id];
 	const char *name = module_names[id];
 
 	if (module->built_in)
-		return no_fault;
+		return no_load_fault;
 	if (!known(module->path))
-		return fault_of(id >= MODULE_NVIDIA ? FAULT_NVIDIA_NOT_INDEXED
-						    : FAULT_RDMA_NOT_INDEXED,
-				"%s is not in the module index", name);
+		return make_fault(id >= MODULE_NVIDIA ? FAULT_NVIDIA_NOT_INDEXED
+						      : FAULT_RDMA_NOT_INDEXED,
+				  "%s is not in the module index", name);
 	if (known(module->lost))
-		return fault_of(FAULT_FILE_MISSING,
-				"%s needs %s, which is in the index and not in the image", name,
-				module->lost.value);
+		return make_fault(FAULT_FILE_MISSING,
+				  "%s needs %s, which is in the index and not in the image", name,
+				  module->lost.value);
 	if (module->file.error == MODULE_IS_DAMAGED)
-		return fault_of(FAULT_DAMAGED, "%s is damaged: %s cannot be read as a module", name,
-				module->path.value);
+		return make_fault(FAULT_DAMAGED, "%s is damaged: %s cannot be read as a module",
+				  name, module->path.value);
 	if (module->file.state != FACT_KNOWN)
 		return unread_file_fault(module);
 	if (known(module->barred))
-		return fault_of(FAULT_BLACKLISTED, "%s is blacklisted by %s", name,
-				module->barred.value);
+		return make_fault(FAULT_BLACKLISTED, "%s is blacklisted by %s", name,
+				  module->barred.value);
 	if (module->unreachable)
-		return fault_of(
+		return make_fault(
 			FAULT_RENAMED,
 			"%s is installed as %s, and no rule in modprobe.d leads to that name", name,
 			module->name.value);
@@ -243,9 +244,9 @@ static bool have_same_cause(enum fault_code code, const struct image_module *a,
 
 bool modules_share_fault(const struct image_kernel *kernel, enum module_id a, enum module_id b)
 {
-	enum fault_code code = module_fault(kernel, a).code;
+	enum fault_code code = load_fault_of(kernel, a).code;
 
-	return code == module_fault(kernel, b).code &&
+	return code == load_fault_of(kernel, b).code &&
 	       have_same_cause(code, &kernel->modules[a], &kernel->modules[b]);
 }
 

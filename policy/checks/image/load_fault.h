@@ -26,20 +26,20 @@ enum fault_code {
 	FAULT_OTHER_CRC,
 };
 
-struct module_fault {
+struct load_fault {
 	enum fault_code code;
 	enum status status; /* a skip where another check has the finding */
 	char message[512];
 };
 
-extern const struct module_fault no_fault;
+extern const struct load_fault no_load_fault;
 
-struct module_fault fault_of(enum fault_code code, const char *format, ...) PRINTF_LIKE(2);
-struct finding *note_module_fault(struct judge *judge, const struct module_fault *fault);
+struct load_fault make_fault(enum fault_code code, const char *format, ...) PRINTF_LIKE(2);
+struct finding *note_load_fault(struct judge *judge, const struct load_fault *fault);
 
-struct module_fault module_fault(const struct image_kernel *kernel, enum module_id id);
+struct load_fault load_fault_of(const struct image_kernel *kernel, enum module_id id);
 /* For a file whose content is not known, and that is not known to be damaged. */
-struct module_fault unread_file_fault(const struct image_module *module);
+struct load_fault unread_file_fault(const struct image_module *module);
 /* Whether one cause, such as a lost file or a build for another kernel, stops both. */
 bool modules_share_fault(const struct image_kernel *kernel, enum module_id a, enum module_id b);
 /* Whether a module before it in the list has the same fault, and so the finding. */
