@@ -69,7 +69,7 @@ const char *infiniband_fault(void *owner)
 
 	for_each_entry(pkey, policy->pkeys, policy->pkey_count)
 		if (*pkey == PKEY_FULL_MEMBER)
-			return "0x8000 is no partition key";
+			return "0x8000 is not a partition key";
 	return NULL;
 }
 

@@ -26,7 +26,7 @@ static const struct style {
 	{ .path = "rails.peers", .beside = "what the rails must have routes to" },
 	{ .path = "rails.firmware", .beside = "or later" },
 	{ .path = "ports",
-	  .above = "\n# The cards that are no rails. Check the roles: \"storage\" is a guess.\n"
+	  .above = "\n# The cards that are not rails. Check the roles: \"storage\" is a guess.\n"
 		   "# With a rate, the loss of the port or of its link fails the node.\n",
 	  .many_lines = true },
 	{ .path = "gpudirect", .above = "\n", .beside = "\"any\", \"peermem\" or \"dmabuf\"" },

@@ -55,7 +55,7 @@ def test_right_file_gives_no_finding(railhead, tree, text):
     ("NCCL_NET_GDR_LEVEL=0\n", "turns GPUDirect off"),
     ("\nexport NCCL_IB_DISABLE=1\n", "line 2 of /etc/nccl.conf (NCCL_IB_DISABLE) starts with"),
     ("NCCL_IB_GID_INDEX = 3\n", "white space"),
-    ("NCCL_IB_DISABLE=true\n", "no number"),
+    ("NCCL_IB_DISABLE=true\n", "not a number"),
     ("NCCL_NET_GDR_LEVEL=PHB # far\n", "a comment"),
     ("NCCL_IB_HCA=mlx5_0,mlx5_1\r\n", "carriage return"),
     ("# Ours\rNCCL_IB_TC=106\r", "carriage return"),
@@ -83,7 +83,7 @@ def test_values_of_nccl_env_are_right_and_a_prefix_takes_the_storage_port(railhe
     text = "".join(f"{word}\n" for word in words if word != "export")
     assert check(railhead, tree, text).statuses("host.nccl") == {"pass"}
     told = check(railhead, tree, "NCCL_IB_HCA=mlx5\n").words("host.nccl")
-    assert f"selects what is no rail: {machine.storage[0].rdma}" in told
+    assert f"selects what is not a rail: {machine.storage[0].rdma}" in told
 
 
 @pytest.mark.parametrize("shape, level, status", [

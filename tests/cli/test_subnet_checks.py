@@ -59,7 +59,7 @@ def test_port_that_is_down_has_one_finding_and_ethernet_has_none(railhead, machi
 
 @pytest.mark.parametrize("value, words", [
     ("0x8012", "list"), ('[ "0x8012" ]', "number"), ("[ 0x10000 ]", "range"), ("[ 0 ]", "range"),
-    ("[ 0x8000 ]", "no partition key"), (str(list(range(1, 34))), "limit")])
+    ("[ 0x8000 ]", "not a partition key"), (str(list(range(1, 34))), "limit")])
 def test_bad_partition_keys_are_refused(railhead, value, words):
     policy = railhead.file(f"infiniband = {{ pkeys = {value}; }};")
     assert words in railhead.refusal("validate", "--policy", policy)

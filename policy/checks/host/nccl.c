@@ -15,7 +15,7 @@ static const struct {
 			 "Save the file as UTF-8 without a byte order mark." },
 	[SLIP_QUOTES] = { "has quotes, which NCCL takes for part of the value",
 			  "Remove the quotes." },
-	[SLIP_NO_NUMBER] = { "has a value that is no number, which NCCL takes for 0",
+	[SLIP_NO_NUMBER] = { "has a value that is not a number, which NCCL takes for 0",
 			     "Write a number." },
 	[SLIP_TRAILER] = { "has a space or a comment, which NCCL takes for part of the value",
 			   "Remove the spaces, and give a comment a line of its own." },

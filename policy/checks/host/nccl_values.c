@@ -118,7 +118,7 @@ static struct finding *judge_hca(struct judge *judge)
 	else if (missed_count)
 		fault = str_format("leaves out the rail%s %s", plural(missed_count), missed.s);
 	if (extra.s[0])
-		str_join(&fault, ", and ", "selects what is no rail: %s", extra.s);
+		str_join(&fault, ", and ", "selects what is not a rail: %s", extra.s);
 	if (!fault.s[0])
 		return NULL;
 	return with_advice(

@@ -167,8 +167,10 @@ static void judge_rail_count(struct judge *judge)
 		note_skip(judge, WHY_TOLD_ELSEWHERE, NULL,
 			  "the node has no GPUs, so railhead cannot tell which NICs are rails");
 	} else if (unidentified && (lacking || rails_fall_short(layout))) {
-		note_unidentified(judge,
-				  str_format("found only %zu rails, and ", layout->rail_count).s);
+		struct str lead = str_format("found only %zu rail%s, and ", layout->rail_count,
+					     plural(layout->rail_count));
+
+		note_unidentified(judge, lead.s);
 	} else if (card_may_be_off(layout)) {
 		note_card_off(judge);
 	} else if (half_is_lost(layout)) {

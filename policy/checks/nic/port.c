@@ -180,9 +180,9 @@ static void judge_port_state(struct judge *judge, const struct fabric_port *port
 	if (!furthest && note_if_unread(judge, function, nic->carrier.is, "its port state"))
 		return;
 	if (active) {
-		finding =
-			note(judge, STATUS_FAIL, function,
-			     "has %zu active ports, and the other rails have %zu", active, wanted);
+		finding = note(judge, STATUS_FAIL, function,
+			       "has %zu active port%s, and the other rails have %zu", active,
+			       plural(active), wanted);
 		contrast(finding, str_format("%zu active", active),
 			 str_format("%zu active", wanted));
 		advise(finding, "Check the cable and the switch port of each plane; `rdma link` "
