@@ -3,6 +3,7 @@
 #include "agent/cli/console.h"
 #include "agent/commands/commands.h"
 #include "agent/history/record.h"
+#include "agent/report/parts.h"
 #include "agent/session/service.h"
 #include "agent/session/session.h"
 #include "agent/slurm/kept_state.h"
@@ -14,41 +15,63 @@
 /* A hook holds the lock for less. */
 #define LOCK_WAIT_MS 25000
 
-static bool is_called(const struct layout *layout, const struct function *function,
-		      const char *name)
+static pci_address find_present(const struct rail_numbers *numbers, const char *name)
 {
-	if (function->kind.value == KIND_GPU)
-		return strcasecmp(device_label(layout, function).s, name) == 0;
-	return (known(function->nic.rdma) && text_equal(function->nic.rdma.value, name)) ||
-	       (known(function->nic.netdev) && text_equal(function->nic.netdev.value, name));
+	const struct node *node = numbers->layout->node;
+	pci_address address;
+
+	/* It may be a bridge's. */
+	if (address_parse(name, &address) && node_find(node, address))
+		return address;
+	for_each_function(function, node) {
+		AUTO_JSON json_t *part = part_to_json(numbers, function);
+
+		if (part_is_called(part, name))
+			return function->address;
+	}
+	return UNSET;
 }
 
 /* A card that has been taken out is known only to the ledger. */
-static int find_device(const struct session *session, const struct ledger *ledger, const char *name,
+static pci_address find_in_ledger(const struct ledger *ledger, const char *name)
+{
+	pci_address address;
+	bool is_address = address_parse(name, &address);
+
+	for_each_ledger_entry(entry, ledger) {
+		if (is_address && entry->site.address == address)
+			return address;
+		if (strcasecmp(entry->label, name) == 0)
+			return entry->site.address;
+	}
+	return UNSET;
+}
+
+static pci_address find_rail(const struct rail_numbers *numbers, const char *name)
+{
+	for_each_rail(rail, numbers->layout)
+		if (rail_number(numbers, rail->function) == rail_name_parse(name))
+			return rail->function->address;
+	return UNSET;
+}
+
+/* A site may call its own devices rail1 to rail8, so a rail's number is tried last. */
+static int find_device(const struct layout *layout, const struct ledger *ledger, const char *name,
 		       pci_address *ret_address, struct error *err)
 {
-	bool is_address = address_parse(name, ret_address);
+	struct rail_numbers numbers = rail_numbers_of(layout);
 
-	if (is_address && node_find(session->node, *ret_address))
-		return 0;
-	for_each_function(function, session->node) {
-		if (is_called(session->layout, function, name)) {
-			*ret_address = function->address;
-			return 0;
-		}
-	}
-	for_each_ledger_entry(entry, ledger) {
-		if (is_address ? entry->site.address == *ret_address
-			       : *name && text_equal(entry->label, name)) {
-			*ret_address = entry->site.address;
-			return 0;
-		}
-	}
-	return error_set(
-		err, -ENODEV,
-		"there is no device \"%.64s\"; give a PCI address, or a name from `railhead "
-		"topo`",
-		name);
+	*ret_address = find_present(&numbers, name);
+	if (*ret_address == UNSET)
+		*ret_address = find_in_ledger(ledger, name);
+	if (*ret_address == UNSET && rail_name_parse(name) != UNSET)
+		*ret_address = find_rail(&numbers, name);
+	if (*ret_address == UNSET)
+		return error_set(err, -ENODEV,
+				 "there is no device \"%.64s\"; give a PCI address, or a name from "
+				 "`railhead topo`",
+				 name);
+	return 0;
 }
 
 static bool is_meant(const struct ledger_entry *entry, pci_address address)
@@ -89,9 +112,8 @@ static void print_outcome(const struct kept_state *kept, const char *subject,
 			  const json_t *released)
 {
 	console_wrap(0, 2, "Forgot the error history of %s.", subject);
-	for (size_t i = 0; i < json_array_size(released); i++)
-		console_wrap(0, 2, "No longer held: %s.",
-			     json_string_value(json_array_get(released, i)));
+	for_each_element(text, released)
+		console_wrap(0, 2, "No longer held: %s.", json_string_value(text));
 	for_each_ledger_entry(entry, &kept->ledger)
 		if (entry->held)
 			console_wrap(0, 2, "Still held: %s.", held_text(entry).s);
@@ -114,7 +136,7 @@ static int clear(const struct session *session, const char *name, struct error *
 	if (r == -EBADMSG && !name)
 		r = 0;
 	if (r == 0 && name)
-		r = find_device(session, &kept.ledger, name, &address, err);
+		r = find_device(session->layout, &kept.ledger, name, &address, err);
 	if (r < 0)
 		return r;
 	if (name) {
@@ -132,7 +154,7 @@ static int clear(const struct session *session, const char *name, struct error *
 		r = ledger_save(machine, &kept.ledger, err);
 	if (r < 0)
 		return r;
-	history_record_clear(session, device, subject.s);
+	history_record_clear(session, address, subject.s);
 	if (session_is_live(session))
 		service_note(str_format("cleared %s", subject.s).s);
 	if (has_option(session->options, JSON)) {
@@ -167,8 +189,8 @@ const struct command clear_command = {
 	.name = "clear",
 	.summary = "After a repair, forget the held faults and errors of a device or the node.",
 	.about = "Run this after a repair. It forgets the held faults, the Xids and the error "
-		 "history of one card, or of the whole node. `DEVICE` is a PCI address, or a name "
-		 "such as `mlx5_3`, `eth3` or `GPU3`.",
+		 "history of one card, or of the whole node. `DEVICE` is a PCI address, a name "
+		 "such as `mlx5_3`, `eth3` or `GPU3`, or a rail such as `rail3`.",
 	.run = run_clear,
 	.operand = "[DEVICE]",
 	.most_operands = 1,

@@ -11,38 +11,22 @@
 
 #define TITLE_WIDTH 10
 
-/* "rail 3", "rail3" or "rail-3" */
 static bool names_rail(const json_t *part, const char *name)
 {
 	const json_t *rail = json_object_get(part, "rail");
-	int64_t number;
 
-	if (!rail || strncasecmp(name, "rail", strlen("rail")) != 0)
-		return false;
-	name += strlen("rail");
-	return text_to_integer(name + strspn(name, " -"), 10, &number) == 0 &&
-	       number == json_integer_value(rail);
-}
-
-static bool is_either(const char *name, const json_t *part, const char *key, const char *other_key)
-{
-	return strcasecmp(name, json_get_text(part, key)) == 0 ||
-	       strcasecmp(name, json_get_text(part, other_key)) == 0;
+	return rail && json_integer_value(rail) == rail_name_parse(name);
 }
 
 /* Names shift when a device goes, so one may stand both for that and for a device that is here. */
 static bool is_called(const json_t *part, const char *name)
 {
-	pci_address address;
-
 	if (strcasecmp(name, part_serial(part)) == 0)
 		return true;
 	if (part_is_replaced(part))
 		return false;
-	if (address_parse(name, &address))
-		return address == part_address(part);
-	return names_rail(part, name) || is_either(name, part, "name", "module_serial") ||
-	       is_either(name, part, "rdma", "netdev");
+	return part_is_called(part, name) || names_rail(part, name) ||
+	       strcasecmp(name, json_get_text(part, "module_serial")) == 0;
 }
 
 static const struct function *function_of(const struct section *node, const json_t *part)

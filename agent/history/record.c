@@ -109,12 +109,11 @@ void history_record_drain(const struct session *session, bool drained, const cha
 	record(session, session_speaks_for_node(session), deeds, false);
 }
 
-void history_record_clear(const struct session *session, const struct function *device,
-			  const char *name)
+void history_record_clear(const struct session *session, pci_address address, const char *name)
 {
 	AUTO_JSON json_t *deeds = must(json_array());
 
 	json_put(event_add(deeds, "clear", "The held faults and errors of %s were cleared.", name),
-		 "subject", json_text(subject_text(device).s));
+		 "subject", json_text(address == UNSET ? "node" : address_text(address).s));
 	record(session, false, deeds, false);
 }

@@ -9,6 +9,5 @@ void history_record(const struct session *session, bool is_published);
 /* For a Slurm hook that has drained or undrained the node: that, after what it has found. */
 void history_record_drain(const struct session *session, bool drained, const char *reason,
 			  const char *outlook);
-/* `device` is NULL for the node, and for a device that has gone. */
-void history_record_clear(const struct session *session, const struct function *device,
-			  const char *name);
+/* `address` is UNSET for the node. */
+void history_record_clear(const struct session *session, pci_address address, const char *name);

@@ -95,3 +95,29 @@ struct str part_identity(const json_t *part)
 		str_join(&text, ", ", "serial %s", part_serial(part));
 	return text;
 }
+
+bool part_is_called(const json_t *part, const char *name)
+{
+	static const char *const keys[] = { "name", "rdma", "netdev" };
+	pci_address address;
+
+	if (address_parse(name, &address))
+		return address == part_address(part);
+	for_each_row(key, keys)
+		if (*name && strcasecmp(name, json_get_text(part, *key)) == 0)
+			return true;
+	return false;
+}
+
+int rail_name_parse(const char *name)
+{
+	int64_t number;
+
+	if (strncasecmp(name, "rail", strlen("rail")) != 0)
+		return UNSET;
+	name += strlen("rail");
+	name += strspn(name, " -_");
+	if (text_to_integer(name, 10, &number) < 0 || number < 0 || number > MAX_NICS)
+		return UNSET;
+	return (int)number;
+}

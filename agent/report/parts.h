@@ -22,3 +22,8 @@ const char *part_serial(const json_t *part);
 const char *part_firmware(const json_t *part);
 /* UNSET where a stored one is damaged. */
 pci_address part_address(const json_t *part);
+
+/* Whether that is its address, or its own name in any case: "GPU3", "mlx5_3" or "eth3". */
+bool part_is_called(const json_t *part, const char *name);
+/* Of "rail3", "rail 3", "rail-3" or "rail_3", in any case. UNSET for any other text. */
+int rail_name_parse(const char *name);

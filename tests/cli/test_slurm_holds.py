@@ -85,6 +85,22 @@ def test_clear_takes_a_gpu_and_a_card_that_has_gone(held):
     assert held.result.status == 2 and "mlx5_99" in held.result.err
 
 
+@pytest.mark.parametrize("rdma, name, meant", [
+    ("mlx5_0", "rail1", 1), ("mlx5_0", "Rail 0", 0), ("rail1", "rail1", 0)])
+def test_clear_takes_a_rail_unless_a_device_has_that_name(node, rdma, name, meant):
+    node.machine.rails[0].rdma = rdma
+    clear(node, name, "--json")
+    assert json.loads(node.result.out)["subject"] == node.machine.rails[meant].address
+
+
+def test_clear_of_a_card_that_has_gone_is_in_its_ticket(held):
+    rail = held.machine.rails[1]
+    rail.unplug()
+    clear(held, rail.address)
+    held.run("evidence", arguments=[rail.address])
+    assert "were cleared" in " ".join(held.result.out.split())
+
+
 def test_clear_forgets_the_counters_of_that_card_only(node):
     node.follow()
     for rail in node.machine.rails[:2]:

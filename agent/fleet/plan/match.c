@@ -3,6 +3,7 @@
 #include "agent/fleet/host_names.h"
 #include "agent/fleet/plan/switches.h"
 #include "agent/fleet/steps.h"
+#include "agent/report/parts.h"
 
 #define DIGITS "0123456789"
 #define NO_SUCH_RAIL "the node has no such rail"
@@ -48,15 +49,9 @@ static const char *without_decimals(struct fleet *fleet, const char *text)
 /* Of "3" under the heading "rail", or of "rail 3" under any; else UNSET. */
 static int rail_number_in(const struct plan *plan, const char *text)
 {
-	int64_t number;
-
-	if (strncasecmp(text, "rail", strlen("rail")) == 0)
-		text += strlen("rail") + strspn(text + strlen("rail"), " -_");
-	else if (plan->numbering != NUMBERS_ARE_RAILS)
-		return UNSET;
-	if (!is_number(text) || text_to_integer(text, 10, &number) < 0 || number > MAX_NICS)
-		return UNSET;
-	return (int)number;
+	if (plan->numbering == NUMBERS_ARE_RAILS && is_number(text))
+		return rail_name_parse(str_format("rail %s", text).s);
+	return rail_name_parse(text);
 }
 
 static bool is_called(const char *name, const char *text)
