@@ -14,6 +14,7 @@
 #define BACKSTOP_MS 24000
 #define LOCK_WAIT_MS 2000
 #define REASON_LENGTH 120
+#define CUT_MARK " ..."
 
 struct call {
 	const struct options *options;
@@ -144,11 +145,21 @@ static void save(const struct hook *hook)
 		console_complain("%s", cause.message);
 }
 
+/* Between words, as half an address or a number would mislead. */
+static void shorten(struct str *reason)
+{
+	if (strlen(reason->s) <= REASON_LENGTH)
+		return;
+	reason->s[REASON_LENGTH - strlen(CUT_MARK) + 1] = '\0';
+	/* There is always the space behind DRAIN_PREFIX. */
+	text_copy(strrchr(reason->s, ' '), sizeof(CUT_MARK), CUT_MARK);
+}
+
 static void word_for_slurm(struct evidence *evidence)
 {
 	for_each_entry(fault, evidence->faults, evidence->fault_count) {
 		fault->reason = str_format(DRAIN_PREFIX " %s", fault->reason.s);
-		fault->reason.s[REASON_LENGTH] = '\0';
+		shorten(&fault->reason);
 		scontrol_clean_reason(fault->reason.s);
 		scontrol_clean_reason(fault->label);
 	}

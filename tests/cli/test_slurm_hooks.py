@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """The hooks' decisions, against a stand-in for scontrol. tests/integration has the real Slurm."""
 import json
+import re
 
 import pytest
 
@@ -16,6 +17,17 @@ def node(railhead):
 def broken(node):
     node.set_width(8)
     return node
+
+
+def test_long_reason_is_cut_between_words(node):
+    rail = node.machine.rails[1]
+    rail.train(width=8)
+    node.health()
+    whole = f"railhead: {rail.rdma} pcie.link" + node.status()["reason"].partition(rail.rdma)[2]
+    [update] = node.health()
+    reason = update.partition(" Reason=")[2]
+    assert len(reason) <= 120 < len(whole) and reason.endswith(" ...")
+    assert re.match(re.escape(reason[:-4]) + "[,;:]? ", whole)
 
 
 def test_fault_drains_with_the_device_in_the_first_twenty_characters(broken):
