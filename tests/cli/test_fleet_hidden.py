@@ -112,6 +112,27 @@ def at(hour, report):
     return {**report, "time": f"2026-01-05T{hour}:00:00Z"}
 
 
+@pytest.mark.parametrize("names, expected", [
+    ("gpu1 gpu1.example.com", "gpu1.example.com"), ("gpu1.example.com GPU1", "GPU1"),
+    ("gpu1.east gpu1.west", "gpu1.east gpu1.west"), ("10.0.0.1 10.0.0.2", "10.0.0.1 10.0.0.2"),
+    ("gpu1.east gpu1.west gpu1", "gpu1.east gpu1.west gpu1")])
+def test_short_and_full_name_are_one_node_unless_domains_differ(railhead, names, expected):
+    fleet = fleet_of(railhead, [at(10 + index, bare_report(name, 2))
+                                for index, name in enumerate(names.split())])
+    assert sorted(hosts(fleet)) == sorted(expected.split())
+
+
+@pytest.mark.parametrize("old, new, new_serial, count", [
+    ("gpu1", "gpu1.east", "B", 2), ("gpu1.localdomain", "gpu1.east", "A", 1)])
+def test_cards_decide_between_two_forms_of_a_name(railhead, old, new, new_serial, count):
+    reports = [at(10, bare_report(old, 2)), at(11, bare_report(new, 2))]
+    for report, serial in zip(reports, ("A", new_serial)):
+        for card in functions(report, "nic"):
+            card["serial"] = serial
+    fleet = fleet_of(railhead, reports)
+    assert (len(hosts(fleet)), causes(fleet)) == (count, {})
+
+
 @pytest.mark.parametrize("check, expected", (("accept.bandwidth", "accept.bandwidth"),
                                              ("pcie.link", "fleet.accept")))
 def test_a_failed_accept_stands_until_another_passes(railhead, check, expected):

@@ -3,12 +3,6 @@
 #include "agent/fleet/host_names.h"
 #include "agent/fleet/steps.h"
 
-/* gpu1.east must not stand in for gpu1.west. */
-static bool differ_in_domain(const char *a, const char *b)
-{
-	return strchr(a, '.') && strchr(b, '.') && strcasecmp(a, b) != 0;
-}
-
 static void mark_expected(struct fleet *fleet, bool *expected)
 {
 	AUTO(host_index_free) struct host_index index = host_index_of(fleet);
@@ -20,7 +14,7 @@ static void mark_expected(struct fleet *fleet, bool *expected)
 		bool found = false;
 
 		for_each_entry(key, keys, count) {
-			if (differ_in_domain(*name, key->member->host))
+			if (names_differ_in_domain(*name, key->member->host))
 				continue;
 			expected[key->member - fleet->members] = true;
 			found = true;

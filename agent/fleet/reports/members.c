@@ -2,6 +2,7 @@
 /* From all the reports to one member a machine. A good report must not hide a bad one. */
 #include <fnmatch.h>
 
+#include "agent/fleet/host_names.h"
 #include "agent/fleet/steps.h"
 
 /* No server restarts in less. */
@@ -17,18 +18,27 @@ static int compare_hosts(const void *a, const void *b)
 	return host_compare(((const struct member *)a)->host, ((const struct member *)b)->host);
 }
 
+static int compare_short_names(const void *a, const void *b)
+{
+	return strcmp(name_in_brief(((const struct member *)a)->host).s,
+		      name_in_brief(((const struct member *)b)->host).s);
+}
+
 static int compare_newest_first(const void *a, const void *b)
 {
 	const struct member *left = a, *right = b;
-	int order = compare_hosts(a, b);
+	int order = ORDER(right->instant, left->instant);
 
-	if (!order)
-		order = ORDER(right->instant, left->instant);
 	if (!order)
 		order = ORDER(right->verdict, left->verdict);
 	if (!order)
 		order = strcmp(left->path, right->path);
 	return order;
+}
+
+static int compare_hosts_then_newest(const void *a, const void *b)
+{
+	return compare_hosts(a, b) ?: compare_newest_first(a, b);
 }
 
 /* Ansible's fetch gives every node's file the same name, so the whole path may be needed. */
@@ -80,6 +90,42 @@ static bool are_two_machines(const struct member *newer, const struct member *ol
 	    (newer->rail_count > 1 || share_a_card(newer, older)))
 		return !share_a_card(newer, older);
 	return two_boots && newer->uptime > gap + CLOCK_SLACK;
+}
+
+static bool have_one_domain(const struct member *members, size_t count)
+{
+	const char *full_name = "";
+
+	for_each_entry(member, members, count) {
+		if (names_differ_in_domain(full_name, member->host))
+			return false;
+		if (strchr(member->host, '.'))
+			full_name = member->host;
+	}
+	return true;
+}
+
+/*
+ * Of reports with one short name, those of one machine get the name that its newest has. Beside
+ * gpu1.east and gpu1.west, only the cards can tell whose a report is.
+ */
+static void unify_names(struct member *members, size_t count)
+{
+	bool one_domain = have_one_domain(members, count);
+
+	sort_array(members, count, compare_newest_first);
+	for (size_t i = 1; i < count; i++) {
+		struct member *older = &members[i];
+
+		for_each_entry(newer, members, MIN(i, (size_t)MOST_TWINS_TRIED)) {
+			if (older->nameless || are_two_machines(newer, older))
+				continue;
+			if (one_domain || share_a_card(newer, older)) {
+				older->host = newer->host;
+				break;
+			}
+		}
+	}
 }
 
 static struct rail *same_rail(const struct member *member, pci_address nic)
@@ -247,7 +293,10 @@ void fleet_settle_members(struct fleet *fleet)
 	size_t kept = 0;
 
 	name_the_nameless(fleet);
-	sort_array(fleet->members, fleet->member_count, compare_newest_first);
+	sort_array(fleet->members, fleet->member_count, compare_short_names);
+	for_each_run(first, length, fleet->members, fleet->member_count, compare_short_names)
+		unify_names(fleet->members + first, length);
+	sort_array(fleet->members, fleet->member_count, compare_hosts_then_newest);
 	for_each_member(member, fleet) {
 		struct member *newer = same_machine(fleet, kept, member);
 
