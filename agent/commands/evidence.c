@@ -54,7 +54,7 @@ static int run_evidence(const struct options *options, struct error *err)
 	else
 		ticket_print(ticket);
 	if (session_is_live(&session) && is_false(session.node->host.privileged))
-		console_complain("run as an ordinary user, it cannot read all that a ticket needs");
+		console_complain("only root can read all that a ticket needs");
 	return EXIT_READY;
 }
 

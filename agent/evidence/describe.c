@@ -157,6 +157,9 @@ void section_describe_part(const struct section *section)
 	AUTO_JSON json_t *now = function ? part_to_json(section->numbers, function) : NULL;
 
 	section_add(section, "device", "%s", part_name(section->part).s);
+	if (function && known(function->gpu_module))
+		section_add(section, "device", "module %d on the baseboard",
+			    (int)function->gpu_module.value);
 	section_add(section, "part", "%s", part_identity(section->part).s);
 	add_last_known(section, "part", now, software);
 	add_last_known(section, "part", now, names);

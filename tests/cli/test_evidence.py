@@ -32,8 +32,8 @@ def test_ticket_has_the_node_the_part_the_fault_and_its_past(node):
                   node.machine.kernel, f"rail 1 ({rail.rdma}, {rail.address}",
                   f"part MCX75310AAS-NEAT, revision AB, serial {rail.vpd['SN']}",
                   "firmware 28.39.1002", "GUID 0200:", "FAIL pcie.link", "First seen",
-                  "found 2 times", "1 boot since", "aer_correctable 18204",
-                  "bridge above, aer_correctable 7", "No longer found: pcie.link"):
+                  "found 2 times", "1 boot since", "corrected PCIe errors: 18204 in all",
+                  "bridge above, corrected PCIe errors: 7 in all", "No longer found: pcie.link"):
         assert words in text
     assert sound.vpd["SN"] not in text
 
@@ -97,7 +97,8 @@ def test_cable_and_switch_are_told_and_outlast_their_link(railhead, small):
     text = " ".join(railhead.text("evidence", report, None, *state, rail.rdma).split())
     for words in ("NVIDIA, part MMA4Z00-NS400, serial MT2329FT05511 its", "receive -1.2, 0.0 dBm",
                   "51.2 C", "su1-leaf1, port swp5", "as read 5 min ago",
-                  "link_downed 96 (+1 in 10 min, +5 in 60 min, +90 in 24 h)"):
+                  "link_downed: 96 in all, 1 in the last 10 min, 5 in the last 60 min, "
+                  "90 in the last 24 h"):
         assert words in text
     text = " ".join(railhead.text("evidence", small, None, *state, "MT2329FT05511").split())
     assert "port swp5, ID b0:cf:0e:00:00:01 (the last that was known)" in text
@@ -108,11 +109,15 @@ def test_gpu_has_its_kernel_lines_and_its_numbers_outlast_it(railhead):
     gpu = machine.gpus[2]
     machine.files["dev/kmsg"] = f"4,0,1,-;{xid(gpu, 79)}"
     report = railhead.check(machine)
-    report.function(gpu).update(gpu_serial="1654922000001", vbios="96.00.74", remapped_rows=3)
+    report.function(gpu).update(gpu_serial="1654922000001", vbios="96.00.74", remapped_rows=3,
+                                remap_failed=False, gpu_module=2, nvlinks_down=[4, 5])
     railhead.check(report, None, *state)
     (device,) = json.loads(railhead.text("evidence", report, None, *state, "--json"))["devices"]
     assert "gpu.xid" in device["lines"]["fault"][0] and "Xid" in device["lines"]["kernel"][0]
-    assert device["lines"]["health"] == ["remapped_rows 3"]
+    assert device["lines"]["health"] == [
+        "memory rows remapped to spares: 3", "a remapping has failed: no",
+        "NVLinks not up: link 4, link 5"]
+    assert device["lines"]["device"][1] == "module 2 on the baseboard"
     assert ",1654922000001,96.00.74," in railhead.text("export", report, None, "inventory")
     gpu.unplug()
     text = railhead.text("evidence", machine, None, *state, "1654922000001")
@@ -134,8 +139,8 @@ def test_device_that_has_gone_keeps_its_counters_and_kernel_lines(node, is_check
         node.machine.files["dev/kmsg"] = ""
         node.check()
     text = node.evidence(rail.address)
-    assert "aer_correctable 18204" in text and f"{rail.address}: poll_health" in text
-    assert "aer_correctable 555" not in text and f"{other.address}: poll_health" not in text
+    assert "PCIe errors: 18204" in text and f"{rail.address}: poll_health" in text
+    assert "PCIe errors: 555" not in text and f"{other.address}: poll_health" not in text
 
 
 def test_device_that_is_back_and_goes_again_has_its_new_counters(node):
@@ -145,6 +150,6 @@ def test_device_that_is_back_and_goes_again_has_its_new_counters(node):
         whole = copy.deepcopy(node.machine)
         node.machine.rails[0].unplug()
         node.check()
-        assert f"aer_correctable {count}" in node.evidence()
+        assert f"corrected PCIe errors: {count}" in node.evidence()
         node.machine = whole
         node.reboot()
