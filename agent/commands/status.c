@@ -116,7 +116,7 @@ static struct path report_path(const struct options *options, const char *folder
 
 static void add_since(json_t *report, const struct machine *machine, const struct host *host)
 {
-	AUTO_JSON json_t *first = verdict_first_report(machine->run_dir, report);
+	AUTO_JSON json_t *first = verdict_first_report(machine, report);
 
 	if (!first)
 		return;
@@ -229,7 +229,7 @@ static int tell_detector(const struct options *options, const struct machine *ma
 	bool holds = load_current(options, report_path(options, machine->run_dir, REPORT_FILE).s,
 				  host, &report);
 	const char *verdict = json_get_text(report, "verdict");
-	struct str excuse = admission_excuse_for(machine->run_dir, report);
+	struct str excuse = admission_excuse_for(machine, host, report);
 	AUTO_FREE char *reason = must(strdup(json_get_text(report, "reason")));
 	bool strict = has_option(options, STRICT);
 

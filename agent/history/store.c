@@ -5,6 +5,7 @@
 
 #include "agent/history/event.h"
 #include "probes/state/errand.h"
+#include "probes/state/run_dir.h"
 
 #define HISTORY_FILE "history.json"
 #define HEAD_FILE "history-head.json"
@@ -23,7 +24,7 @@ void history_free(struct history *history)
 
 int history_lock(const struct machine *machine)
 {
-	return file_lock(path_in(machine->run_dir, "history.lock").s, LOCK_WAIT_MS);
+	return run_dir_lock(machine, "history.lock", LOCK_WAIT_MS);
 }
 
 static int parse(const char *text, struct history *ret_history, struct error *err)

@@ -4,6 +4,7 @@
 #include "agent/publish/doubts_json.h"
 #include "probes/base/clock.h"
 #include "probes/base/file.h"
+#include "probes/state/run_dir.h"
 
 #define ADMISSION_FILE "admission.json"
 
@@ -14,18 +15,6 @@ static const char *const excuse_names[] = {
 	[EXCUSE_UNCONFIRMED] = "unconfirmed",
 	[EXCUSE_NONE] = NULL,
 };
-
-/* NULL unless it is of that boot. */
-static json_t *read_record(const char *run_dir, const char *boot_id)
-{
-	AUTO_JSON json_t *record = NULL;
-	struct error ignored;
-
-	if (json_read_file(path_in(run_dir, ADMISSION_FILE).s, &record, &ignored) < 0 ||
-	    !text_equal(json_get_text(record, "boot_id"), boot_id))
-		return NULL;
-	return json_incref(record);
-}
 
 static json_int_t started_ms_of(const json_t *record)
 {
@@ -62,7 +51,7 @@ struct admission admission_decide(const struct session *session)
 
 	if (!session_speaks_for_node(session))
 		return admission;
-	record = read_record(session->machine.run_dir, session->node->host.boot_id.value);
+	record = run_dir_load(&session->machine, ADMISSION_FILE, &session->node->host.boot_id);
 	admission.doubts = doubts_from_json(record);
 	evidence_gather(session, false, false, &evidence);
 	plea = plea_hear(&evidence, session->policy, &admission.doubts);
@@ -83,24 +72,22 @@ struct admission admission_decide(const struct session *session)
 
 void admission_save(const struct session *session, const struct admission *admission)
 {
-	struct path path = path_in(session->machine.run_dir, ADMISSION_FILE);
 	AUTO_JSON json_t *record = must(
 		json_pack("{so sI sb ss?}", "boot_id", json_text(session->node->host.boot_id.value),
 			  "started_ms", (json_int_t)session->started_ms, "in_service",
 			  admission->in_service, "excuse", admission->excuse));
-	AUTO_FREE char *text = NULL;
 	struct error ignored;
 
 	doubts_put(record, &admission->doubts);
-	text = json_format(record);
 	/* An old one would excuse every slow read as the first. */
-	if (file_replace(path.s, text, FILE_VOLATILE, &ignored) < 0)
-		unlink(path.s);
+	if (run_dir_save(&session->machine, ADMISSION_FILE, record, &ignored) < 0)
+		unlink(path_in(session->machine.run_dir, ADMISSION_FILE).s);
 }
 
-struct str admission_excuse_for(const char *run_dir, const json_t *report)
+struct str admission_excuse_for(const struct machine *machine, const struct host *host,
+				const json_t *report)
 {
-	AUTO_JSON json_t *record = read_record(run_dir, json_get_text(report, "boot_id"));
+	AUTO_JSON json_t *record = run_dir_load(machine, ADMISSION_FILE, &host->boot_id);
 
 	if (started_ms_of(record) != started_ms_of(report))
 		return (struct str){ "" };

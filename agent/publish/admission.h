@@ -17,4 +17,5 @@ struct admission admission_decide(const struct session *session);
 /* Beside the report that this run has published. */
 void admission_save(const struct session *session, const struct admission *admission);
 /* The excuse that was saved with this published report, or an empty text. */
-struct str admission_excuse_for(const char *run_dir, const json_t *report);
+struct str admission_excuse_for(const struct machine *machine, const struct host *host,
+				const json_t *report);

@@ -3,6 +3,7 @@
 
 #include "policy/judge/judge.h"
 #include "probes/base/file.h"
+#include "probes/state/run_dir.h"
 
 #define VERDICT_FILE_SIZE 16384
 #define SINCE_FILE "since.json"
@@ -13,23 +14,20 @@ static struct str line_of(const struct finding *finding)
 			  subject_text(finding->subject).s);
 }
 
-json_t *verdict_first_report(const char *run_dir, const json_t *report)
+json_t *verdict_first_report(const struct machine *machine, const json_t *report)
 {
-	AUTO_JSON json_t *first = NULL;
-	struct error ignored;
+	AUTO_JSON json_t *first = run_dir_load_any_boot(machine, SINCE_FILE);
 
-	if (json_read_file(path_in(run_dir, SINCE_FILE).s, &first, &ignored) < 0 ||
-	    !text_equal(json_get_text(first, "boot_id"), json_get_text(report, "boot_id")) ||
+	if (!text_equal(json_get_text(first, "boot_id"), json_get_text(report, "boot_id")) ||
 	    !text_equal(json_get_text(first, "verdict"), json_get_text(report, "verdict")))
 		return NULL;
 	return json_incref(first);
 }
 
-static void remember_since(const char *run_dir, const json_t *report)
+static void remember_since(const struct machine *machine, const json_t *report)
 {
 	static const char *const keys[] = { "boot_id", "verdict", "time", "started_ms" };
-	AUTO_JSON json_t *first = verdict_first_report(run_dir, report);
-	AUTO_FREE char *text = NULL;
+	AUTO_JSON json_t *first = verdict_first_report(machine, report);
 	struct error ignored;
 
 	if (first)
@@ -37,8 +35,7 @@ static void remember_since(const char *run_dir, const json_t *report)
 	first = must(json_object());
 	for_each_row(key, keys)
 		json_object_set(first, *key, json_object_get(report, *key));
-	text = json_format(first);
-	file_replace(path_in(run_dir, SINCE_FILE).s, text, FILE_VOLATILE, &ignored);
+	run_dir_save(machine, SINCE_FILE, first, &ignored);
 }
 
 /* Figures that drift are left out. */
@@ -47,7 +44,7 @@ bool verdict_remember(const struct session *session, const json_t *report)
 	char text[VERDICT_FILE_SIZE] = "";
 	struct error ignored;
 
-	remember_since(session->machine.run_dir, report);
+	remember_since(&session->machine, report);
 	text_append(text, sizeof(text), "%s %s\n", session->node->host.boot_id.value,
 		    verdict_names[session->findings.verdict]);
 	for_each_finding(finding, &session->findings)

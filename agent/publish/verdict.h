@@ -12,4 +12,4 @@ bool last_verdict_has_failure(const struct session *session, const struct findin
 /* Whether a check that asks the fabric had a fault. */
 bool last_verdict_blames_fabric(const struct session *session);
 /* "time" and "started_ms" of the first report in a row with this one's verdict, or NULL. */
-json_t *verdict_first_report(const char *run_dir, const json_t *report);
+json_t *verdict_first_report(const struct machine *machine, const json_t *report);

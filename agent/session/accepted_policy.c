@@ -3,18 +3,9 @@
 
 #include "agent/session/policy_file.h"
 #include "probes/base/file.h"
-#include "probes/base/json.h"
+#include "probes/state/run_dir.h"
 
 #define ACCEPTED_FILE "accepted-policy.json"
-
-static json_t *read_record(const struct machine *machine)
-{
-	json_t *record = NULL;
-	struct error ignored;
-
-	json_read_file(path_in(machine->run_dir, ACCEPTED_FILE).s, &record, &ignored);
-	return record;
-}
 
 static char *copy_text(const json_t *record)
 {
@@ -25,7 +16,7 @@ static char *copy_text(const json_t *record)
 
 char *accepted_policy_text(const struct machine *machine)
 {
-	AUTO_JSON json_t *record = read_record(machine);
+	AUTO_JSON json_t *record = run_dir_load_any_boot(machine, ACCEPTED_FILE);
 
 	return copy_text(record);
 }
@@ -44,12 +35,12 @@ static bool has_verdict_of_boot(const struct session *session)
 /* Returns whether it is from this boot's record. */
 static bool load(const struct session *session, struct accepted_policy *ret_accepted)
 {
-	AUTO_JSON json_t *record = read_record(&session->machine);
+	AUTO_JSON json_t *record =
+		run_dir_load(&session->machine, ACCEPTED_FILE, &session->node->host.boot_id);
 	struct error ignored;
 
 	*ret_accepted = (struct accepted_policy){ 0 };
-	if (record &&
-	    text_equal(json_get_text(record, "boot_id"), session->node->host.boot_id.value)) {
+	if (record) {
 		ret_accepted->text = copy_text(record);
 		ret_accepted->at = (int)json_integer_value(json_object_get(record, "at"));
 		return ret_accepted->text;
@@ -82,13 +73,11 @@ static void save(const struct session *session, const char *policy, int at)
 	AUTO_JSON json_t *record = must(json_pack("{so si so}", "boot_id",
 						  json_text(session->node->host.boot_id.value),
 						  "at", at, "policy", json_text(policy)));
-	AUTO_FREE char *text = json_format(record);
-	struct path path = path_in(session->machine.run_dir, ACCEPTED_FILE);
 	struct error ignored;
 
 	/* An old one would excuse what the present policy finds. */
-	if (file_replace(path.s, text, FILE_VOLATILE, &ignored) < 0)
-		unlink(path.s);
+	if (run_dir_save(&session->machine, ACCEPTED_FILE, record, &ignored) < 0)
+		unlink(path_in(session->machine.run_dir, ACCEPTED_FILE).s);
 }
 
 void accepted_policy_update(const struct session *session)

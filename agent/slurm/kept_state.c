@@ -3,8 +3,8 @@
 
 #include "agent/publish/doubts_json.h"
 #include "agent/slurm/standing.h"
-#include "probes/base/json.h"
 #include "probes/state/errand.h"
+#include "probes/state/run_dir.h"
 
 #define RECORD_FILE "slurm.json"
 #define LEDGER_FILE "drains.json"
@@ -13,10 +13,7 @@
 
 int kept_state_lock(const struct machine *machine, int64_t wait_ms)
 {
-	struct error ignored;
-
-	file_make_dirs(machine->run_dir, &ignored);
-	return file_lock(path_in(machine->run_dir, "slurm.lock").s, wait_ms);
+	return run_dir_lock(machine, "slurm.lock", wait_ms);
 }
 
 static bool get_flag(const json_t *object, const char *key)
@@ -28,11 +25,9 @@ static bool get_flag(const json_t *object, const char *key)
 static struct record record_load(const struct machine *machine)
 {
 	struct record record = record_of_new_boot("none", true);
-	AUTO_JSON json_t *object = NULL;
-	struct error ignored;
+	AUTO_JSON json_t *object = run_dir_load_any_boot(machine, RECORD_FILE);
 
-	if (json_read_file(path_in(machine->run_dir, RECORD_FILE).s, &object, &ignored) < 0 ||
-	    !json_is_boolean(json_object_get(object, "maybe_drained")))
+	if (!json_is_boolean(json_object_get(object, "maybe_drained")))
 		return record;
 	record = record_of_new_boot(json_get_text(object, "boot_id"),
 				    get_flag(object, "maybe_drained"));
