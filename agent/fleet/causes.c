@@ -21,7 +21,7 @@ static const char *shape_of(struct fleet *fleet, const char *text)
 	return fleet_keep(fleet, "%s", shape.value);
 }
 
-static int compare_faults(const struct fault *a, const struct fault *b)
+static int compare_faults(const struct member_fault *a, const struct member_fault *b)
 {
 	int order = ORDER(b->status, a->status);
 
@@ -32,7 +32,7 @@ static int compare_faults(const struct fault *a, const struct fault *b)
 	return order;
 }
 
-void member_add_fault(struct member *member, struct fault fault)
+void member_add_fault(struct member *member, struct member_fault fault)
 {
 	for_each_entry(known_fault, member->faults, member->fault_count) {
 		if (compare_faults(known_fault, &fault) == 0) {
@@ -43,10 +43,10 @@ void member_add_fault(struct member *member, struct fault fault)
 	append(member->faults, member->fault_count, fault);
 }
 
-static struct fault fault_of(struct fleet *fleet, enum status status, const char *check,
-			     const char *message, const char *advice)
+static struct member_fault fault_of(struct fleet *fleet, enum status status, const char *check,
+				    const char *message, const char *advice)
 {
-	return (struct fault){
+	return (struct member_fault){
 		.status = status,
 		.check = fleet_keep(fleet, "%.64s", check),
 		.shape = shape_of(fleet, *advice ? advice : message),
@@ -56,7 +56,7 @@ static struct fault fault_of(struct fleet *fleet, enum status status, const char
 	};
 }
 
-static void mark_rail(struct rail *rail, const struct fault *fault)
+static void mark_rail(struct rail *rail, const struct member_fault *fault)
 {
 	if (fault->status > rail->status) {
 		rail->status = fault->status;
@@ -67,7 +67,7 @@ static void mark_rail(struct rail *rail, const struct fault *fault)
 void fleet_add_fault(struct fleet *fleet, struct member *member, struct rail *rail,
 		     enum status status, const char *check, const char *message, const char *advice)
 {
-	struct fault fault = fault_of(fleet, status, check, message, advice);
+	struct member_fault fault = fault_of(fleet, status, check, message, advice);
 
 	member_add_fault(member, fault);
 	if (rail)
@@ -90,7 +90,7 @@ static bool has_no_link(const struct nic *nic)
 }
 
 static void mark_rails(struct summary *summary, const char *subject_address,
-		       const struct fault *fault)
+		       const struct member_fault *fault)
 {
 	const struct function *subject;
 	pci_address address;
@@ -121,7 +121,7 @@ void summary_add_faults(struct summary *summary)
 
 	for_each_element(finding, findings) {
 		int status = text_index(status_names, json_get_text(finding, "status"));
-		struct fault fault;
+		struct member_fault fault;
 
 		if (status < STATUS_WARN)
 			continue;
@@ -140,7 +140,7 @@ void summary_add_faults(struct summary *summary)
 
 struct sighting {
 	const struct member *member;
-	const struct fault *fault;
+	const struct member_fault *fault;
 };
 
 static int compare_sightings(const void *a, const void *b)

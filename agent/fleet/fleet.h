@@ -14,7 +14,7 @@
 struct plan;
 
 struct cause {
-	const struct fault *example; /* on the first of the hosts */
+	const struct member_fault *example; /* on the first of the hosts */
 	enum verdict verdict;
 	struct hosts hosts;
 	size_t findings;

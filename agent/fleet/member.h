@@ -64,7 +64,7 @@ struct trait {
 };
 
 /* A node's findings of one cause. */
-struct fault {
+struct member_fault {
 	enum status status;
 	const char *check, *shape;
 	const char *message, *advice; /* of the first */
@@ -105,7 +105,7 @@ struct member {
 	int width;	    /* rail numbers in use, with those of missing rails */
 	struct rail *rails;
 	struct trait *traits;
-	struct fault *faults;
+	struct member_fault *faults;
 	size_t rail_count, trait_count, fault_count, outlier_count, miscable_count, unseen_count;
 	struct group *group;
 };
@@ -113,7 +113,7 @@ struct member {
 #define for_each_member_rail(it, member) for_each_entry(it, (member)->rails, (member)->rail_count)
 
 /* Counts it with one of the same cause, if the member has one. Its texts are kept ones. */
-void member_add_fault(struct member *member, struct fault fault);
+void member_add_fault(struct member *member, struct member_fault fault);
 void member_free(struct member *member);
 bool member_has_fault(const struct member *member, const char *check);
 const struct rail *member_rail(const struct member *member, int number);

@@ -12,7 +12,7 @@ struct sample {
 	const struct trait *trait;
 };
 
-static int rail_number(const struct sample *sample)
+static int sample_rail(const struct sample *sample)
 {
 	return trait_rail(sample->member, sample->trait);
 }
@@ -22,7 +22,7 @@ static int compare_kept(const char *a, const char *b)
 	return a == b ? 0 : strcmp(a, b);
 }
 
-static int compare_facts(const void *a, const void *b)
+static int compare_kinds_and_facts(const void *a, const void *b)
 {
 	const struct sample *left = a, *right = b;
 
@@ -34,12 +34,13 @@ static int compare_cohorts(const void *a, const void *b)
 {
 	const struct sample *left = a, *right = b;
 
-	return compare_facts(a, b) ?: compare_kept(left->trait->cohort, right->trait->cohort);
+	return compare_kinds_and_facts(a, b)
+		       ?: compare_kept(left->trait->cohort, right->trait->cohort);
 }
 
 static int compare_rails(const void *a, const void *b)
 {
-	return compare_cohorts(a, b) ?: ORDER(rail_number(a), rail_number(b));
+	return compare_cohorts(a, b) ?: ORDER(sample_rail(a), sample_rail(b));
 }
 
 static int compare_values(const void *a, const void *b)
@@ -353,7 +354,7 @@ void fleet_find_outliers(struct fleet *fleet)
 		for_each_entry(trait, member->traits, member->trait_count)
 			append(samples, count, (struct sample){ .member = member, .trait = trait });
 	sort_array(samples, count, compare_rails);
-	for_each_run(first, length, samples, count, compare_facts)
+	for_each_run(first, length, samples, count, compare_kinds_and_facts)
 		judge_fact(fleet, samples + first, length);
 	note_lone_kinds(fleet);
 	sort_array(fleet->outliers, fleet->outlier_count, compare_outliers);

@@ -57,10 +57,10 @@ static void withdraw_finding(struct member *member, struct rail *rail)
 	}
 }
 
-static struct fault fault_of_leaf(struct fleet *fleet, const struct link *link, size_t down,
-				  size_t count)
+static struct member_fault fault_of_leaf(struct fleet *fleet, const struct link *link, size_t down,
+					 size_t count)
 {
-	struct fault fault = {
+	struct member_fault fault = {
 		.status = STATUS_FAIL,
 		.check = check_names[CHECK_port_state],
 		.count = 1,
@@ -93,7 +93,7 @@ static void judge_switch(struct fleet *fleet, const struct link *links, size_t c
 {
 	const struct link *last = NULL;
 	bool several_nodes = false, nearly_all;
-	struct fault fault;
+	struct member_fault fault;
 	size_t down = 0;
 
 	for_each_entry(link, links, count) {

@@ -74,7 +74,7 @@ static void fill_ports_by_place(struct columns *columns, const int *spare, size_
 bool headings_find(const struct str *cells, size_t count, struct columns *ret_columns)
 {
 	struct columns columns = { .nodes = { UNSET, UNSET }, .ports = { UNSET, UNSET } };
-	int spare_nodes[MOST_COLUMNS] = { 0 }, spare_ports[MOST_COLUMNS] = { 0 };
+	int spare_nodes[MOST_PLAN_COLUMNS] = { 0 }, spare_ports[MOST_PLAN_COLUMNS] = { 0 };
 	size_t spare_node_count = 0, spare_port_count = 0;
 	size_t open_ports;
 

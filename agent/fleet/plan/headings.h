@@ -4,7 +4,7 @@
 
 #include "agent/fleet/plan.h"
 
-#define MOST_COLUMNS 64
+#define MOST_PLAN_COLUMNS 64
 
 struct columns {
 	int nodes[2], ports[2];

@@ -14,7 +14,7 @@ struct sheet {
 	struct plan *plan;
 	struct columns columns;
 	bool has_header;
-	struct str cells[MOST_COLUMNS];
+	struct str cells[MOST_PLAN_COLUMNS];
 	size_t cell_count;
 	size_t line; /* on which the row began */
 	bool row_ended;
@@ -39,7 +39,7 @@ static void take_cell(void *data, size_t length, void *context)
 		memset(space, ' ', strlen(NO_BREAK_SPACE));
 	text = text_trim(cell.s);
 	spreadsheet_unmark(text);
-	if (sheet->cell_count < MOST_COLUMNS)
+	if (sheet->cell_count < MOST_PLAN_COLUMNS)
 		sheet->cells[sheet->cell_count++] = str_format("%s", text);
 }
 

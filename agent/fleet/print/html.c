@@ -88,14 +88,13 @@ static void write_times(FILE *page, const struct fleet *fleet)
 static void write_figures(FILE *page, const struct fleet *fleet)
 {
 	html(page, "<ul class=\"figures\">");
-	write_figure(page, fleet_count_standing(fleet, STANDING_READY), "ready",
+	write_figure(page, fleet_count_standing(fleet, MEMBER_READY), "ready",
 		     fleet_verdict(fleet) == VERDICT_READY ? STATUS_PASS : STATUS_SKIP);
-	write_figure(page, fleet_count_standing(fleet, STANDING_DEGRADED), "degraded", STATUS_WARN);
-	write_figure(page, fleet_count_standing(fleet, STANDING_MISCABLED), "miscabled",
-		     STATUS_FAIL);
+	write_figure(page, fleet_count_standing(fleet, MEMBER_DEGRADED), "degraded", STATUS_WARN);
+	write_figure(page, fleet_count_standing(fleet, MEMBER_MISCABLED), "miscabled", STATUS_FAIL);
 	write_figure(page,
-		     fleet_count_standing(fleet, STANDING_NOT_READY) +
-			     fleet_count_standing(fleet, STANDING_REBOOT_REQUIRED),
+		     fleet_count_standing(fleet, MEMBER_NOT_READY) +
+			     fleet_count_standing(fleet, MEMBER_REBOOT_REQUIRED),
 		     "not ready", STATUS_FAIL);
 	if (fleet->terms.expected)
 		write_figure(page, fleet->missing.count, "missing", STATUS_FAIL);

@@ -23,7 +23,7 @@ static size_t count_marked(const struct table *table)
 static bool has_failure(const struct table *table)
 {
 	for_each_entry(member, table->members, table->count)
-		if (member_standing(*member) > STANDING_DEGRADED)
+		if (member_standing(*member) > MEMBER_DEGRADED)
 			return true;
 	return false;
 }
@@ -49,13 +49,13 @@ static const char *cell_class(const struct rail *rail)
 /* Green is only for a node on which nothing was found. */
 static void write_standing(FILE *page, const struct member *member)
 {
-	static const char *const titles[STANDING_COUNT] = { "ready", "degraded", "miscabled",
-							    "reboot required", "not ready" };
-	enum standing standing = member_standing(member);
+	static const char *const titles[MEMBER_STANDINGS] = { "ready", "degraded", "miscabled",
+							      "reboot required", "not ready" };
+	enum member_standing standing = member_standing(member);
 	enum status status = member_is_clean(member) ? STATUS_PASS : STATUS_SKIP;
 
-	if (standing != STANDING_READY)
-		status = standing == STANDING_DEGRADED ? STATUS_WARN : STATUS_FAIL;
+	if (standing != MEMBER_READY)
+		status = standing == MEMBER_DEGRADED ? STATUS_WARN : STATUS_FAIL;
 	html_status(page, status, titles[standing]);
 }
 

@@ -67,7 +67,7 @@ static void write_causes(FILE *page, const struct fleet *fleet)
 	open_table(page, fleet->cause_count, "Faults, by cause",
 		   (const char *[]){ "Check", "Nodes", "Example, and what to do", NULL });
 	for_each_entry(cause, fleet->causes, fleet->cause_count) {
-		const struct fault *example = cause->example;
+		const struct member_fault *example = cause->example;
 
 		html(page, "<tr><th>");
 		html_status(page, example->status, status_names[example->status]);
@@ -82,7 +82,7 @@ static void write_causes(FILE *page, const struct fleet *fleet)
 	close_table(page, fleet->cause_count);
 }
 
-static void write_places(FILE *page, const struct batch *batch)
+static void write_places(FILE *page, const struct outlier_batch *batch)
 {
 	bool folded = batch->count > MOST_PLACES;
 
@@ -104,7 +104,7 @@ static void write_places(FILE *page, const struct batch *batch)
 
 static void write_outliers(FILE *page, const struct fleet *fleet)
 {
-	struct batch batch = { 0 };
+	struct outlier_batch batch = { 0 };
 
 	open_table(page, fleet->outlier_count, "Outliers among like nodes",
 		   (const char *[]){ "Fact", "Nodes", "Found", "Usual", "Where", NULL });

@@ -88,7 +88,7 @@ static json_t *member_row(const struct member *member)
 
 static json_t *cause_row(const struct cause *cause)
 {
-	const struct fault *example = cause->example;
+	const struct member_fault *example = cause->example;
 
 	return with_hosts(json_pack("{sssssssssssI}", "verdict", verdict_names[cause->verdict],
 				    "check", example->check, "status",

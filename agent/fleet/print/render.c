@@ -1,22 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "agent/fleet/print/render.h"
 
-const char *const standing_names[STANDING_COUNT] = { "ready", "degraded", "miscabled",
-						     "reboot-required", "not-ready" };
+const char *const standing_names[MEMBER_STANDINGS] = { "ready", "degraded", "miscabled",
+						       "reboot-required", "not-ready" };
 const char *const traffic_names[TRAFFIC_COUNT] = { "none", "loopback", "peer" };
 
-enum standing member_standing(const struct member *member)
+enum member_standing member_standing(const struct member *member)
 {
 	if (member->verdict == VERDICT_NOT_READY)
-		return STANDING_NOT_READY;
+		return MEMBER_NOT_READY;
 	if (member->verdict == VERDICT_REBOOT_REQUIRED)
-		return STANDING_REBOOT_REQUIRED;
+		return MEMBER_REBOOT_REQUIRED;
 	if (member->miscable_count)
-		return STANDING_MISCABLED;
-	return member_verdict(member) == VERDICT_READY ? STANDING_READY : STANDING_DEGRADED;
+		return MEMBER_MISCABLED;
+	return member_verdict(member) == VERDICT_READY ? MEMBER_READY : MEMBER_DEGRADED;
 }
 
-size_t fleet_count_standing(const struct fleet *fleet, enum standing standing)
+size_t fleet_count_standing(const struct fleet *fleet, enum member_standing standing)
 {
 	size_t count = 0;
 
@@ -64,7 +64,7 @@ struct str fleet_headline(const struct fleet *fleet)
 {
 	struct str verdicts = { "" }, text;
 
-	for (enum standing standing = 0; standing < STANDING_COUNT; standing++)
+	for (enum member_standing standing = 0; standing < MEMBER_STANDINGS; standing++)
 		if (fleet_count_standing(fleet, standing))
 			str_join(&verdicts, ", ", "%zu %s", fleet_count_standing(fleet, standing),
 				 standing_names[standing]);
@@ -90,7 +90,7 @@ struct str fleet_alignment_text(const struct fleet *fleet)
 			  plural(fleet->aligned_groups));
 }
 
-bool fleet_next_batch(const struct fleet *fleet, struct batch *batch)
+bool fleet_next_batch(const struct fleet *fleet, struct outlier_batch *batch)
 {
 	size_t start = batch->first ? (size_t)(batch->first - fleet->outliers) + batch->count : 0;
 	const struct outlier *least, *most, *outlier;

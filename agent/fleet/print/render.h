@@ -12,21 +12,21 @@ void fleet_print_json(const struct fleet *fleet);
 char *fleet_html(const struct fleet *fleet);
 
 /* A node's verdict, with what the comparison has found on it. */
-enum standing {
-	STANDING_READY,
-	STANDING_DEGRADED,
-	STANDING_MISCABLED,
-	STANDING_REBOOT_REQUIRED,
-	STANDING_NOT_READY,
-	STANDING_COUNT
+enum member_standing {
+	MEMBER_READY,
+	MEMBER_DEGRADED,
+	MEMBER_MISCABLED,
+	MEMBER_REBOOT_REQUIRED,
+	MEMBER_NOT_READY,
+	MEMBER_STANDINGS
 };
 
-extern const char *const standing_names[STANDING_COUNT], *const traffic_names[TRAFFIC_COUNT];
+extern const char *const standing_names[MEMBER_STANDINGS], *const traffic_names[TRAFFIC_COUNT];
 
-enum standing member_standing(const struct member *member);
+enum member_standing member_standing(const struct member *member);
 /* Not ready with such a node, a crossed cable, or a report that is unread or missing. */
 enum verdict fleet_verdict(const struct fleet *fleet);
-size_t fleet_count_standing(const struct fleet *fleet, enum standing standing);
+size_t fleet_count_standing(const struct fleet *fleet, enum member_standing standing);
 size_t fleet_count_unreadable(const struct fleet *fleet);
 /* "64 nodes: 62 ready, 2 not-ready; 2 crossed cables" */
 struct str fleet_headline(const struct fleet *fleet);
@@ -64,7 +64,7 @@ struct blind_spots fleet_blind_spots(const struct fleet *fleet);
 void blind_spots_free(struct blind_spots *spots);
 
 /* Outliers that one line can tell. */
-struct batch {
+struct outlier_batch {
 	const struct outlier *first;
 	size_t count;
 	struct hosts hosts;
@@ -72,7 +72,7 @@ struct batch {
 };
 
 /* Start with a zeroed batch. Frees it at the end. */
-bool fleet_next_batch(const struct fleet *fleet, struct batch *batch);
+bool fleet_next_batch(const struct fleet *fleet, struct outlier_batch *batch);
 /* "rail 3, mlx5_3, 0000:3c:00.0, slot 39", or nothing for the whole node. */
 struct str outlier_place(const struct outlier *outlier);
 /* "mlx5_3, 0000:3c:00.0, slot 39" */

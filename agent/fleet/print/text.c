@@ -46,7 +46,7 @@ static void print_more(const char *label, size_t count, size_t shown)
 
 static void print_cause(const struct cause *cause)
 {
-	const struct fault *example = cause->example;
+	const struct member_fault *example = cause->example;
 	struct str extent =
 		str_format("%zu node%s", cause->hosts.count, plural(cause->hosts.count));
 
@@ -143,7 +143,7 @@ static void print_sentence(struct str text)
 		console_wrap(0, 2, "%s.", text.s);
 }
 
-static void print_batch(const struct batch *batch)
+static void print_batch(const struct outlier_batch *batch)
 {
 	const struct outlier *first = batch->first;
 	size_t places = first->trait->subject == UNSET ? 0 : batch->count;
@@ -167,7 +167,7 @@ static void print_batch(const struct batch *batch)
 
 static void print_outliers(const struct fleet *fleet)
 {
-	struct batch batch = { 0 };
+	struct outlier_batch batch = { 0 };
 	const char *fact = NULL;
 	size_t batches = 0, shown = 0;
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "agent/fleet/reports/wrappers.h"
 
-#include "agent/fleet/reports/sections.h"
+#include "agent/fleet/reports/host_outputs.h"
 
 /* Ansible's JSON holds a report about six levels down. */
 #define MOST_DEPTH 16
@@ -123,14 +123,14 @@ static size_t search_text(struct source source, const char *text)
 	return found;
 }
 
-static size_t search_section(struct source source, const struct section *section)
+static size_t search_output(struct source source, const struct host_output *output)
 {
-	const char *start = section->text + strspn(section->text, " \t\n");
+	const char *start = output->text + strspn(output->text, " \t\n");
 	size_t found;
 
-	source.label = section->label;
+	source.label = output->label;
 	found = search_text(source, start);
-	if (found || !section->label)
+	if (found || !output->label)
 		return found;
 	add_unread(&source,
 		   str_format("it gave no report: %.*s", (int)strcspn(start, "\n"), start).s);
@@ -140,7 +140,7 @@ static size_t search_section(struct source source, const struct section *section
 void fleet_add_text(struct fleet *fleet, const char *path, char *text, struct node *node)
 {
 	struct source source = { .fleet = fleet, .node = node, .path = path };
-	AUTO(sections_free) struct sections sections = { 0 };
+	AUTO(host_outputs_free) struct host_outputs outputs = { 0 };
 	AUTO_JSON json_t *whole = NULL;
 	size_t found = 0;
 	struct error err;
@@ -152,9 +152,9 @@ void fleet_add_text(struct fleet *fleet, const char *path, char *text, struct no
 		if (!search_value(source, whole))
 			add_report(&source, whole);
 	} else {
-		sections_split(text, &sections);
-		for_each_entry(section, sections.list, sections.count)
-			found += search_section(source, section);
+		host_outputs_split(text, &outputs);
+		for_each_entry(output, outputs.list, outputs.count)
+			found += search_output(source, output);
 		if (!found)
 			add_unread(&source, err.message);
 	}

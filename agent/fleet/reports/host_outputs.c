@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "agent/fleet/reports/sections.h"
+#include "agent/fleet/reports/host_outputs.h"
 
 #include <stdio.h>
 
@@ -165,7 +165,7 @@ static char *join(const struct line *lines, size_t count)
 	return must(fclose(out) == 0 ? text : NULL);
 }
 
-void sections_split(char *text, struct sections *ret_sections)
+void host_outputs_split(char *text, struct host_outputs *ret_outputs)
 {
 	struct lines lines = { 0 };
 
@@ -182,19 +182,19 @@ void sections_split(char *text, struct sections *ret_sections)
 		label_by_prefixes(&lines);
 	else
 		label_by_headers(&lines);
-	share_out_complaints(&lines, &ret_sections->listed);
+	share_out_complaints(&lines, &ret_outputs->listed);
 	sort_array(lines.list, lines.count, compare_labels_then_places);
 	for_each_run(first, length, lines.list, lines.count, compare_labels)
-		append(ret_sections->list, ret_sections->count,
-		       (struct section){ .label = lines.list[first].label,
-					 .text = join(lines.list + first, length) });
+		append(ret_outputs->list, ret_outputs->count,
+		       (struct host_output){ .label = lines.list[first].label,
+					     .text = join(lines.list + first, length) });
 	free(lines.list);
 }
 
-void sections_free(struct sections *sections)
+void host_outputs_free(struct host_outputs *outputs)
 {
-	for_each_entry(section, sections->list, sections->count)
-		free(section->text);
-	free(sections->list);
-	hosts_free_parsed(&sections->listed);
+	for_each_entry(output, outputs->list, outputs->count)
+		free(output->text);
+	free(outputs->list);
+	hosts_free_parsed(&outputs->listed);
 }

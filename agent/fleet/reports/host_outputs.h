@@ -5,17 +5,17 @@
 #include "agent/fleet/hostlist.h"
 #include "probes/base/text.h"
 
-struct section {
+struct host_output {
 	const char *label; /* the host; NULL for lines that belong to none */
 	char *text;
 };
 
-struct sections {
-	struct section *list;
+struct host_outputs {
+	struct host_output *list;
 	size_t count;
 	struct hosts listed; /* holds the labels that came from lists of hosts */
 };
 
 /* Cuts up `text`, into which the labels point. */
-void sections_split(char *text, struct sections *ret_sections);
-void sections_free(struct sections *sections);
+void host_outputs_split(char *text, struct host_outputs *ret_outputs);
+void host_outputs_free(struct host_outputs *outputs);
