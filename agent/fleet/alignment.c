@@ -144,13 +144,15 @@ static bool could_be_chance(const struct group *group, bool has_no_witness)
 		const struct leaf *leaf = group->leaves[number];
 		int rails = 0, earlier = 0;
 
-		are_named &= !leaf || leaf->label != leaf->id;
-		for (int other = 0; leaf && other < group->width; other++) {
+		if (!leaf)
+			continue;
+		are_named &= leaf->label != leaf->id;
+		for (int other = 0; other < group->width; other++) {
 			rails += group->leaves[other] == leaf;
 			earlier += group->leaves[other] == leaf && other < number;
 		}
-		leaves += leaf && !earlier;
-		least = leaf ? MIN(least, rails) : least;
+		leaves += !earlier;
+		least = MIN(least, rails);
 		most = MAX(most, rails);
 	}
 	if (leaves >= LEAVES_BEYOND_CHANCE)

@@ -12,6 +12,7 @@ int fleet_compare(struct fleet *fleet, struct error *err)
 	fleet_find_missing(fleet);
 	fleet_number_rails(fleet);
 	fleet_find_outliers(fleet);
+	fleet_find_leaves(fleet);
 	fleet_find_groups(fleet);
 	r = fleet_match_plan(fleet, err);
 	if (r < 0)

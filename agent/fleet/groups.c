@@ -19,68 +19,6 @@ struct wiring {
 	size_t company; /* the sum of its rails' company */
 };
 
-static int compare_switches(const void *a, const void *b)
-{
-	return strcmp((*(struct rail *const *)a)->switch_id, (*(struct rail *const *)b)->switch_id);
-}
-
-static int compare_switches_then_numbers(const void *a, const void *b)
-{
-	struct rail *const *left = a, *const *right = b;
-
-	return compare_switches(a, b) ?: ORDER((*left)->number, (*right)->number);
-}
-
-static int compare_labels(const void *a, const void *b)
-{
-	return strcmp((*(struct leaf *const *)a)->label, (*(struct leaf *const *)b)->label);
-}
-
-/* Switches that nobody has named all give their maker's text. */
-static void label_leaves(struct fleet *fleet)
-{
-	AUTO_FREE struct leaf **leaves = NULL;
-	size_t count = 0;
-
-	for_each_entry(leaf, fleet->leaves, fleet->leaf_count) {
-		leaf->label = leaf->name ? leaf->name : leaf->id;
-		append(leaves, count, leaf);
-	}
-	sort_array(leaves, count, compare_labels);
-	for_each_run(first, length, leaves, count, compare_labels)
-		for_each_entry(leaf, leaves + first, length)
-			if (length > 1)
-				(*leaf)->label = (*leaf)->id;
-}
-
-static void find_leaves(struct fleet *fleet)
-{
-	AUTO_FREE struct rail **rails = NULL;
-	size_t count = 0, leaves = 0;
-
-	for_each_member(member, fleet)
-		for_each_member_rail(rail, member)
-			if (rail->switch_id)
-				append(rails, count, rail);
-	sort_array(rails, count, compare_switches_then_numbers);
-	for_each_run(first, length, rails, count, compare_switches_then_numbers)
-		for_each_entry(rail, rails + first, length)
-			(*rail)->company = length;
-	for_each_run(first, length, rails, count, compare_switches)
-		leaves++;
-	fleet->leaves = alloc_zeroed(leaves * sizeof(*fleet->leaves));
-	for_each_run(first, length, rails, count, compare_switches) {
-		struct leaf *leaf = &fleet->leaves[fleet->leaf_count++];
-
-		leaf->id = rails[first]->switch_id;
-		for_each_entry(rail, rails + first, length) {
-			(*rail)->leaf = leaf;
-			leaf->name = leaf->name ? leaf->name : (*rail)->switch_name;
-		}
-	}
-	label_leaves(fleet);
-}
-
 static struct leaf **new_leaves(int width)
 {
 	return alloc_zeroed(width * sizeof(struct leaf *));
@@ -152,11 +90,14 @@ static int affinity(const struct wiring *wiring, const struct group *group)
 
 	if (!group || group->width != wiring->member->width)
 		return 0;
-	for (int rail = 0; rail < group->width; rail++)
-		if (wiring->leaves[rail])
-			score += wiring->leaves[rail] == group->leaves[rail]
-					 ? 3
-					 : 2 * group_has_leaf(group, wiring->leaves[rail]);
+	for (int rail = 0; rail < group->width; rail++) {
+		const struct leaf *leaf = wiring->leaves[rail];
+
+		if (leaf && leaf == group->leaves[rail])
+			score += 3;
+		else if (leaf && group_has_leaf(group, leaf))
+			score += 2;
+	}
 	return score;
 }
 
@@ -314,7 +255,6 @@ void fleet_find_groups(struct fleet *fleet)
 	AUTO_FREE struct wiring *wirings = NULL;
 	size_t count = 0;
 
-	find_leaves(fleet);
 	for_each_member(member, fleet) {
 		struct wiring wiring = wiring_of(member);
 

@@ -116,6 +116,8 @@ struct member {
 void member_add_fault(struct member *member, struct member_fault fault);
 void member_free(struct member *member);
 bool member_has_fault(const struct member *member, const char *check);
+/* Whether the node's own check of that fact has found fault with it. */
+bool trait_is_faulted(const struct member *member, const struct trait *trait);
 const struct rail *member_rail(const struct member *member, int number);
 /* "rail 3", or "rail at 0000:3c:00.0" where its number cannot be told. */
 struct str rail_name(const struct rail *rail);

@@ -9,6 +9,7 @@ void fleet_judge_suspects(struct fleet *fleet);
 void fleet_find_missing(struct fleet *fleet);
 void fleet_number_rails(struct fleet *fleet);
 void fleet_find_outliers(struct fleet *fleet);
+void fleet_find_leaves(struct fleet *fleet);
 void fleet_find_groups(struct fleet *fleet);
 int fleet_match_plan(struct fleet *fleet, struct error *err);
 void fleet_judge_groups(struct fleet *fleet);

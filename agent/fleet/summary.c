@@ -20,8 +20,10 @@ bool nic_is_up(const struct function *nic)
 
 bool summary_is_gpu(const struct summary *summary, const struct function *function)
 {
-	if (function->kind.value != KIND_GPU || function->class.value != CLASS_VGA)
-		return function->kind.value == KIND_GPU;
+	if (function->kind.value != KIND_GPU)
+		return false;
+	if (function->class.value != CLASS_VGA)
+		return true;
 	for_each_pairing(pairing, summary)
 		if (pairing->gpu && pairing->gpu->device.value == function->device.value)
 			return true;
@@ -226,7 +228,6 @@ int fleet_add_report(struct fleet *fleet, const char *path, const char *label, j
 		summary_find_run(&summary);
 		summary_number_rails(&summary);
 		summary_add_faults(&summary);
-		summary_add_gpu_traits(&summary);
 		summary_add_traits(&summary);
 		add_member(fleet, member);
 	}

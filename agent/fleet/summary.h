@@ -25,7 +25,6 @@ struct summary {
 /* Numbers the rails as far as this node alone can tell. */
 void summary_number_rails(struct summary *summary);
 void summary_add_traits(struct summary *summary);
-void summary_add_gpu_traits(struct summary *summary);
 void summary_add_faults(struct summary *summary);
 /* Puts the rails, findings and verdict of the previewed policy in the place of the report's. */
 int summary_judge_again(struct summary *summary, struct error *err);

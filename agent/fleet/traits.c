@@ -238,6 +238,21 @@ static void add_pairing(struct paths *paths, const struct pairing *pairing)
 	add_acs(paths, gpu, common_bridge(gpu, dma), pairing->rail);
 }
 
+static void add_gpu(struct summary *summary, const struct function *gpu)
+{
+	static const struct block *const health[] = { &gpu_health_block, NULL };
+	static const struct block *const nvlink[] = { &nvlink_block, NULL };
+	struct source source = { .summary = summary, .function = gpu, .rail = UNSET };
+
+	/* Each board type has its own line of VBIOS. */
+	source.cohort =
+		str_format("%04" PRIx64 ":%04" PRIx64, gpu->device.value, gpu->subsystem.value);
+	add_compared(&source, health, gpu);
+	/* A rack is an NVLink domain, and numbers its cliques for itself. */
+	source.cohort = str_format("%s", gpu->fabric_cluster.value);
+	add_compared(&source, nvlink, gpu);
+}
+
 /* A node under a laxer policy passes for less. */
 static void add_policy(const struct source *source)
 {
@@ -264,8 +279,12 @@ void summary_add_traits(struct summary *summary)
 	bool has_ethernet = false;
 	int64_t gpus = 0;
 
-	for_each_function(function, summary->node)
-		gpus += summary_is_gpu(summary, function);
+	for_each_function(function, summary->node) {
+		if (!summary_is_gpu(summary, function))
+			continue;
+		add_gpu(summary, function);
+		gpus++;
+	}
 	for_each_pairing(pairing, summary) {
 		add_pairing(&paths, pairing);
 		has_ethernet |= pairing->nic->nic.link_type.value == LINK_ETHERNET;

@@ -30,7 +30,7 @@ size_t fleet_count_standing(const struct fleet *fleet, enum member_standing stan
 size_t fleet_count_unreadable(const struct fleet *fleet);
 /* "64 nodes: 62 ready, 2 not-ready; 2 crossed cables" */
 struct str fleet_headline(const struct fleet *fleet);
-/* "64 of 64 nodes in 2 rail-aligned groups", or nothing where there is no such group. */
+/* "64 of 64 nodes are in 2 rail-aligned groups", or nothing where there is no such group. */
 struct str fleet_alignment_text(const struct fleet *fleet);
 
 /* Each of these is empty where there is nothing to say. */
@@ -42,7 +42,7 @@ struct str fleet_traffic_text(const struct fleet *fleet);
 struct str fleet_preview_text(const struct fleet *fleet);
 /* "The oldest report is 3 days old" */
 struct str fleet_age_text(const struct fleet *fleet);
-/* "2.5 errors/s, 8400 losses/s, paused 12% of the time" */
+/* "90 errors an hour, 8400 losses a second, paused 12.0% of the time" */
 struct str strain_text(const struct strain *strain);
 /* "rail 3", or the plan's own word where the node has no such rail. */
 struct str planned_rail_name(const struct planned_cable *cable);

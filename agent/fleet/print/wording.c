@@ -111,8 +111,13 @@ static int compare_reasons(const void *a, const void *b)
 static int compare_reasons_then_hosts(const void *a, const void *b)
 {
 	const struct planned_cable *const *left = a, *const *right = b;
+	int order = compare_reasons(a, b);
 
-	return compare_reasons(a, b) ?: ORDER((*left)->member, (*right)->member) ?: ORDER(*left, *right);
+	if (!order)
+		order = ORDER((*left)->member, (*right)->member);
+	if (!order)
+		order = ORDER(*left, *right);
+	return order;
 }
 
 struct blind_spots fleet_blind_spots(const struct fleet *fleet)
