@@ -103,8 +103,9 @@ static void run_against(struct trial *trial, struct trial_rail *rail,
 	} else {
 		rail->end.first_tcp_port = trial_tcp_port(trial, number);
 		rail->end.seconds = greeting->seconds;
-		for (enum test test = 0; test < TEST_COUNT && run_test(trial, rail, test); test++)
-			continue;
+		for (enum test test = 0; test < TEST_COUNT; test++)
+			if (!run_test(trial, rail, test))
+				break;
 	}
 }
 

@@ -168,14 +168,14 @@ int trial_serve(struct trial *trial, int listening_fd, struct error *err)
 	serve(&service, listening_fd);
 	give_up_the_rest(&service);
 	free(service.servers);
-	if (service.ended)
+	if (service.ended) {
 		set_text(trial->session->node->host.traffic_peer, trial->peer.address);
-	else if (trial->peer.fd >= 0)
+		return 0;
+	}
+	if (trial->peer.fd >= 0)
 		return error_set(err, -ETIMEDOUT,
 				 "timed out after %d s: %s connected and ran no test", seconds,
 				 trial->peer.address);
-	else
-		return error_set(err, -ETIMEDOUT, "timed out after %d s: no peer came to port %d",
-				 seconds, trial->port);
-	return 0;
+	return error_set(err, -ETIMEDOUT, "timed out after %d s: no peer came to port %d", seconds,
+			 trial->port);
 }

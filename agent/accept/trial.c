@@ -217,6 +217,6 @@ bool trial_record(struct trial_rail *rail, enum test test, const struct program_
 		return trial_record_failure(rail, test, r, cause.message);
 	*figure_of(rail, test) = number_of(figure);
 	console_log("%s %s %s", rail->function->nic.rdma.value, verbs[test],
-		    (test == TEST_LATENCY ? latency_text : rate_text)(figure).s);
+		    test == TEST_LATENCY ? latency_text(figure).s : rate_text(figure).s);
 	return true;
 }

@@ -22,7 +22,7 @@ static int read_options(const struct options *options, struct trial *trial, stru
 	trial->limits = &options->limits;
 	trial->seconds = (int)howmany(options->duration_ms, MS_PER_SECOND);
 	if (trial->seconds > LONGEST_TEST_SECONDS)
-		return error_set(err, -EINVAL, "--duration can be at most %d",
+		return error_set(err, -EINVAL, "--duration can be at most %d seconds",
 				 LONGEST_TEST_SECONDS);
 	if (!options->peer)
 		return 0;

@@ -56,6 +56,15 @@ static json_t *check_to_json(const struct check *check)
 			 "mend", check->mend);
 }
 
+static json_t *checks_to_json(void)
+{
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < CHECK_COUNT; i++)
+		json_push(list, check_to_json(checks[i]));
+	return list;
+}
+
 /* A value is shown as it is typed. */
 static struct str without_backticks(struct str text)
 {
@@ -130,12 +139,10 @@ static int run_explain(const struct options *options, struct error *err)
 	if (has_option(options, MARKDOWN)) {
 		print_reference();
 	} else if (has_option(options, JSON)) {
-		AUTO_JSON json_t *result =
-			options->operand ? check_to_json(checks[index]) : json_array();
+		AUTO_JSON json_t *answer =
+			options->operand ? check_to_json(checks[index]) : checks_to_json();
 
-		for (size_t i = 0; !options->operand && i < CHECK_COUNT; i++)
-			json_push(result, check_to_json(checks[i]));
-		json_print(result);
+		json_print(answer);
 	} else if (options->operand) {
 		print_check(checks[index]);
 	} else {

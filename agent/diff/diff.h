@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What differs between two results. It is built once, as JSON, and the text is written from that.
- */
+/* What differs between two results. It is built as JSON, and the text is written from that. */
 #pragma once
 
 #include "agent/report/result.h"

@@ -103,9 +103,9 @@ static bool is_unnumbered(const struct matching *matching, const struct function
 static bool has_model(const struct matching *matching, const struct function *old,
 		      const struct function *new)
 {
-	return old->vendor.value == new->vendor.value &&
-	       old->device.value == new->device.value &&address_function(old->address) ==
-		       address_function(new->address) &&
+	if (old->vendor.value != new->vendor.value || old->device.value != new->device.value)
+		return false;
+	return address_function(old->address) == address_function(new->address) &&
 	       is_unnumbered(matching, old, new);
 }
 

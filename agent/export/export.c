@@ -6,6 +6,16 @@
 #include "agent/cli/console.h"
 #include "policy/findings/check.h"
 
+char *export_text(export_writer *write, const json_t *document)
+{
+	char *text = NULL;
+	size_t size;
+	FILE *out = must(open_memstream(&text, &size));
+
+	write(document, out);
+	return must(fclose(out) == 0 ? text : NULL);
+}
+
 void export_note(json_t *document, const char *format, ...)
 {
 	char text[1024];

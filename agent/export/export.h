@@ -14,8 +14,10 @@ typedef void export_writer(const json_t *document, FILE *out);
 export_builder nccl_env_build, gres_build, prometheus_build, inventory_build, nfd_build;
 export_writer nccl_env_write, gres_write, prometheus_write, inventory_write, nfd_write;
 
-/* What nfd_write() prints. The caller frees it. */
+/* What the writer prints. The caller frees these. */
+char *export_text(export_writer *write, const json_t *document);
 char *nfd_text(const struct run_result *result);
+char *prometheus_text(const struct run_result *result);
 
 /* On standard error, and among the document's "notes". */
 void export_note(json_t *document, const char *format, ...) PRINTF_LIKE(2);

@@ -140,14 +140,14 @@ int nccl_env_build(const struct run_result *result, json_t *document, struct err
 /* No comments: under an `eval` without quotes, one would swallow the lines after it. */
 void nccl_env_write(const json_t *document, FILE *out)
 {
-	json_t *environment = json_object_get(document, "environment");
+	const json_t *value;
+	const char *name;
 
-	for (void *it = json_object_iter(environment); it;
-	     it = json_object_iter_next(environment, it)) {
-		const char *text = json_string_value(json_object_iter_value(it));
+	json_object_foreach(json_object_get(document, "environment"), name, value) {
+		const char *text = json_string_value(value);
 		const char *quote = text[strspn(text, "0123456789")] ? "'" : "";
 
-		fprintf(out, "export %s=%s", json_object_iter_key(it), quote);
+		fprintf(out, "export %s=%s", name, quote);
 		for (; *text; text++)
 			if (*text == '\'')
 				fputs("'\\''", out);

@@ -49,13 +49,8 @@ void nfd_write(const json_t *document, FILE *out)
 char *nfd_text(const struct run_result *result)
 {
 	AUTO_JSON json_t *document = must(json_object());
-	char *text = NULL;
-	size_t size;
-	FILE *out = must(open_memstream(&text, &size));
 	struct error ignored;
 
 	nfd_build(result, document, &ignored);
-	nfd_write(document, out);
-	fclose(out);
-	return must(text);
+	return export_text(nfd_write, document);
 }

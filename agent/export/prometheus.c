@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "agent/export/prometheus.h"
-
+/* The verdict and the rails as Prometheus metrics. docs/export.md lists them: rename none. */
 #include <time.h>
 
 #include "agent/export/export.h"
@@ -162,10 +161,12 @@ int prometheus_build(const struct run_result *result, json_t *document, struct e
 static void write_labels(json_t *labels, FILE *out)
 {
 	char separator = '{';
+	const json_t *value;
+	const char *name;
 
-	for (void *it = json_object_iter(labels); it; it = json_object_iter_next(labels, it)) {
-		fprintf(out, "%c%s=\"", separator, json_object_iter_key(it));
-		for (const char *c = json_string_value(json_object_iter_value(it)); *c; c++)
+	json_object_foreach(labels, name, value) {
+		fprintf(out, "%c%s=\"", separator, name);
+		for (const char *c = json_string_value(value); *c; c++)
 			fprintf(out, "%s%c", strchr("\"\\", *c) ? "\\" : "", *c);
 		fputc('"', out);
 		separator = ',';
@@ -196,11 +197,7 @@ void prometheus_write(const json_t *document, FILE *out)
 char *prometheus_text(const struct run_result *result)
 {
 	AUTO_JSON json_t *document = must(json_object());
-	char *text = NULL;
-	size_t size;
-	FILE *out = must(open_memstream(&text, &size));
 
 	add_metrics(document, result);
-	prometheus_write(document, out);
-	return must(fclose(out) == 0 ? text : NULL);
+	return export_text(prometheus_write, document);
 }

@@ -232,8 +232,7 @@ static void doubt_majorities(struct group *group)
 		heed_orderly_node(group, *member);
 }
 
-/* Where the plan has most of a majority elsewhere, the nodes outside the plan must not follow it.
- */
+/* Where the plan refutes most of a majority, the nodes outside the plan must not follow it. */
 static void heed_plan(struct group *group, int number)
 {
 	struct tally *tally = &group->tallies[number];

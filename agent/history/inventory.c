@@ -118,6 +118,8 @@ static void update_part(const struct stocktaking *stock, json_t *kept, json_t *f
 	struct str place = part_name(kept);
 	bool is_back = part_is_gone(kept), has_moved = !agree(kept, found, "address");
 	char text[1024] = "";
+	const char *key;
+	json_t *value;
 
 	list_changes(changes, text, sizeof(text), function_blocks, kept, found);
 	list_changes(changes, text, sizeof(text), nic_blocks, kept, found);
@@ -125,7 +127,8 @@ static void update_part(const struct stocktaking *stock, json_t *kept, json_t *f
 	json_object_del(kept, "replaced");
 	json_object_del(kept, "remains");
 	json_object_del(kept, "rail");
-	must(json_object_update(kept, found) == 0 ? kept : NULL);
+	json_object_foreach(found, key, value)
+		json_put(kept, key, json_incref(value));
 	if (has_moved)
 		tell(stock, "part", kept, "has moved here from", place.s);
 	else if (is_back)

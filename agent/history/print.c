@@ -27,6 +27,11 @@ static void print_event(const json_t *event)
 		     json_get_text(event, "text"));
 }
 
+static int times_of(const json_t *row)
+{
+	return (int)json_integer_value(json_object_get(row, "times"));
+}
+
 /* Each fault once, with "times" and with "since", when it first began. */
 static json_t *tally_faults(const json_t *events)
 {
@@ -44,17 +49,10 @@ static json_t *tally_faults(const json_t *events)
 				json_push(tally, row);
 			}
 			json_put(row, "name", json_text(json_get_text(fault, "name")));
-			json_put(row, "times",
-				 json_integer(json_integer_value(json_object_get(row, "times")) +
-					      1));
+			json_put(row, "times", json_integer(times_of(row) + 1));
 		}
 	}
 	return tally;
-}
-
-static int times_of(const json_t *row)
-{
-	return (int)json_integer_value(json_object_get(row, "times"));
 }
 
 static void print_repeats(const json_t *events)
@@ -91,8 +89,8 @@ void history_print(const struct history *history)
 	for (size_t i = json_array_size(history->events); i--;)
 		print_event(json_array_get(history->events, i));
 	if (history->dropped)
-		printf("For want of room, %d older event%s been dropped.\n", (int)history->dropped,
-		       history->dropped == 1 ? " has" : "s have");
+		printf("The history is full, so %d older event%s been dropped.\n",
+		       (int)history->dropped, history->dropped == 1 ? " has" : "s have");
 	print_repeats(history->events);
 	if (history->is_unsaved)
 		puts("\nThe latest events are not on disk yet, and a reboot would lose them. Is "

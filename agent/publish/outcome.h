@@ -4,8 +4,7 @@
 
 #include "agent/session/session.h"
 
-/* Publishes the report with its metrics, and writes --report. Fails only for a file that was named.
- */
+/* Publishes the report, and writes --report. Fails only for a file that was named. */
 int outcome_store(const struct session *session, struct error *err);
 /* Stores the report, prints it as JSON or with `print_text`, and gives the exit status. */
 int outcome_conclude(const struct session *session,

@@ -5,7 +5,6 @@
 
 #include "agent/cli/console.h"
 #include "agent/export/export.h"
-#include "agent/export/prometheus.h"
 #include "probes/state/errand.h"
 
 #define USUAL_FEATURE_FOLDER "/etc/kubernetes/node-feature-discovery/features.d"
@@ -118,8 +117,7 @@ void outlets_remove_labels(const struct session *session)
 	struct outlet labels = labels_of(session);
 
 	remove_outlet(session, labels);
-	/* An apply under a trial policy, which names no folder, changes this machine all the same.
-	 */
+	/* An apply under a trial policy names no folder, and still changes this machine. */
 	labels.folder = USUAL_FEATURE_FOLDER;
 	if (session_is_live(session) && session->options->command->changes_machine)
 		remove_outlet(session, labels);

@@ -39,8 +39,8 @@ static bool may_publish(const struct session *session)
 	return session_speaks_for_node(session);
 }
 
-/* Nearly always it is earlier, which one line shows; parsing it all would take a tenth of a run. */
-static bool is_later(const char *path, const json_t *report)
+/* One line nearly always shows that it is not; parsing it all would take a tenth of a run. */
+static bool published_is_later(const char *path, const json_t *report)
 {
 	json_int_t started_ms = json_integer_value(json_object_get(report, "started_ms"));
 	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -79,9 +79,9 @@ int publish_withdraw(const struct session *session, struct error *err)
 	int r = withdraw_from(session->machine.run_dir, err);
 
 	outlets_remove_labels(session);
-	/* The machine changes whichever folder this run keeps its state in. */
 	if (r < 0)
 		return r;
+	/* The machine changes whichever folder this run keeps its state in. */
 	return withdraw_from(RUN_DIR, err);
 }
 
@@ -130,7 +130,7 @@ int publish_report(const struct session *session, const json_t *report,
 	stands = may_publish(session);
 	if (stands)
 		accepted_policy_update(session);
-	if (!stands || is_later(path.s, report) || would_hide_subnet_fault(session)) {
+	if (!stands || published_is_later(path.s, report) || would_hide_subnet_fault(session)) {
 		history_record(session, false);
 		return 0;
 	}

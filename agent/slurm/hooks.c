@@ -94,8 +94,7 @@ static int settle_with_slurm(struct hook *hook, volatile int *unfit, struct erro
 
 	decide(hook, unfit);
 	while (decision->action == ACTION_ASK_NODE || decision->action == ACTION_ASK_CLUSTER) {
-		/* In case this run ends here. A full /run must not keep a broken node in service.
-		 */
+		/* In case this run ends here. A full /run must not prevent the drain. */
 		record_save(&hook->session->machine, &decision->kept.record, &ignored);
 		r = decision->action == ACTION_ASK_NODE ? ask_node(hook, err)
 							: ask_cluster(hook, err);

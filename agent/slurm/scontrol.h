@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* This node's state in Slurm, and the count of railhead's drains, through scontrol, with short
- * deadlines. */
+/* This node's state in Slurm and the count of railhead's drains, through scontrol. */
 #pragma once
 
 #include "policy/file/policy.h"

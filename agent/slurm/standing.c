@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "agent/slurm/standing.h"
 
+#include "agent/publish/doubts_json.h"
 #include "policy/findings/counters.h"
 
 /* The names are stored, and shown in `status --json`: add freely, rename none. */
@@ -112,13 +113,12 @@ struct str held_text(const struct ledger_entry *entry)
 
 static json_t *held_to_json(const struct ledger_entry *entry)
 {
-	struct str subject = str_format("node");
+	json_t *object = site_to_json(entry->site);
 
-	if (entry->site.address != UNSET)
-		subject = address_text(entry->site.address);
-	return json_pack("{ss ss so sb si}", "check", check_names[entry->site.check], "subject",
-			 subject.s, "name", json_text(entry->label), "fatal", entry->fatal,
-			 "drains", entry->drains);
+	json_put(object, "name", json_text(entry->label));
+	json_put(object, "fatal", json_boolean(entry->fatal));
+	json_put(object, "drains", json_integer(entry->drains));
+	return object;
 }
 
 json_t *standing_to_json(const struct kept_state *kept, int now)

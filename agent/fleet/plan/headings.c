@@ -54,8 +54,7 @@ static bool fill_ends(int *ends, const int *spare, size_t spare_count)
 	return ends[0] != UNSET && ends[1] != UNSET;
 }
 
-/* Of more port columns than there are ends, a node's is the next one, or else the last before it.
- */
+/* With too many port columns, a node's is the next one, or else the last before it. */
 static void fill_ports_by_place(struct columns *columns, const int *spare, size_t spare_count)
 {
 	for (int end = 0; end < 2; end++) {

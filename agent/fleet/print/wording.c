@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The plan, the preview, the test traffic and the ranking, in the words of the text and the page.
- */
+/* The plan, the preview, the test traffic and the ranking, as the text and the page word them. */
 #include "agent/fleet/print/render.h"
 
 #define LEAST_AGE_TOLD (INT64_C(2) * DAY_SECONDS)
