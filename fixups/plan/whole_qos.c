@@ -120,8 +120,9 @@ static const char *why_it_stays(const struct node *node, const struct changes *c
 {
 	const char *cause = NULL;
 
-	if (change->address != UNSET)
-		cause = no_way_back(node, find_obstacle(changes, change));
+	for_each_change(other, changes)
+		if (!cause && is_obstacle(other) && other->address == change->address)
+			cause = no_way_back(node, other);
 	if (!cause && change->setting == &setting_dcbx && host_has_work_left(node, changes, change))
 		cause = "the port's other settings are not all as they were";
 	if (!cause && change->setting->limit_undo)

@@ -98,8 +98,10 @@ case_with_buffers_set_by_hand_either_may_have_failed() {
 	for command in PBMC.write QPTS.write; do
 		roce_node
 		set_buffers_by_hand 0 131072 400000
+		ethtool -A "${NETDEVS[0]}" rx on tx on
 		refuse_once "${RAILS[0]}" $command
 		expect_blame dscp_map pfc
+		expect 'changes("pause") | each(.result == "applied" and says("PFC is no longer"))'
 		rh 1 check
 		rh 0 apply
 		expect_registers "${RAILS[0]}" "${DEFAULT_QOS[@]}" short_of_headroom=0,0,0,0,0,0,0,0

@@ -68,6 +68,7 @@ case_the_port_stays_off_after_a_change_of_pfc() {
 
 case_half_an_ets_is_not_called_the_default() {
 	roce_node
+	limit_rate 0 3 1 # so that the map has a message of its own, before ETS
 	knob "${RAILS[0]}" refuse QETCR.write
 	rh 1 apply
 	expect_registers "${RAILS[0]}" classes=0,0,0,3,0,0,6,0 groups=7,7,7,7,7,7,7,7
