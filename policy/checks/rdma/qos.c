@@ -38,8 +38,16 @@ static void judge_qos_by_siblings(struct judge *judge, const struct fabric_port 
 	struct number own = qos_fingerprint(layout, port),
 		      usual = usual_among_rails(layout, SCOPE_ETHERNET_RAIL, qos_fingerprint);
 	struct str found = qos_summary(judge->node, port->function), wanted = found;
+	struct number pfc = port->function->nic.pfc;
 	struct finding *finding;
 
+	if (unreadable(pfc) && pfc.is.error == EIO && !pfc.is.lost) {
+		advise(note(judge, STATUS_WARN, port->function,
+			    "cannot be compared with the other rails: the card did not show its "
+			    "PFC"),
+		       "Check again; if it stays so, look for the cause in the kernel log.");
+		return;
+	}
 	if (!known(own)) {
 		note(judge, STATUS_SKIP, port->function,
 		     "is not judged: its QoS is not visible, and the policy has no `roce` section");

@@ -161,3 +161,11 @@ case_a_foreign_nccl_class_is_left_alone() {
 	file_is /etc/nccl.conf NCCL_IB_TC=41
 	expect_default_qos 0
 }
+
+case_qos_that_cannot_be_compared_is_no_pass() {
+	power_on rails=2
+	policy ''
+	knob "${RAILS[0]}" refuse PFCC.read
+	rh 0 check
+	expect 'findings("roce.qos") | at($rails[0]) | each(.status == "warn" and says("did not show"))'
+}
