@@ -84,10 +84,18 @@ static int take_option(const char *word, const char *next, struct options *optio
 
 static int take_operand(char *word, struct options *options, struct error *err)
 {
-	if (options->operand_count == options->command->most_operands)
+	const struct command *command = options->command;
+
+	if (!command->most_operands && command->options & OPTION(FROM))
+		return error_set(
+			err, -EINVAL,
+			"unexpected argument \"%s\"; to read a file, use --from FILE, and for "
+			"a folder, --root DIR",
+			word);
+	if (options->operand_count == command->most_operands)
 		return error_set(err, -EINVAL,
 				 "unexpected argument \"%s\"; see `railhead %s --help`", word,
-				 options->command->name);
+				 command->name);
 	options->operands[options->operand_count++] = word;
 	options->operand = options->operands[0];
 	return 0;

@@ -69,7 +69,8 @@ static int run_init(const struct options *options, struct error *err)
 	if (r < 0)
 		return r;
 	if (session.findings.verdict >= VERDICT_REBOOT_REQUIRED) {
-		console_complain("this node is not ready, and a policy would pin its faults: %s",
+		console_complain("this node is not ready, and a policy made from it would accept "
+				 "its faults; repair it, or use a healthy node: %s",
 				 session.findings.reason);
 		return EXIT_NOT_READY;
 	}

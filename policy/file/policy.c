@@ -210,6 +210,21 @@ static int read_profiles(const config_setting_t *profiles, const struct host *ho
 	return 0;
 }
 
+/* libconfig says only "syntax error" or "duplicate setting name". */
+static int explain_refusal(const config_t *config, struct error *err)
+{
+	const char *cause = config_error_text(config), *advice = "";
+
+	if (text_after(cause, "duplicate"))
+		advice = "; give each key once, and merge sections of the same name into one "
+			 "section";
+	else if (text_after(cause, "syntax"))
+		advice = "; write section = { key = value; }; with text in double quotes, and no "
+			 "unit "
+			 "after a number";
+	return error_set(err, -EINVAL, "%d: %s%s", config_error_line(config), cause, advice);
+}
+
 static int read_config(config_t *config, const char *text, const struct host *host,
 		       struct policy *policy, struct error *err)
 {
@@ -220,8 +235,7 @@ static int read_config(config_t *config, const char *text, const struct host *ho
 	if (r < 0)
 		return r;
 	if (!config_read_string(config, clean))
-		return error_set(err, -EINVAL, "%d: %s", config_error_line(config),
-				 config_error_text(config));
+		return explain_refusal(config, err);
 	policy->is_empty = !config_setting_length(config_root_setting(config));
 	r = read_layer(config_root_setting(config), policy_keys, policy, err);
 	profiles = config_lookup(config, "profiles");

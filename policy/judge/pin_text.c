@@ -33,6 +33,8 @@ static const struct style {
 	{ .path = "roce", .many_lines = true },
 	{ .path = "roce.classes", .many_lines = true },
 	{ .path = "fix", .above = "\n# What apply may change; [ ] only observes.\n" },
+	{ .path = "slurm",
+	  .above = "\n# With action = \"log\", the Slurm hooks drain no node and stop no job.\n" },
 };
 
 struct page {

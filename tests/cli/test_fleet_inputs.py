@@ -29,6 +29,7 @@ def huge(path):
 BAD_FILES = {
     "truncated": (write(text()[:300]), "damaged JSON"),
     "empty": (write(""), "empty"),
+    "capture": (write("0000:00:00.0 Host bridge: Intel Corporation\n"), "check --from FILE --json"),
     "newer": (write(text(schema=2, rails={})), "schema 2 is newer"),
     "other JSON": (write("[1, 2]"), "not a railhead report"),
     "image": (write(text(source="image")), "of an image"),

@@ -73,6 +73,16 @@ def test_cpu_node_is_pinned_once_it_is_declared(railhead):
     assert railhead.check(tree, init(railhead, tree, "gpus = { count = 0; };")).problems == []
 
 
+def test_policy_says_that_it_still_only_logs(railhead, small):
+    policy = railhead.file('slurm = { action = "log"; };', "policy")
+    text = railhead.run("init", "--root", small, "--policy", policy).out
+    assert re.search(r'drain no node.*\nslurm = { action = "log";', text)
+
+
+def test_file_without_from_is_pointed_to_it(railhead):
+    assert "--from FILE" in railhead.refusal("init", "lspci.txt")
+
+
 def test_policy_keeps_the_sites_own_choices(railhead, small):
     choices = ['reboot = "once";', "errors = { link_downed = 7; };",
                'slurm = { action = "log"; resume_after = 0; conf = "/opt/slurm.conf"; };',

@@ -71,6 +71,9 @@ def test_spelling_means_what_the_clean_policy_does(railhead, small, spelling):
     ('@include "other.conf"', "include"),
     ("gpus = { count = 8; count = 4; };", "duplicate"),
     ("gpus = { count == 8; };", "syntax"),
+    ("slurm = { }; slurm = { };", "into one section"),
+    ("rails = { rate = 400G; };", "no unit"),
+    ('slurm.action = "log";', "section = { key = value; };"),
 ])
 def test_mistake_is_refused_with_file_line_and_cause(railhead, small, line, cause):
     path = railhead.file(f"# line 1\n\n{line}\n", "policy")

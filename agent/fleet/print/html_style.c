@@ -34,7 +34,7 @@ const char html_style[] =
 	".grid th,.grid td{border:1px solid #d3d9e2;padding:3px 6px;overflow-wrap:anywhere}\n"
 	".grid thead th{position:sticky;top:0}\n"
 	".grid .mark{display:block;width:fit-content;margin:1px 0;padding:0 "
-	"4px;white-space:normal;overflow-wrap:normal}\n"
+	"4px;white-space:normal;overflow-wrap:break-word;max-width:100%;box-sizing:border-box}\n"
 	".grid .detail td{border-top-style:dotted}\n"
 	".grid tbody{break-inside:avoid}\n"
 	".mark{padding:0 6px;border-radius:4px;font-size:12px;white-space:nowrap}\n"

@@ -137,6 +137,9 @@ static size_t search_output(struct source source, const struct host_output *outp
 	return 1;
 }
 
+#define NO_REPORT \
+	"not a railhead report; make one of a capture with `railhead check --from FILE --json`"
+
 void fleet_add_text(struct fleet *fleet, const char *path, char *text, struct node *node)
 {
 	struct source source = { .fleet = fleet, .node = node, .path = path };
@@ -152,10 +155,12 @@ void fleet_add_text(struct fleet *fleet, const char *path, char *text, struct no
 		if (!search_value(source, whole))
 			add_report(&source, whole);
 	} else {
+		bool is_like_json = strchr("{[", text[strspn(text, " \t\n")]);
+
 		host_outputs_split(text, &outputs);
 		for_each_entry(output, outputs.list, outputs.count)
 			found += search_output(source, output);
 		if (!found)
-			add_unread(&source, err.message);
+			add_unread(&source, is_like_json ? err.message : NO_REPORT);
 	}
 }
