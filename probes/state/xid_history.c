@@ -58,8 +58,7 @@ static int history_parse(struct history *history)
 		return -EBADMSG;
 	set_text(history->boot_id, json_get_text(object, "boot_id"));
 	history->counted_at = number_in(object, "counted_at");
-	for (size_t i = 0; i < json_array_size(list); i++) {
-		const json_t *entry = json_array_get(list, i);
+	for_each_element(entry, list) {
 		struct recurrence xid = {
 			.code = number_in(entry, "code"),
 			.detail = number_in(entry, "detail"),
@@ -117,9 +116,8 @@ static int load(const struct machine *machine, struct history *ret_history, stru
 	return r < 0 ? r : history_parse(ret_history);
 }
 
-static void save_copy(const struct machine *machine, const struct history *history)
+static void save_copy(const struct machine *machine, const char *text)
 {
-	AUTO_FREE char *text = history_text(history);
 	struct path copy = path_in(machine->run_dir, XID_HISTORY_FILE);
 	struct error ignored;
 
@@ -127,14 +125,17 @@ static void save_copy(const struct machine *machine, const struct history *histo
 		unlink(copy.s);
 }
 
-static int save_to_disk(const struct machine *machine, const struct history *history,
-			struct error *err)
+/* The copy never gets ahead of the disk, so the next run tries a failed write again. */
+static int save(const struct machine *machine, const struct history *history, struct error *err)
 {
 	AUTO_FREE char *text = history_text(history);
+	int r = 0;
 
-	if (history->stored && text_equal(text, history->stored))
-		return 0;
-	return errand_write(machine, XID_HISTORY_FILE, text, FILE_DURABLE, err);
+	if (!history->stored || !text_equal(text, history->stored))
+		r = errand_write(machine, XID_HISTORY_FILE, text, FILE_DURABLE, err);
+	if (r == 0)
+		save_copy(machine, text);
+	return r;
 }
 
 static void age(struct history *history, const struct host *host)
@@ -280,9 +281,9 @@ void xid_history_update(const struct machine *machine, struct node *node, int ho
 	}
 	if (r < 0 || lock_fd < 0)
 		return;
-	save_copy(machine, &history);
-	/* A disk that is full or hangs must not cost the run its verdict. */
-	save_to_disk(machine, &history, &ignored);
+	/* A disk that is full or hangs must cost neither this run nor the next its verdict. */
+	if (save(machine, &history, &ignored) < 0)
+		save_copy(machine, history.stored);
 }
 
 int xid_history_clear(const struct machine *machine, const pci_address *card, struct error *err)
@@ -303,9 +304,5 @@ int xid_history_clear(const struct machine *machine, const pci_address *card, st
 	for_each_recurrence(xid, &history)
 		if (!card || address_card(xid->address) == address_card(*card))
 			xid->boots = 0;
-	/* With the copy cleared, another try would find nothing left to write to the disk. */
-	r = save_to_disk(machine, &history, err);
-	if (r == 0)
-		save_copy(machine, &history);
-	return r;
+	return save(machine, &history, err);
 }

@@ -154,6 +154,22 @@ static void a_clearing_that_the_disk_refused_can_be_repeated(void **state)
 	assert_int_equal(bench->gpu->xid_history.count, 0);
 }
 
+static void the_next_run_writes_what_the_disk_refused(void **state)
+{
+	struct bench *bench = *state;
+
+	boot(bench, "4,0,1,-;NVRM: Xid (PCI:0000:13:00): 79, off\n");
+	put(bench, ".", "var", "not a folder");
+	check(bench);
+	assert_int_equal(bench->gpu->xid_history.value[0].count, 1);
+	assert_int_equal(unlink(bench->durable_dir.s), 0);
+	check(bench);
+	boot(bench, "");
+	check(bench);
+	assert_int_equal(bench->gpu->xid_history.count, 1);
+	assert_int_equal(bench->gpu->xid_history.value[0].count, 1);
+}
+
 int xids_tests(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -165,6 +181,8 @@ int xids_tests(void)
 						set_up, tear_down),
 		cmocka_unit_test_setup_teardown(a_clearing_that_the_disk_refused_can_be_repeated,
 						set_up, tear_down),
+		cmocka_unit_test_setup_teardown(the_next_run_writes_what_the_disk_refused, set_up,
+						tear_down),
 	};
 
 	return cmocka_run_group_tests_name("xids", tests, NULL, NULL);
