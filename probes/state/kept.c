@@ -148,6 +148,26 @@ static void store_port(const struct kept_kind *kind, const struct function *func
 				   nic->link_life.s, "facts", facts));
 }
 
+/* Writing those back could only undo what another run has kept or forgotten since. */
+static bool has_only_recalled_facts(const struct kept_kind *kind, const struct node *node)
+{
+	bool recalled = false;
+
+	for_each_function(function, node) {
+		if (!is_subject(kind, function))
+			continue;
+		for_each_fact(row, kind->facts) {
+			const struct fact *fact = fact_at(&function->nic, row);
+
+			if (fact->kept)
+				recalled = true;
+			else if (fact->state != FACT_UNSEEN)
+				return false;
+		}
+	}
+	return recalled;
+}
+
 /* Without the file, other runs read or skip for themselves, so a failure needs no report here. */
 static void store_kind(const struct machine *machine, const struct kept_kind *kind,
 		       const struct node *node)
@@ -171,7 +191,7 @@ void kept_store(const struct machine *machine, const struct node *node, unsigned
 	if (!machine->keeps_state || !known(node->host.uptime))
 		return;
 	for_each_row(kind, kinds)
-		if (kind->want & wants)
+		if (kind->want & wants && !has_only_recalled_facts(kind, node))
 			store_kind(machine, kind, node);
 }
 

@@ -131,12 +131,15 @@ prolog_finds() { # [CHECK]
 }
 
 case_the_prolog_reuses_qos_only_while_it_holds() {
+	local kept
 	power_on rails=2
 	policy 'roce = { }; slurm = { action = "log"; };'
 	rh 0 apply
 	forget_writes
+	kept=$(busybox stat -c %i /run/railhead/kept-{qos,statistics}.json)
 	prolog_finds
 	lacks "the prolog's commands" "$(<"$CARDS/${RAILS[1]}/commands")" 'QETCR|QUERY_VPORT_COUNTER'
+	same "the kept files" "$(busybox stat -c %i /run/railhead/kept-{qos,statistics}.json)" "$kept"
 
 	# Mended since the last check.
 	dcb app replace dev "${NETDEVS[1]}" dscp-prio 26:0
