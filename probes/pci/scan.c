@@ -98,9 +98,10 @@ static void note_neighbour(struct node *node, const struct pci_entry *entry)
 	struct function *owner =
 		known(entry->physical) ? node_find(node, entry->physical.value) : NULL;
 
-	if (!bridge || !entry->present)
+	if (!entry->present)
 		return;
-	bridge->occupied = number_of(true);
+	if (bridge)
+		bridge->occupied = number_of(true);
 	if (owner)
 		owner->vfs = number_of(owner->vfs.value + 1);
 }

@@ -3,7 +3,7 @@
 import re
 import pytest
 
-from machines import UNREADABLE, forms, shapes
+from machines import UNREADABLE, Machine, forms, parts, shapes
 from machines.files import DIRECTORY
 
 from .qos import FACTORY, LOSSLESS, planned, with_qos
@@ -77,6 +77,15 @@ def test_roce_turned_off_is_not_taken_for_switchdev(railhead, machine):
     report = railhead.check(machine)
     assert report.problems == [fail("roce.gid", rail)]
     assert "enable_roce" in report.words("roce.gid", rail)
+
+
+def test_vf_carries_the_traffic_of_a_card_with_no_bridge_above_it(railhead):
+    machine = Machine("QEMU", "Standard PC", guest=True)
+    bus = machine.host_bridge(0)
+    rail, = machine.add_nic(bus, parts.CX7, shapes.ETH, 400, device=4)
+    machine.serve([bus.plug(parts.H100)], [[rail]])
+    forms.sriov(machine.finish(), rail)
+    assert railhead.check(machine).problems == []
 
 
 def test_subfunction_carries_the_traffic(railhead):
