@@ -47,12 +47,31 @@ static json_t *sample_counters(const json_t *samples, size_t index)
 	return json_object_get(json_array_get(samples, index), "counters");
 }
 
+/*
+ * A run that began after this one may have ended first. Its higher count is the newer one: taken
+ * for a reset, the step down to this run's would make the next run count the rise again.
+ */
+static int64_t count_of_later_runs(const struct comparison *comparison, struct str key)
+{
+	int64_t count = 0;
+
+	for (size_t i = json_array_size(comparison->samples); i--;) {
+		const json_t *counters = sample_counters(comparison->samples, i);
+
+		if (sample_time(comparison->samples, i) >= comparison->uptime)
+			count = MAX(count,
+				    json_bounded(json_object_get(counters, key.s), COUNTER_MAX));
+	}
+	return count;
+}
+
 /* Adds up the steps between samples, so that a reset from the fabric hides no earlier rise. */
 static void compare_counter(const struct comparison *comparison, struct str key,
 			    struct counter *counter)
 {
-	int64_t later = counter->value;
+	int64_t later = MAX(counter->value, count_of_later_runs(comparison, key));
 
+	counter->value = later;
 	counter->rise = counter->seconds = 0;
 	json_put(comparison->counters, key.s, json_integer(counter->value));
 	for (size_t i = json_array_size(comparison->samples); i--;) {

@@ -150,6 +150,15 @@ def test_reset_counter_is_a_new_baseline(node):
     assert node.after(120, link_downed=6).problems == node.failure
 
 
+@pytest.mark.parametrize("earlier", [0, 5])
+def test_run_that_was_overtaken_counts_no_flap_twice(node, earlier):
+    node.after(0, link_downed=10)
+    node.after(120, link_downed=11)
+    node.after(-earlier, link_downed=10)
+    counter = node.after(120, link_downed=11).nic(node.rail)["link_downed"]
+    assert (counter["rise"], counter["day"]["rise"]) == (1, 1)
+
+
 def test_baseline_of_another_boot_is_dropped(node):
     node.after(0)
     node.machine.boot_id = "99999999-2222-4333-8444-555555555555"
