@@ -3,6 +3,7 @@
 
 #include "probes/facts/block.h"
 #include "probes/facts/wants.h"
+#include "probes/state/cleared.h"
 #include "probes/state/error_days.h"
 #include "probes/state/kept.h"
 #include "probes/state/run_dir.h"
@@ -12,8 +13,6 @@
 #define SAMPLES_FILE "counters.json"
 #define LOCK_FILE "counters.lock"
 #define LOCK_WAIT_MS 200
-/* The kernel cannot clear fatal errors: { "boot_id", "aer_fatal": { "ADDRESS": count } } */
-#define CLEARED_FILE "cleared.json"
 
 /* clang-format off */
 /* A link that bounces counts errors too, and a new PFC mask changes what the sums are of. */
@@ -221,28 +220,6 @@ json_t *baseline_last_counts(const struct machine *machine, const struct host *h
 	return counts;
 }
 
-static json_t *load_cleared(const struct machine *machine, const struct host *host)
-{
-	AUTO_JSON json_t *record = run_dir_load(machine, CLEARED_FILE, &host->boot_id);
-	json_t *counts = json_object_get(record, "aer_fatal");
-
-	return json_is_object(counts) ? json_incref(counts) : must(json_object());
-}
-
-static void note_cleared(const struct machine *machine, struct node *node)
-{
-	AUTO_JSON json_t *counts = load_cleared(machine, &node->host);
-
-	for_each_function(function, node) {
-		int64_t count = json_bounded(
-			json_object_get(counts, address_text(function->address).s), COUNTER_MAX);
-
-		/* With fewer, the device has been removed and found again, and counts anew. */
-		if (count && count <= function->aer_fatal.value)
-			function->aer_fatal_cleared = number_of(count);
-	}
-}
-
 void baseline_update(const struct machine *machine, struct node *node)
 {
 	if (!machine->run_dir)
@@ -253,7 +230,7 @@ void baseline_update(const struct machine *machine, struct node *node)
 		update_samples(machine, node, lock_fd >= 0);
 		error_days_update(machine, node, lock_fd >= 0);
 	}
-	note_cleared(machine, node);
+	cleared_recall(machine, node);
 }
 
 static void forget_flaps(const struct machine *machine, pci_address address)
@@ -295,13 +272,6 @@ static void forget_function(json_t *samples, pci_address address)
 	}
 }
 
-/* The port above the card counts the errors of the same link. */
-static bool is_on(const struct function *card, const struct function *function)
-{
-	return !card || address_card(function->address) == address_card(card->address) ||
-	       function == function_parent(card);
-}
-
 static void forget_card(const struct machine *machine, const struct node *node,
 			const struct function *card)
 {
@@ -310,7 +280,7 @@ static void forget_card(const struct machine *machine, const struct node *node,
 	if (!record)
 		return;
 	for_each_function(function, node)
-		if (is_on(card, function))
+		if (is_cleared_with(card, function))
 			forget_function(json_object_get(record, "samples"), function->address);
 	save_samples(machine, record);
 }
@@ -319,9 +289,6 @@ int baseline_clear(const struct machine *machine, const struct node *node,
 		   const struct function *card, struct error *err)
 {
 	AUTO_CLOSE int lock_fd = run_dir_lock(machine, LOCK_FILE, LOCK_WAIT_MS);
-	json_t *counts = load_cleared(machine, &node->host);
-	AUTO_JSON json_t *record = must(json_pack(
-		"{soso}", "boot_id", json_text(node->host.boot_id.value), "aer_fatal", counts));
 
 	if (lock_fd < 0)
 		return error_errno(err, lock_fd, "cannot lock the counters in %s",
@@ -329,9 +296,5 @@ int baseline_clear(const struct machine *machine, const struct node *node,
 	forget_card(machine, node, card);
 	error_days_clear(machine, card);
 	kept_forget(machine, WANT_STATISTICS | WANT_TRANSPORT | WANT_CABLES);
-	for_each_function(function, node)
-		if (is_on(card, function) && function->aer_fatal.value)
-			json_put(counts, address_text(function->address).s,
-				 json_integer(function->aer_fatal.value));
-	return run_dir_save(machine, CLEARED_FILE, record, err);
+	return cleared_store(machine, node, card, err);
 }
