@@ -7,6 +7,7 @@
 #include "probes/base/clock.h"
 #include "probes/state/baseline.h"
 #include "probes/state/kept.h"
+#include "probes/state/slowdowns.h"
 #include "probes/state/xid_history.h"
 #include "probes/survey/survey.h"
 
@@ -115,6 +116,7 @@ static void read_details(struct session *session, struct survey *survey)
 	read_ports(session, survey);
 	session->survey_left_ms = survey->deadline_ms - clock_now_ms();
 	kept_recall(&session->machine, session->node, ~session->wants);
+	slowdowns_update(&session->machine, session->node);
 	if (session->wants & WANT_HEALTH)
 		xid_history_update(&session->machine, session->node,
 				   session->policy->xid_hold_after);

@@ -16,34 +16,6 @@ static struct number read_nvlink_disabled(const struct dir *root)
 	return number_of(strstr(text, "NvLinkDisable: 1") || strstr(text, "NvLinkDisable=1"));
 }
 
-/* A file for each GPU that is slowed holds the boot's ID and the reasons. */
-static void compare_slowdowns(const struct reading *reading, struct function *gpu)
-{
-	const struct machine *machine = reading->machine;
-	const char *boot_id = reading->node->host.boot_id.value;
-	int slowdowns = (int)(gpu->clock_reasons.value & SLOWDOWNS);
-	AUTO_FREE char *record = NULL;
-	struct error ignored;
-	struct path path;
-
-	if (!machine->run_dir || !known(gpu->clock_reasons))
-		return;
-	path = path_in(machine->run_dir, str_format("slowdown-%s", address_text(gpu->address).s).s);
-	if (file_read_text(path.s, sizeof(struct str), &record, &ignored) == 0 &&
-	    text_after(record, boot_id))
-		gpu->earlier_slowdowns =
-			number_of(strtol(text_after(record, boot_id), NULL, 10) & SLOWDOWNS);
-	if (!machine->keeps_state)
-		return;
-	if (!slowdowns)
-		unlink(path.s);
-	else if (file_make_dirs(machine->run_dir, &ignored) < 0 ||
-		 file_update(path.s, str_format("%s %d\n", boot_id, slowdowns).s, FILE_VOLATILE,
-			     &ignored) < 0)
-		return;
-	gpu->earlier_slowdowns = number_of(gpu->earlier_slowdowns.value);
-}
-
 /* Every GPU's health comes before any GPU's links, in case the time runs out. */
 static void ask_gpus(const struct reading *reading, const struct nvml *nvml)
 {
@@ -59,10 +31,8 @@ static void ask_gpus(const struct reading *reading, const struct nvml *nvml)
 		*stopped_at = number_of(function->address);
 		code = nvml->find_gpu(address_text(function->address).s, &gpu->handle);
 		function->gpu_code = nvml_number(CODE_SUCCESS, (unsigned int)code);
-		if (code)
-			continue;
-		nvml_read_health(gpu);
-		compare_slowdowns(reading, function);
+		if (code == CODE_SUCCESS)
+			nvml_read_health(gpu);
 	}
 	for_each_entry(gpu, gpus, reading->subject_count) {
 		*stopped_at = number_of(gpu->facts->address);
