@@ -30,9 +30,9 @@ void set_unread(struct sentence *unread, const char *path, const char *cause)
 		set_text(*unread, str_format("%s: %s", path, cause).s);
 }
 
-static void note_failure(struct sentence *unread, const struct dir *place, int code)
+void set_unread_errno(struct sentence *unread, const struct dir *place, int code)
 {
-	if (code != -ENOENT && code != -ENOTDIR)
+	if (code < 0 && code != -ENOENT && code != -ENOTDIR)
 		set_unread(unread, place->path + strlen("."),
 			   code == -EINVAL ? "not a regular file" : strerror(-code));
 }
@@ -47,7 +47,7 @@ char *image_bytes(const struct dir *dir, const char *name, size_t *ret_size,
 	if (size >= 0)
 		size = dir_read_all(dir, name, FILE_LIMIT, &bytes);
 	if (size < 0)
-		note_failure(unread, &file, (int)size);
+		set_unread_errno(unread, &file, (int)size);
 	*ret_size = MAX(size, 0);
 	return bytes;
 }
@@ -70,8 +70,7 @@ struct listing image_list(const struct dir *dir, const char *pattern, struct sen
 	int r = dir_list(dir, ".", &list);
 	size_t kept = 0;
 
-	if (r < 0)
-		note_failure(unread, dir, r);
+	set_unread_errno(unread, dir, r);
 	for_each_entry(name, list.names, list.count) {
 		if (fnmatch(pattern, *name, 0) == 0)
 			list.names[kept++] = *name;
@@ -104,9 +103,7 @@ int image_read_text(const struct image_source *source, const char *name, size_t 
 	struct path path;
 	int r = image_host_path(source, name, &path);
 
-	if (link == -ENOENT)
-		return error_errno(err, link, "%s", name);
-	if (r == -EACCES)
+	if (link == -ENOENT || r == -EACCES)
 		return error_errno(err, r, "%s", name);
 	if (r < 0)
 		return error_set(err, -EINVAL, "%s does not lead to a readable file in the image",

@@ -6,6 +6,7 @@
 #include <fnmatch.h>
 
 #include "probes/facts/boot_arguments.h"
+#include "probes/host/drop_ins.h"
 #include "probes/image/readers.h"
 
 /* The highest precedence first. /run starts empty, so what is there now is the builder's. */
@@ -58,7 +59,7 @@ static void read_rule(enum module_id id, bool is_alias, char *command, const cha
 
 static void read_line(char *line, const char *file, struct image_module *modules)
 {
-	struct str place = str_format("`%.100s` in %s", line, file);
+	struct str place = str_format("`%.100s` in /%s", line, file);
 	char *rest = NULL;
 	const char *command = strtok_r(line, BLANKS, &rest);
 	const char *subject = command ? strtok_r(NULL, BLANKS, &rest) : NULL;
@@ -77,35 +78,15 @@ static void read_line(char *line, const char *file, struct image_module *modules
 	}
 }
 
-static void read_file(const struct dir *root, const char *name, struct image_module *modules,
+static void read_file(const struct dir *root, const char *path, struct image_module *modules,
 		      struct sentence *unread)
 {
-	for_each_row(folder, folders) {
-		struct str path = str_format("/%s/%s", *folder, name), target;
+	AUTO_FREE char *text = image_file(root, path, unread);
 
-		/* Even a link that leads nowhere hides the files below it. */
-		if (!dir_has(root, path.s) && dir_link_name(root, path.s, &target) < 0)
-			continue;
-		AUTO_FREE char *text = image_file(root, path.s + 1, unread);
-
-		for (char *wrap = text; wrap && (wrap = strstr(wrap, "\\\n"));)
-			wrap[0] = wrap[1] = ' ';
-		for_each_line(line, text)
-			read_line(text_trim(line), path.s, modules);
-		return;
-	}
-}
-
-/* The first name after `last` in any of the folders: modprobe merges them in that order. */
-static const char *next_file(const struct listing *listings, const char *last)
-{
-	const char *next = NULL;
-
-	for_each_entry(listing, listings, ARRAY_SIZE(folders))
-		for_each_entry(name, listing->names, listing->count)
-			if (strcmp(*name, last) > 0 && (!next || strcmp(*name, next) < 0))
-				next = *name;
-	return next;
+	for (char *wrap = text; wrap && (wrap = strstr(wrap, "\\\n"));)
+		wrap[0] = wrap[1] = ' ';
+	for_each_line(line, text)
+		read_line(text_trim(line), path, modules);
 }
 
 static void read_arguments(struct image_kernel *kernel)
@@ -124,20 +105,18 @@ static void read_arguments(struct image_kernel *kernel)
 void modprobe_read(const struct image_source *source, struct image *image)
 {
 	struct image_module modules[NAMED_MODULES] = { 0 };
-	struct listing listings[ARRAY_SIZE(folders)];
+	AUTO(listing_free) struct listing paths = { 0 };
 	struct sentence unread = { 0 };
 
-	for (size_t i = 0; i < ARRAY_SIZE(folders); i++) {
-		struct dir folder = dir_at(&source->root, "%s", folders[i]);
+	for_each_row(folder, folders) {
+		struct dir place = dir_at(&source->root, "%s", *folder);
 
-		listings[i] = image_list(&folder, "*.conf", &unread);
+		set_unread_errno(&unread, &place, drop_ins_add(&source->root, *folder, &paths));
 	}
 	/* Twice, as a blacklist may have the name that only a later rule leads to. */
 	for (int pass = 0; pass < 2; pass++)
-		for (const char *name = ""; (name = next_file(listings, name));)
-			read_file(&source->root, name, modules, &unread);
-	for_each_row(listing, listings)
-		listing_free(listing);
+		for_each_entry(path, paths.names, paths.count)
+			read_file(&source->root, *path, modules, &unread);
 	for_each_entry(kernel, image->kernels, image->kernel_count) {
 		memcpy(kernel->modules, modules, sizeof(modules));
 		kernel->unread = unread;

@@ -24,7 +24,10 @@ char *image_bytes(const struct dir *dir, const char *name, size_t *ret_size,
 struct listing image_list(const struct dir *dir, const char *pattern, struct sentence *unread);
 /* For a library that takes only paths: one on this machine, with no link left to follow. */
 int image_host_path(const struct image_source *source, const char *name, struct path *ret_path);
+/* Keeps the first cause. `unread` may be NULL. */
 void set_unread(struct sentence *unread, const char *path, const char *cause);
+/* The same for a call's result, unless that is success or absence. */
+void set_unread_errno(struct sentence *unread, const struct dir *place, int code);
 /* Appends to a list that commas divide. */
 void list_add(struct sentence *list, const char *item);
 /* What follows `key=` on the last line that starts so, without quotes; NULL or to be freed. */
@@ -50,7 +53,7 @@ void index_find_exporters(const struct image_source *source, struct image_kernel
 /* libkmod has many errors for a bad file. These few are about this machine instead. */
 static inline bool is_machines_fault(int error)
 {
-	return error == -EMFILE || error == -ENFILE || error == -ENOMEM || error == -EIO;
+	return error_is_shortage(-error) || error == -EIO;
 }
 
 struct kmod_ctx;

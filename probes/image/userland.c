@@ -98,7 +98,7 @@ static void read_limits(const struct dir *root, struct image *image)
 	image->slurmd_memlock = units_slurmd_memlock(root, UNITS_ON_DISK);
 }
 
-/* systemd goes by the link's name alone, so its target need not exist. */
+/* By a link in a folder such as multi-user.target.wants. Its target need not exist. */
 static bool is_wanted(const struct dir *root, const char *unit)
 {
 	static const char *const bases[] = { "etc", "usr/lib", "lib" };
@@ -120,12 +120,12 @@ static bool is_wanted(const struct dir *root, const char *unit)
 static enum unit_state unit_state(const struct dir *root, const char *unit)
 {
 	struct str file;
+	int r = units_find(root, UNITS_ON_DISK, unit, &file);
 
-	if (units_find(root, UNITS_ON_DISK, unit, &file) == -ERFKILL ||
-	    (file.s[0] && image_file_size(root, file.s) == 0))
-		return UNIT_MASKED;
-	if (!file.s[0])
+	if (r == -ENOENT)
 		return UNIT_MISSING;
+	if (r == -ERFKILL || image_file_size(root, file.s) == 0)
+		return UNIT_MASKED;
 	return is_wanted(root, unit) ? UNIT_ENABLED : UNIT_DISABLED;
 }
 

@@ -84,6 +84,11 @@ def test_default_counts_only_in_the_managers_section(railhead, name, text, kib):
     assert railheads_limit(railhead, files) == kib
 
 
+def test_drop_in_that_cannot_be_read_leaves_the_limit_unknown(railhead):
+    files = {f"{ETC}/slurmd.service.d/site.conf": limit("infinity") + "\n" * (1 << 20)}
+    assert railheads_limit(railhead, files)["unreadable"] == "File too large"
+
+
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd-analyze")
 @pytest.mark.parametrize("case", CASES)
 def test_systemd_agrees(tmp_path, case):
