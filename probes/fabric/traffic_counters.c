@@ -26,10 +26,12 @@ static const struct counter_file port_files[] = {
 	{ .path = "hw_counters/out_of_sequence", .mended = true },
 	{ .path = "hw_counters/local_ack_timeout_err", .mended = true },
 };
-static const struct counter_file aer_files[] = { { .path = "aer_dev_fatal" },
-						 { .path = "aer_dev_nonfatal" },
-						 { .path = "aer_dev_correctable",
-						   .mended = true } };
+
+static const struct counter_file aer_files[] = {
+	{ .path = "aer_dev_fatal" },
+	{ .path = "aer_dev_nonfatal" },
+	{ .path = "aer_dev_correctable", .mended = true },
+};
 
 struct round {
 	const struct dir *root;
@@ -79,7 +81,7 @@ static void read_netdev(const struct dir *root, struct traffic_counters *counter
 	keep(counters, "rx_crc_errors", false, counter_read_file(&dir, "statistics/rx_crc_errors"));
 	if (root->live)
 		losses = counter_read_link_losses(counters->rail);
-	keep(counters, "link_down_events_phy", false, losses);
+	keep(counters, LINK_LOSSES_STATISTIC, false, losses);
 	if (unseen(losses))
 		keep(counters, "carrier_down_count", !function_carrier_shows_flaps(counters->rail),
 		     counter_read_file(&dir, "carrier_down_count"));
@@ -90,10 +92,8 @@ static void read_rail(void *context, size_t step)
 	const struct round *round = context;
 	struct traffic_counters *counters = &round->rails[step];
 	const struct nic *nic = &counters->rail->nic;
-	const struct port *port = nic_active_port(nic);
-	struct dir dir = rdma_dir(round->root, counters->rail);
+	struct dir dir = active_port_dir(round->root, counters->rail);
 
-	dir = dir_at(&dir, "ports/%d", port ? (int)port->number.value : 1);
 	for_each_row(file, port_files)
 		keep(counters, basename(file->path), file->mended,
 		     counter_read_file(&dir, file->path));

@@ -52,3 +52,12 @@ static inline struct dir rdma_dir(const struct dir *root, const struct function 
 		return dir_at(&device, "infiniband/%s", function->nic.rdma_key.s);
 	return dir_at(root, RDMA_CLASS "/%s", function->nic.rdma_key.s);
 }
+
+/* Of the first port that is active, or else of port 1. */
+static inline struct dir active_port_dir(const struct dir *root, const struct function *function)
+{
+	const struct port *port = nic_active_port(&function->nic);
+	struct dir device = rdma_dir(root, function);
+
+	return dir_at(&device, "ports/%d", port ? (int)port->number.value : 1);
+}

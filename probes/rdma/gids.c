@@ -80,12 +80,10 @@ const struct reader gids_reader = {
 static struct dir sending_port(const struct reading *reading)
 {
 	const struct nic *nic = &reading->function->nic;
-	const struct port *active = nic_active_port(nic);
-	struct dir own = rdma_dir(reading->root, reading->function);
 
 	if (known(nic->vf_rdma))
 		return dir_at(reading->root, RDMA_CLASS "/%s/ports/1", nic->vf_rdma_key.s);
-	return dir_at(&own, "ports/%d", active ? (int)active->number.value : 1);
+	return active_port_dir(reading->root, reading->function);
 }
 
 /* A capture shows addresses nowhere else. The running kernel lists them more cheaply. */

@@ -24,23 +24,19 @@ static bool is_wanted(int64_t pkey, const int *wanted, size_t count)
 	return false;
 }
 
-/* Each entry is a firmware command, so the table is read only until all that are wanted are found.
- */
+/* Each entry is a firmware command, so the reading stops once all wanted keys are found. */
 static void read_pkeys(const struct reading *reading)
 {
 	const int *wanted = reading->questions->pkeys;
 	size_t count = reading->questions->pkey_count;
 	struct nic *nic = &reading->function->nic;
-	const struct port *port = nic_active_port(nic);
+	struct dir port = active_port_dir(reading->root, reading->function);
+	struct dir table = dir_at(&port, "pkeys");
 	AUTO(listing_free) struct listing entries = { 0 };
+	int r = dir_list(&table, ".", &entries);
 	char *list = nic->pkeys.value;
 	size_t others = 0;
-	struct dir table;
-	int r;
 
-	table = rdma_dir(reading->root, reading->function);
-	table = dir_at(&table, "ports/%d/pkeys", (int)port->number.value);
-	r = dir_list(&table, ".", &entries);
 	set_text(nic->pkeys, "");
 	for_each_entry(name, entries.names, entries.count) {
 		int64_t pkey;

@@ -8,10 +8,7 @@
 static void read_transport(const struct reading *reading)
 {
 	struct nic *nic = &reading->function->nic;
-	struct dir device = rdma_dir(reading->root, reading->function);
-	/* Each port of an e-switch shows the function's own counters. */
-	int number = is_true(nic->switchdev) ? 1 : (int)nic_active_port(nic)->number.value;
-	struct dir dir = dir_at(&device, "ports/%d", number);
+	struct dir dir = active_port_dir(reading->root, reading->function);
 	AUTO_CLOSE int held = dir_hold(&dir);
 
 	nic->transport_age = (struct number){ 0 };
@@ -28,6 +25,7 @@ static void read_transport(const struct reading *reading)
 	nic->port_rcv_mib = counter_read_scaled(&dir, "counters/port_rcv_data", WORDS_PER_MEBIBYTE);
 }
 
+/* An e-switch's uplink has none, and its counters would leave out the VFs' traffic. */
 static bool has_active_port(const struct reading *reading)
 {
 	return has_rdma_device(reading) && nic_active_port(&reading->function->nic);
