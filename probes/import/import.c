@@ -20,23 +20,24 @@ static struct function *physical_function_of(struct node *node, const struct fun
 	if (!last || last->kind.value != KIND_NIC || is_true(last->vf) ||
 	    last->vendor.value != vf->vendor.value || address_bus(last->address) == 0)
 		return NULL;
-	return address_domain(last->address) == address_domain(vf->address) &&
-			       address_bus(vf->address) - address_bus(last->address) <= VF_BUS_REACH
-		       ? last
-		       : NULL;
+	if (address_domain(last->address) != address_domain(vf->address) ||
+	    address_bus(vf->address) - address_bus(last->address) > VF_BUS_REACH)
+		return NULL;
+	return last;
 }
 
 int import_add(struct node *node, struct function *function, struct error *err)
 {
-	struct function *entry;
+	struct function *physical, *entry;
 
 	model_identify(function);
 	if (made_by_hypervisor(function))
 		node->host.hypervisor = number_of(true);
 	if (function->kind.value == KIND_OTHER && !stranger_may_matter(function))
 		return 0;
-	if (is_true(function->vf) && (entry = physical_function_of(node, function))) {
-		entry->vfs = number_of(entry->vfs.value + 1);
+	physical = is_true(function->vf) ? physical_function_of(node, function) : NULL;
+	if (physical) {
+		physical->vfs = number_of(physical->vfs.value + 1);
 		return 0;
 	}
 	if (function->kind.value == KIND_NIC)

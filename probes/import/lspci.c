@@ -13,7 +13,7 @@
 #define WHAT_TO_RUN "run `sudo lspci -D -vvv` on the node and give all of its output"
 #define HEX_LINE_SIZE 54 /* "ff0:", 16 bytes and a newline */
 
-struct reader {
+struct parser {
 	struct node *node;
 	struct error *err;
 	struct function current;
@@ -50,7 +50,7 @@ static int decode_dumped_device(struct pci_access *access, void *context)
 }
 
 /* libpci reads a dump only from a file, and only a clean one. */
-static int decode_hex(struct reader *reader)
+static int decode_hex(struct parser *parser)
 {
 	static const char heading[] = "0000:00:00.0 device\n";
 	AUTO_CLOSE int fd = memfd_create("dump", MFD_CLOEXEC);
@@ -61,48 +61,48 @@ static int decode_hex(struct reader *reader)
 	else
 		r = fd_write(fd, heading, strlen(heading));
 	if (r == 0)
-		r = fd_write(fd, reader->hex, strlen(reader->hex));
+		r = fd_write(fd, parser->hex, strlen(parser->hex));
 	if (r < 0)
-		return error_errno(reader->err, r, "cannot hand the dump to libpci");
+		return error_errno(parser->err, r, "cannot hand the dump to libpci");
 	r = libpci_with_dump(str_format("/proc/self/fd/%d", fd).s, decode_dumped_device,
-			     &reader->current, reader->err);
+			     &parser->current, parser->err);
 	if (r < 0)
-		return error_wrap(reader->err, r, "the hex dump of %s",
-				  address_text(reader->current.address).s);
+		return error_wrap(parser->err, r, "the hex dump of %s",
+				  address_text(parser->current.address).s);
 	return 0;
 }
 
-static int end_function(struct reader *reader)
+static int end_function(struct parser *parser)
 {
-	struct function *function = &reader->current;
+	struct function *function = &parser->current;
 	int r = 0;
 
-	if (!reader->in_function)
+	if (!parser->in_function)
 		return 0;
-	reader->in_function = false;
-	if (reader->hex[0] && (unseen(function->class) || class_matters(function->class.value)))
-		r = decode_hex(reader);
+	parser->in_function = false;
+	if (parser->hex[0] && (unseen(function->class) || class_matters(function->class.value)))
+		r = decode_hex(parser);
 	if (unseen(function->responds))
 		function->responds = number_of(true);
-	reader->saw_detail |=
-		reader->hex[0] || known(function->secondary_bus) || !unseen(function->acs);
-	reader->saw_hex |= reader->hex[0];
-	reader->saw_driver |= known(function->driver);
-	reader->saw_host_bridge |= function->class.value == CLASS_HOST_BRIDGE;
+	parser->saw_detail |=
+		parser->hex[0] || known(function->secondary_bus) || !unseen(function->acs);
+	parser->saw_hex |= parser->hex[0];
+	parser->saw_driver |= known(function->driver);
+	parser->saw_host_bridge |= function->class.value == CLASS_HOST_BRIDGE;
 	if (r < 0)
 		return r;
-	return import_add(reader->node, function, reader->err);
+	return import_add(parser->node, function, parser->err);
 }
 
-static int begin_function(struct reader *reader, pci_address address, const char *heading)
+static int begin_function(struct parser *parser, pci_address address, const char *heading)
 {
-	int r = end_function(reader);
+	int r = end_function(parser);
 
-	reader->current = (struct function){ .address = address };
-	reader->in_function = true;
-	reader->hex[0] = '\0';
-	append(reader->seen, reader->seen_count, address);
-	lspci_parse_heading(heading, &reader->current);
+	parser->current = (struct function){ .address = address };
+	parser->in_function = true;
+	parser->hex[0] = '\0';
+	append(parser->seen, parser->seen_count, address);
+	lspci_parse_heading(heading, &parser->current);
 	return r;
 }
 
@@ -133,7 +133,7 @@ static void strip_decoration(char *line)
 	*to = '\0';
 }
 
-static int read_line(struct reader *reader, char *line)
+static int read_line(struct parser *parser, char *line)
 {
 	pci_address address;
 	const char *rest;
@@ -143,77 +143,77 @@ static int read_line(struct reader *reader, char *line)
 	line = text_trim(line + strspn(line, "> \t"));
 	rest = address_scan(line, &address);
 	if (rest && (*rest == ' ' || *rest == '\t'))
-		return begin_function(reader, address, rest + strspn(rest, " \t"));
-	reader->saw_terse |= text_after(line, "Flags: bus master") != NULL;
-	if (!reader->in_function)
-		reader->saw_tree |= strstr(line, "]-+-") || strstr(line, "]---");
+		return begin_function(parser, address, rest + strspn(rest, " \t"));
+	parser->saw_terse |= text_after(line, "Flags: bus master") != NULL;
+	if (!parser->in_function)
+		parser->saw_tree |= strstr(line, "]-+-") || strstr(line, "]---");
 	else if (is_hex_line(line))
-		text_append(reader->hex, sizeof(reader->hex), "%.*s\n", HEX_LINE_SIZE - 1, line);
+		text_append(parser->hex, sizeof(parser->hex), "%.*s\n", HEX_LINE_SIZE - 1, line);
 	else
-		lspci_parse_detail(line, &reader->current);
+		lspci_parse_detail(line, &parser->current);
 	return 0;
 }
 
 /* A guest's devices may lie on any root bus, but then the file has a host bridge. */
-static const struct function *find_orphan(const struct reader *reader)
+static const struct function *find_orphan(const struct parser *parser)
 {
-	for_each_function(function, reader->node) {
+	for_each_function(function, parser->node) {
 		enum port_type type = function->port_type.value;
 
 		if (function_parent(function) || function->kind.value == KIND_OTHER)
 			continue;
 		if (type == PORT_UPSTREAM || type == PORT_DOWNSTREAM ||
 		    (function->kind.value != KIND_BRIDGE && address_bus(function->address) &&
-		     !reader->saw_host_bridge))
+		     !parser->saw_host_bridge))
 			return function;
 	}
 	return NULL;
 }
 
-static bool leads_somewhere(const struct reader *reader, const struct function *bridge)
+static bool leads_somewhere(const struct parser *parser, const struct function *bridge)
 {
-	for_each_entry(address, reader->seen, reader->seen_count)
+	for_each_entry(address, parser->seen, parser->seen_count)
 		if (address_domain(*address) == address_domain(bridge->address) &&
 		    address_bus(*address) == bridge->secondary_bus.value)
 			return true;
 	return false;
 }
 
-static int finish(const struct reader *reader)
+static int finish(const struct parser *parser)
 {
-	struct node *node = reader->node;
+	struct node *node = parser->node;
 	const struct function *orphan;
 	int r;
 
-	if (!reader->seen_count)
+	if (!parser->seen_count)
 		return error_set(
-			reader->err, -EBADMSG, "%s; " WHAT_TO_RUN,
-			reader->saw_tree
+			parser->err, -EBADMSG, "%s; " WHAT_TO_RUN,
+			parser->saw_tree
 				? "this is `lspci -t` output, which has no links and no classes"
 				: "not a railhead report, hwloc XML, NCCL topology or lspci "
 				  "output");
-	if (!reader->saw_detail)
-		return error_set(reader->err, -EBADMSG,
+	if (!parser->saw_detail)
+		return error_set(parser->err, -EBADMSG,
 				 "a plain lspci list has no tree and no links; " WHAT_TO_RUN);
-	if (reader->saw_terse && !reader->saw_hex)
-		return error_set(reader->err, -EBADMSG,
+	if (parser->saw_terse && !parser->saw_hex)
+		return error_set(parser->err, -EBADMSG,
 				 "`lspci -v` shows no links and no ACS; " WHAT_TO_RUN);
-	r = node_build_tree_by_bus(node, reader->err);
+	r = node_build_tree_by_bus(node, parser->err);
 	if (r == 0)
-		r = strangers_identify(node, reader->err);
+		r = strangers_identify(node, parser->err);
 	if (r < 0)
 		return r;
-	orphan = find_orphan(reader);
+	orphan = find_orphan(parser);
 	if (orphan)
 		return error_set(
-			reader->err, -EBADMSG,
+			parser->err, -EBADMSG,
 			"only a part of a machine: the bridge above %s is missing; " WHAT_TO_RUN,
 			address_text(orphan->address).s);
 	node_prune(node);
 	for_each_function(function, node) {
 		if (function->kind.value == KIND_BRIDGE)
-			function->occupied = number_of(leads_somewhere(reader, function));
-		else if (reader->saw_driver && !known(function->driver))
+			function->occupied = number_of(leads_somewhere(parser, function));
+		else if (parser->saw_driver && !known(function->driver))
 			set_absent(function->driver);
 	}
 	return 0;
@@ -221,17 +221,19 @@ static int finish(const struct reader *reader)
 
 int import_lspci(char *text, struct node *node, struct error *err)
 {
-	struct reader reader = { .node = node, .err = err };
+	struct parser parser = { .node = node, .err = err };
 	int r = 0;
 
 	node->host.origin = number_of(ORIGIN_LSPCI);
-	for_each_line(line, text)
-		if ((r = read_line(&reader, line)) < 0)
+	for_each_line(line, text) {
+		r = read_line(&parser, line);
+		if (r < 0)
 			break;
+	}
 	if (r == 0)
-		r = end_function(&reader);
+		r = end_function(&parser);
 	if (r == 0)
-		r = finish(&reader);
-	free(reader.seen);
+		r = finish(&parser);
+	free(parser.seen);
 	return r;
 }

@@ -5,7 +5,6 @@
 
 #include "probes/facts/link.h"
 #include "probes/facts/models.h"
-#include "probes/pci/config_space.h"
 #include "probes/pci/vpd.h"
 
 #define HEX_DIGITS "0123456789abcdefABCDEF"
@@ -97,7 +96,7 @@ static void parse_ids(const char *text, struct function *function)
 
 	if (pair) {
 		function->vendor = hex4(pair);
-		function->device = hex4(pair + 5);
+		function->device = hex4(pair + strlen("10de:"));
 		return;
 	}
 	/* Vendor 0 is "some other maker"; unseen would mean that the source has no IDs. */
@@ -227,6 +226,22 @@ static void parse_product_data(const char *line, struct function *function)
 		set_text(function->uuid, value);
 }
 
+/* The port's own number for its slot, where "Physical Slot" has given no name. */
+static void parse_slot_number(const char *line, struct function *function)
+{
+	int number = (int)number_behind(line, "#", 10).value;
+
+	if (number && !known(function->slot))
+		set_text(function->slot, str_format("%d", number).s);
+}
+
+static struct number parse_subsystem(const char *text)
+{
+	const char *pair = find_id_pair(text);
+
+	return hex4(pair ? pair + strlen("10de:") : text_behind(text, "Device "));
+}
+
 void lspci_parse_detail(const char *line, struct function *function)
 {
 	const char *value;
@@ -252,14 +267,11 @@ void lspci_parse_detail(const char *line, struct function *function)
 	} else if ((value = text_after(line, "Physical Slot: "))) {
 		set_text(function->slot, value);
 	} else if (text_after(line, "Slot #")) {
-		if (!known(function->slot) && number_behind(line, "#", 10).value)
-			set_text(function->slot,
-				 str_format("%d", (int)number_behind(line, "#", 10).value).s);
+		parse_slot_number(line, function);
 	} else if ((value = text_after(line, "Kernel driver in use: "))) {
 		set_text(function->driver, value);
 	} else if ((value = text_after(line, "Subsystem: "))) {
-		function->subsystem = hex4(find_id_pair(value) ? find_id_pair(value) + 5
-							       : text_behind(value, "Device "));
+		function->subsystem = parse_subsystem(value);
 	} else if (text_after(line, "RlxdOrd")) {
 		function->relaxed_ordering = number_of(text_after(line, "RlxdOrd+") != NULL);
 	} else if (text_after(line, "MaxPayload ")) {

@@ -2,30 +2,30 @@
 /* NCCL topology XML. It has no root ports, and one element stands for a whole switch. */
 #include <expat.h>
 
-#include "probes/base/file.h"
 #include "probes/facts/link.h"
 #include "probes/facts/models.h"
 #include "probes/facts/strangers.h"
 #include "probes/import/import.h"
-#include "probes/pci/config_space.h"
 
 #define INVENTED_DOMAIN 0xffff /* of the switches in cloud vendors' files */
 /* In Mb/s. Some network plugins give kb/s, and nothing in the file says which. */
 #define FASTEST_PORT 3200000
 
-struct reader {
-	XML_Parser parser;
+struct pci_element {
+	struct function function;
+	unsigned int nets; /* RDMA devices that were found in it */
+	bool only_tcp;
+};
+
+struct parser {
+	XML_Parser expat;
 	struct node *node;
 	struct error *err;
 	int result;
 	struct number numa;
 	size_t elements; /* open ones */
 	size_t depth;	 /* of open <pci> elements */
-	struct {
-		struct function function;
-		unsigned int nets;
-		bool only_tcp;
-	} open[MAX_DEPTH];
+	struct pci_element open[MAX_DEPTH];
 };
 
 static const char *attribute(const char **attributes, const char *name)
@@ -58,7 +58,7 @@ static void read_link(const char **attributes, struct function *function)
 	}
 }
 
-static int open_pci(struct reader *reader, const char **attributes)
+static int open_pci(struct parser *parser, const char **attributes)
 {
 	struct number class = integer(attributes, "class", 16, 0xffffff);
 	struct function function = {
@@ -66,17 +66,17 @@ static int open_pci(struct reader *reader, const char **attributes)
 		.vendor = integer(attributes, "vendor", 16, UINT16_MAX),
 		.device = integer(attributes, "device", 16, UINT16_MAX),
 		.subsystem = integer(attributes, "subsystem_device", 16, UINT16_MAX),
-		.numa = reader->numa,
+		.numa = parser->numa,
 	};
 
-	if (reader->depth == MAX_DEPTH)
-		return error_set(reader->err, -E2BIG,
+	if (parser->depth == MAX_DEPTH)
+		return error_set(parser->err, -E2BIG,
 				 "<pci> elements nest deeper than the limit of %d", MAX_DEPTH);
 	if (!address_parse(attribute(attributes, "busid"), &function.address))
-		return error_set(reader->err, -EBADMSG, "a <pci> element has no valid busid");
+		return error_set(parser->err, -EBADMSG, "a <pci> element has no valid busid");
 	set_absent(function.parent);
-	if (reader->depth) {
-		struct function *above = &reader->open[reader->depth - 1].function;
+	if (parser->depth) {
+		struct function *above = &parser->open[parser->depth - 1].function;
 
 		function.parent = number_of(above->address);
 		/* A hand-written file may give a switch no class. */
@@ -84,11 +84,9 @@ static int open_pci(struct reader *reader, const char **attributes)
 	}
 	if (address_domain(function.address) == INVENTED_DOMAIN ||
 	    function.class.value == CLASS_HOST_BRIDGE)
-		reader->node->host.guest = number_of(true);
+		parser->node->host.guest = number_of(true);
 	read_link(attributes, &function);
-	reader->open[reader->depth].function = function;
-	reader->open[reader->depth].only_tcp = false;
-	reader->open[reader->depth++].nets = 0;
+	parser->open[parser->depth++] = (struct pci_element){ .function = function };
 	return 0;
 }
 
@@ -101,18 +99,18 @@ static bool is_gpu_element(const struct function *function)
 	return function->computes || identified.kind.value == KIND_GPU;
 }
 
-static int close_pci(struct reader *reader)
+static int close_pci(struct parser *parser)
 {
-	struct function *function = &reader->open[--reader->depth].function;
+	struct pci_element *element = &parser->open[--parser->depth];
+	struct function *function = &element->function;
 
 	if (function->class.value == CLASS_PCI_BRIDGE) {
 		function->port_type = number_of(PORT_UPSTREAM);
 		function->max_gen = function->max_width = (struct number){ 0 };
 	}
-	if (!is_gpu_element(function) &&
-	    (reader->open[reader->depth].nets || reader->open[reader->depth].only_tcp))
+	if (!is_gpu_element(function) && (element->nets || element->only_tcp))
 		return 0;
-	return import_add(reader->node, function, reader->err);
+	return import_add(parser->node, function, parser->err);
 }
 
 /* The GUID is that of the whole card, so it tells the halves of one as a serial number does. */
@@ -126,22 +124,22 @@ static void read_guid(const char **attributes, struct function *function)
 }
 
 /* NCCL lists all the ports of a card under function 0, and only those that are active. */
-static int add_net(struct reader *reader, const char **attributes)
+static int add_net(struct parser *parser, const char **attributes)
 {
-	struct function function = reader->open[reader->depth - 1].function;
-	unsigned int *nets = &reader->open[reader->depth - 1].nets;
+	struct pci_element *element = &parser->open[parser->depth - 1];
+	struct function function = element->function;
 	const char *name = attribute(attributes, "name");
 	bool rdma = function.vendor.value == VENDOR_MELLANOX || text_after(name, "mlx") ||
 		    integer(attributes, "gdr", 10, 1).value;
-	unsigned int offset = *nets + is_gpu_element(&function);
+	unsigned int offset = element->nets + is_gpu_element(&function);
 
 	/* RDMA ports count from 1. Without IDs, nothing else tells a rail from a plain card. */
 	if (!rdma && !known(function.vendor) && text_equal(attribute(attributes, "port"), "0"))
-		reader->open[reader->depth - 1].only_tcp = true;
+		element->only_tcp = true;
 	/* "mlx5_0+mlx5_1" is NCCL's own fusion of two that are listed too. */
 	if (!rdma || strchr(name, '+') || address_function(function.address) + offset > 7)
 		return 0;
-	(*nets)++;
+	element->nets++;
 	function.address += offset;
 	function.computes = false;
 	/* In some guests the element is the host bridge or a GPU, and says nothing of the NIC. */
@@ -157,79 +155,79 @@ static int add_net(struct reader *reader, const char **attributes)
 		(struct port){ .number = number_of(1),
 			       .state = number_of(STATE_ACTIVE),
 			       .rate = integer(attributes, "speed", 10, FASTEST_PORT) };
-	return import_add(reader->node, &function, reader->err);
+	return import_add(parser->node, &function, parser->err);
 }
 
-static void stop_on_failure(struct reader *reader, int result)
+static void stop_on_failure(struct parser *parser, int result)
 {
 	if (result == 0)
 		return;
-	reader->result = result;
-	XML_StopParser(reader->parser, XML_FALSE);
+	parser->result = result;
+	XML_StopParser(parser->expat, XML_FALSE);
 }
 
 static void on_start(void *context, const char *name, const char **attributes)
 {
-	struct reader *reader = context;
+	struct parser *parser = context;
 
-	if (++reader->elements > (size_t)2 * MAX_DEPTH)
-		stop_on_failure(reader, error_set(reader->err, -E2BIG,
+	if (++parser->elements > (size_t)2 * MAX_DEPTH)
+		stop_on_failure(parser, error_set(parser->err, -E2BIG,
 						  "elements nest deeper than the limit of %d",
 						  2 * MAX_DEPTH));
 	else if (text_equal(name, "cpu"))
-		reader->numa = integer(attributes, "numaid", 10, NUMBER_MAX);
+		parser->numa = integer(attributes, "numaid", 10, NUMBER_MAX);
 	else if (text_equal(name, "pci"))
-		stop_on_failure(reader, open_pci(reader, attributes));
-	else if (text_equal(name, "gpu") && reader->depth)
-		reader->open[reader->depth - 1].function.computes = true;
-	else if (text_equal(name, "net") && reader->depth)
-		stop_on_failure(reader, add_net(reader, attributes));
+		stop_on_failure(parser, open_pci(parser, attributes));
+	else if (text_equal(name, "gpu") && parser->depth)
+		parser->open[parser->depth - 1].function.computes = true;
+	else if (text_equal(name, "net") && parser->depth)
+		stop_on_failure(parser, add_net(parser, attributes));
 }
 
 static void on_end(void *context, const char *name)
 {
-	struct reader *reader = context;
+	struct parser *parser = context;
 
-	reader->elements--;
-	if (reader->result == 0 && text_equal(name, "pci"))
-		stop_on_failure(reader, close_pci(reader));
+	parser->elements--;
+	if (parser->result == 0 && text_equal(name, "pci"))
+		stop_on_failure(parser, close_pci(parser));
 }
 
 /* Entities are the way to make a small file cost gigabytes, and NCCL knows none. */
 static void on_doctype(void *context, const char *name, const char *system, const char *public,
 		       int subset)
 {
-	struct reader *reader = context;
+	struct parser *parser = context;
 
 	if (subset)
-		stop_on_failure(reader, error_set(reader->err, -EBADMSG,
+		stop_on_failure(parser, error_set(parser->err, -EBADMSG,
 						  "an NCCL topology declares no entities"));
 }
 
 int import_nccl(const char *text, struct node *node, struct error *err)
 {
-	AUTO_FREE struct reader *reader = alloc_zeroed(sizeof(*reader));
-	XML_Parser parser = must(XML_ParserCreate("UTF-8"));
+	AUTO_FREE struct parser *parser = alloc_zeroed(sizeof(*parser));
+	XML_Parser expat = must(XML_ParserCreate("UTF-8"));
 	const char *declaration = strstr(text, "<?xml");
 	int r = 0;
 
-	reader->parser = parser;
-	reader->node = node;
-	reader->err = err;
+	parser->expat = expat;
+	parser->node = node;
+	parser->err = err;
 	node->host.origin = number_of(ORIGIN_NCCL);
-	XML_SetUserData(parser, reader);
-	XML_SetElementHandler(parser, on_start, on_end);
-	XML_SetStartDoctypeDeclHandler(parser, on_doctype);
+	XML_SetUserData(expat, parser);
+	XML_SetElementHandler(expat, on_start, on_end);
+	XML_SetStartDoctypeDeclHandler(expat, on_doctype);
 	/* A licence comment is often put before the declaration, where XML allows none. */
 	if (declaration)
 		text = declaration;
-	if (XML_Parse(parser, text, (int)strlen(text), XML_TRUE) != XML_STATUS_OK) {
-		if (reader->result == 0)
+	if (XML_Parse(expat, text, (int)strlen(text), XML_TRUE) != XML_STATUS_OK) {
+		if (parser->result == 0)
 			error_format(err, "damaged XML: %s",
-				     XML_ErrorString(XML_GetErrorCode(parser)));
-		r = error_wrap(err, -EBADMSG, "line %lu", XML_GetCurrentLineNumber(parser));
+				     XML_ErrorString(XML_GetErrorCode(expat)));
+		r = error_wrap(err, -EBADMSG, "line %lu", XML_GetCurrentLineNumber(expat));
 	}
-	XML_ParserFree(parser);
+	XML_ParserFree(expat);
 	if (r == 0 && !node->count)
 		return error_set(
 			err, -EBADMSG,

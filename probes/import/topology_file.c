@@ -11,13 +11,16 @@ static int load(const struct reading *reading, struct node *topology, struct err
 {
 	const char *path = reading->questions->topology_file;
 	AUTO_FREE char *text = NULL, *policy = NULL;
-	struct dir root = *reading->root;
+	AUTO(dir_close_root) struct dir own_root = { .root_fd = -1 };
+	const struct dir *root = reading->root;
 	AUTO_CLOSE int fd = -1;
 	int r = 0;
 
-	if (!*reading->machine->root_path || !dir_has(&root, path))
-		r = dir_open_root(NULL, &root);
-	fd = r < 0 ? r : dir_open(&root, path, O_RDONLY);
+	if (!*reading->machine->root_path || !dir_has(root, path)) {
+		r = dir_open_root(NULL, &own_root);
+		root = &own_root;
+	}
+	fd = r < 0 ? r : dir_open(root, path, O_RDONLY);
 	if (fd < 0)
 		return error_errno(err, fd, "cannot read it");
 	r = fd_read_text(fd, IMPORT_LIMIT, &text, err);
