@@ -28,8 +28,7 @@ static bool is_switch(const json_t *chassis)
 {
 	const json_t *capabilities = json_object_get(chassis, "capability");
 
-	for (size_t i = 0; i < json_array_size(capabilities); i++) {
-		const json_t *capability = json_array_get(capabilities, i);
+	for_each_element(capability, capabilities) {
 		const char *type = json_get_text(capability, "type");
 
 		if (json_is_true(json_object_get(capability, "enabled")) &&
@@ -52,8 +51,7 @@ static struct number pfc_of(const json_t *neighbour)
 {
 	const json_t *tlvs = json_object_get(first(neighbour, "unknown-tlvs"), "unknown-tlv");
 
-	for (size_t i = 0; i < json_array_size(tlvs); i++) {
-		const json_t *tlv = json_array_get(tlvs, i);
+	for_each_element(tlv, tlvs) {
 		const char *second_byte = text_behind(json_get_text(tlv, "value"), ",");
 		int64_t mask;
 
@@ -80,19 +78,19 @@ void lldp_parse(const char *output, struct nic *nic)
 	AUTO_JSON json_t *answer = start ? json_loads(start, JSON_DISABLE_EOF_CHECK, NULL) : NULL;
 	const json_t *neighbours = json_object_get(first(answer, "lldp"), "interface");
 
-	for (size_t i = 0; i < json_array_size(neighbours); i++) {
-		const json_t *neighbour = json_array_get(neighbours, i);
-		const json_t *chassis = first(neighbour, "chassis");
+	for_each_element(neighbour, neighbours) {
+		const json_t *chassis = first(neighbour, "chassis"),
+			     *port = first(neighbour, "port");
 
 		if (!is_switch(chassis) || !*value_of(chassis, "id"))
 			continue;
 		set_text(nic->switch_id, value_of(chassis, "id"));
 		if (*value_of(chassis, "name"))
 			set_text(nic->switch_name, value_of(chassis, "name"));
-		if (*port_name(first(neighbour, "port")))
-			set_text(nic->switch_port, port_name(first(neighbour, "port")));
+		if (*port_name(port))
+			set_text(nic->switch_port, port_name(port));
 		nic->switch_pfc = pfc_of(neighbour);
-		nic->switch_frame_size = frame_size_of(first(neighbour, "port"));
+		nic->switch_frame_size = frame_size_of(port);
 		return;
 	}
 }

@@ -7,13 +7,14 @@
 /* Counted from 0: "BW average" and "t_typical". */
 #define BANDWIDTH_COLUMN 3
 #define LATENCY_COLUMN 4
+#define NO_SERVER_SIGN "Couldn't connect to"
 
 /* clang-format off */
 static const char *const complaint_signs[] = {
 	"error", "fail", "couldn't", "unable", "cannot", "can't", "invalid", "unsupported",
 	"not found", "mismatch", "no such", NULL
 };
-static const char *const tcp_signs[] = { "Couldn't connect to", "Couldn't listen to port", NULL };
+static const char *const tcp_signs[] = { NO_SERVER_SIGN, "Couldn't listen to port", NULL };
 /* Old versions go on with the first GPU after the first of these. */
 static const char *const cuda_signs[] = {
 	"error from cuDeviceGetByPCIBusId", "cuDeviceGetByPCIBusId failed", "cuInit(0) returned",
@@ -147,9 +148,10 @@ static int explain(const struct program_result *result, struct error *err)
 	if (count)
 		return error_set(err, kind_of_failure(result->output), "perftest says: %s",
 				 complaints.s);
-	return result->exit_status ? error_set(err, kind_of_failure(result->output),
-					       "perftest ended with status %d", result->exit_status)
-				   : error_set(err, -EBADMSG, "perftest printed no figure");
+	if (result->exit_status)
+		return error_set(err, kind_of_failure(result->output),
+				 "perftest ended with status %d", result->exit_status);
+	return error_set(err, -EBADMSG, "perftest printed no figure");
 }
 
 int perftest_figure(const struct program_result *result, enum test test, int64_t *ret_figure,
@@ -178,5 +180,5 @@ int perftest_figure(const struct program_result *result, enum test test, int64_t
 
 bool perftest_found_no_server(const struct program_result *result)
 {
-	return result->exit_status && strstr(result->output, tcp_signs[0]);
+	return result->exit_status && strstr(result->output, NO_SERVER_SIGN);
 }

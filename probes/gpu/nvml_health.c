@@ -28,8 +28,10 @@ static void read_identity(const struct nvml_gpu *gpu)
 	facts->gpu_uuid = text_of(nvml_ask(gpu, GetUUID, uuid, TEXT_SIZE), uuid);
 	facts->vbios = text_of(nvml_ask(gpu, GetVbiosVersion, vbios, TEXT_SIZE), vbios);
 	code = nvml_ask(gpu, GetModuleId, &module);
+	facts->gpu_module = nvml_number(code, module);
 	/* Every card is module 0. */
-	facts->gpu_module = nvml_number(code || module ? code : CODE_NOT_SUPPORTED, module);
+	if (known(facts->gpu_module) && module == 0)
+		set_absent(facts->gpu_module);
 	code = nvml_ask(gpu, GetVirtualizationMode, &mode);
 	facts->vgpu = nvml_number(code, mode == VIRTUALIZATION_VGPU);
 	code = nvml_ask(gpu, GetMigMode, &mig, &next_mig);

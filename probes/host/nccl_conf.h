@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* /etc/nccl.conf, read as NCCL reads it: nothing is trimmed or unquoted, and the first line wins.
- */
+/* /etc/nccl.conf as NCCL reads it: nothing is trimmed or unquoted, and the first line wins. */
 #pragma once
 
 #include "probes/facts/node.h"

@@ -104,15 +104,19 @@ void index_read(const struct image_source *source, struct image *image)
 		read_kernel(source, kernel);
 }
 
+/* An exporter is read like our own modules, in a spare slot unless it is one of them. */
 static void give_slot(const struct index *index, struct image_kernel *kernel, const char *name)
 {
 	const char *line = find_line(index->text, name);
 
-	for_each_row(module, kernel->modules) {
-		if (!line || (text_equal(module->name.value, name) &&
-			      module != &kernel->modules[MODULE_NOUVEAU]))
+	if (!line)
+		return;
+	for (size_t slot = 0; slot < MODULE_SLOTS; slot++) {
+		struct image_module *module = &kernel->modules[slot];
+
+		if (slot != MODULE_NOUVEAU && text_equal(module->name.value, name))
 			return;
-		if (module >= &kernel->modules[MODULE_EXPORTER] && !known(module->name)) {
+		if (slot >= MODULE_EXPORTER && !known(module->name)) {
 			take_line(index, line, module);
 			return;
 		}

@@ -19,7 +19,7 @@ static bool is_fabric_manager(const char *package)
 /* Without the epoch and the packager's revision. */
 static void take_version(struct image *image, const char *version, const char *database)
 {
-	const char *start = strchr(version, ':') ? strchr(version, ':') + 1 : version;
+	const char *start = text_behind(version, ":") ?: version;
 	struct str plain = str_format("%.*s", (int)strspn(start, "0123456789."), start);
 
 	if (known(image->fabric_manager_version) &&

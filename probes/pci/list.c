@@ -38,8 +38,9 @@ static struct number read_parent(const struct dir *devices, pci_address address,
 	*strrchr(target, '/') = '\0';
 	if (ret_folder)
 		*ret_folder = dir_at(devices, "%s", target);
-	return path_last_address(target, &parent) ? number_of(parent)
-						  : (struct number){ .is.state = FACT_ABSENT };
+	if (!path_last_address(target, &parent))
+		return (struct number){ .is.state = FACT_ABSENT };
+	return number_of(parent);
 }
 
 static struct number read_id(const struct dir *dir, const char *name, enum fact_state if_missing)

@@ -30,9 +30,8 @@ static void read_ports(const struct reading *reading)
 	AUTO_CLOSE int held = dir_hold(&dir);
 	struct nic *nic = &reading->function->nic;
 
-	/* An e-switch's ports are representors, which all show the uplink's rate: its netdev tells.
-	 */
 	nic->port_count = 0;
+	/* An e-switch's ports are only representors, so the uplink is judged by its netdev. */
 	if (is_true(nic->switchdev))
 		return;
 	dir_list(&dir, "ports", &ports);

@@ -35,18 +35,24 @@ static void find_index(struct nlmsghdr *answer, void *context)
 		census->index = nla_get_u32(index);
 }
 
+static const struct nlattr *member_of(const struct nlattr *entry, int type)
+{
+	return nla_find(nla_data(entry), nla_len(entry), type);
+}
+
 /* The driver's own queue pairs, and IPoIB's, are there on an idle port too. */
 static bool carries_traffic(struct nlattr *entry)
 {
-	const struct nlattr *type =
-		nla_find(nla_data(entry), nla_len(entry), RDMA_NLDEV_ATTR_RES_TYPE);
-	const struct nlattr *owner =
-		nla_find(nla_data(entry), nla_len(entry), RDMA_NLDEV_ATTR_RES_KERN_NAME);
+	static const char *const idle_owners[] = { "mlx5_ib", "ib_core", "ib_ipoib" };
+	const struct nlattr *type = member_of(entry, RDMA_NLDEV_ATTR_RES_TYPE);
+	const struct nlattr *owner = member_of(entry, RDMA_NLDEV_ATTR_RES_KERN_NAME);
 
 	if (type && nla_get_u8(type) <= QP_TYPE_GSI)
 		return false;
-	return !owner || (nla_strcmp(owner, "mlx5_ib") && nla_strcmp(owner, "ib_core") &&
-			  nla_strcmp(owner, "ib_ipoib"));
+	for_each_row(module, idle_owners)
+		if (owner && nla_strcmp(owner, *module) == 0)
+			return false;
+	return true;
 }
 
 static void count_entries(struct nlmsghdr *answer, void *context)
@@ -64,19 +70,19 @@ static void count_entries(struct nlmsghdr *answer, void *context)
 /* Queue pairs made through DEVX are in no list, so whoever has the device open may hold some. */
 static void note_holder(struct census *census, struct nlattr *entry)
 {
-	const struct nlattr *pid =
-		nla_find(nla_data(entry), nla_len(entry), RDMA_NLDEV_ATTR_RES_PID);
-	struct dir process = dir_at(census->root, "proc/%u", pid ? nla_get_u32(pid) : 0);
+	const struct nlattr *holder = member_of(entry, RDMA_NLDEV_ATTR_RES_PID);
+	uint32_t pid = holder ? nla_get_u32(holder) : 0;
+	struct dir process = dir_at(census->root, "proc/%u", pid);
 	struct str name;
 
-	if (nla_find(nla_data(entry), nla_len(entry), RDMA_NLDEV_ATTR_RES_KERN_NAME))
+	if (member_of(entry, RDMA_NLDEV_ATTR_RES_KERN_NAME))
 		return;
 	if (dir_read_text(&process, "comm", name.s, sizeof(name.s)) < 0)
 		census->holder_has_ended = true;
 	else if (!text_equal(name.s, PROGRAM_NAME) &&
 		 !text_equal(name.s, program_invocation_short_name))
-		census->users->other = str_format("%s (process %u) has %s open", name.s,
-						  pid ? nla_get_u32(pid) : 0, census->device);
+		census->users->other =
+			str_format("%s (process %u) has %s open", name.s, pid, census->device);
 }
 
 static void find_holders(struct nlmsghdr *answer, void *context)
@@ -118,8 +124,10 @@ static int count_device(const struct dir *root, const char *name, struct users *
 	struct census census = { .root = root, .device = name, .index = -1, .users = users };
 	int r = dump(RDMA_NLDEV_CMD_GET, find_index, &census);
 
-	if (r < 0 || census.index < 0)
-		return r < 0 ? r : -ENODEV;
+	if (r < 0)
+		return r;
+	if (census.index < 0)
+		return -ENODEV;
 	r = dump(RDMA_NLDEV_CMD_RES_QP_GET, count_entries, &census);
 	if (r == 0)
 		r = dump_holders(&census);

@@ -48,9 +48,10 @@ static struct ibv_device *find_in(struct ibv_device **list, const char *name)
 static struct ibv_device *find_device(const char *name)
 {
 	static struct ibv_device **list;
+	struct ibv_device *device = find_in(list, name);
 
-	if (find_in(list, name))
-		return find_in(list, name);
+	if (device)
+		return device;
 	if (list)
 		libibverbs.free_device_list(list);
 	list = libibverbs.get_device_list(NULL);

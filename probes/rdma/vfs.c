@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The VFs and subfunctions that carry a port's traffic: where they are, and which has an address.
- */
+/* The VFs and subfunctions that carry a port's traffic, and which of them has an address. */
 #include <net/if.h>
 
 #include "probes/base/worker.h"

@@ -48,10 +48,8 @@ static struct period sum_up(const json_t *history, int64_t now, int64_t length)
 		MAX(json_bounded(json_object_get(history, "since"), COUNTER_MAX), now - length);
 	int64_t last_to = 0, last_share = 0;
 	struct period period = { 0 };
-	const json_t *spell;
-	size_t i;
 
-	json_array_foreach(json_object_get(history, "spells"), i, spell) {
+	for_each_element(spell, json_object_get(history, "spells")) {
 		int64_t from = part(spell, SPELL_FROM), to = part(spell, SPELL_TO);
 		int64_t rise = part(spell, SPELL_RISE);
 		/* Between runs that lie far apart, it counts as spread evenly. */

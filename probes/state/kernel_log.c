@@ -69,6 +69,7 @@ static void read_kernel_log(const struct reading *reading)
 	const struct machine *machine = reading->machine;
 	struct number *missed = &reading->node->host.kernel_records_missed;
 	AUTO_CLOSE int fd = kmsg_open(reading->root);
+	AUTO_CLOSE int lock_fd = -1;
 	struct text boot_id;
 	struct error ignored;
 	int r = fd;
@@ -76,9 +77,8 @@ static void read_kernel_log(const struct reading *reading)
 	if (fd == -ENOENT && !machine->run_dir)
 		return;
 	boot_id = kernel_boot_id(reading->root);
-	AUTO_CLOSE int lock_fd = fd < 0 || unreadable(boot_id)
-					 ? -1
-					 : run_dir_lock(machine, LOCK_FILE, READER_WAIT_MS);
+	if (fd >= 0 && !unreadable(boot_id))
+		lock_fd = run_dir_lock(machine, LOCK_FILE, READER_WAIT_MS);
 	AUTO_FREE struct digest *digest = load(machine, &boot_id);
 	struct progress progress = { .digest = digest };
 

@@ -96,7 +96,7 @@ static void add_event(struct digest *digest, const struct message *message,
 	entry->event = (struct event){
 		.code = message->code,
 		.detail = message->detail,
-		.count = before + (before < NUMBER_MAX),
+		.count = MIN(before, NUMBER_MAX - 1) + 1,
 		.seconds = (int32_t)MIN(record->microseconds / US_PER_SECOND, NUMBER_MAX),
 	};
 	entry->line.s[0] = '\0';

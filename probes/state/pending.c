@@ -33,9 +33,7 @@ static bool load_from(const char *folder, struct pending_list *list)
 
 	if (!folder)
 		return false;
-	struct path path = path_in(folder, PENDING_FILE);
-
-	r = json_read_file(path.s, &record, &ignored);
+	r = json_read_file(path_in(folder, PENDING_FILE).s, &record, &ignored);
 	if (r == -ENOENT || r == -ENOTDIR)
 		return false;
 	ports = json_object_get(record, "ports");

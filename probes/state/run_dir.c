@@ -26,8 +26,9 @@ json_t *run_dir_load(const struct machine *machine, const char *name, const stru
 {
 	AUTO_JSON json_t *record = run_dir_load_any_boot(machine, name);
 
-	return text_equal(json_get_text(record, "boot_id"), boot_id->value) ? json_incref(record)
-									    : NULL;
+	if (!text_equal(json_get_text(record, "boot_id"), boot_id->value))
+		return NULL;
+	return json_incref(record);
 }
 
 int run_dir_save(const struct machine *machine, const char *name, const json_t *record,

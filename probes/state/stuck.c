@@ -6,6 +6,7 @@
 #define RECORD_PREFIX "stuck-"
 /* Counted from the state, which follows the command's name in /proc/PID/stat. */
 #define START_TIME_FIELD 19
+#define FILE_LIMIT 16384
 
 /* "PID START_TIME", which no later process shares. Empty once the process has ended. */
 static struct str identity(pid_t pid)
@@ -14,7 +15,7 @@ static struct str identity(pid_t pid)
 	struct error ignored;
 	const char *field;
 
-	if (file_read_text(str_format("/proc/%d/stat", pid).s, 16384, &stat, &ignored) < 0)
+	if (file_read_text(str_format("/proc/%d/stat", pid).s, FILE_LIMIT, &stat, &ignored) < 0)
 		return (struct str){ "" };
 	field = strrchr(stat, ')');
 	if (!field || text_after(field, ") Z"))
@@ -43,7 +44,8 @@ bool stuck_still_sleeps(const char *run_dir, const char *subject)
 	AUTO_FREE char *record = NULL;
 	struct error ignored;
 
-	return file_read_text(record_path(run_dir, subject).s, 16384, &record, &ignored) == 0 &&
+	return file_read_text(record_path(run_dir, subject).s, FILE_LIMIT, &record, &ignored) ==
+		       0 &&
 	       *record && text_equal(record, identity((pid_t)strtol(record, NULL, 10)).s);
 }
 
