@@ -120,9 +120,16 @@ struct line_list {
 #define absent(f) ((f).is.state == FACT_ABSENT)
 #define unreadable(f) ((f).is.state == FACT_UNREADABLE)
 #define unseen(f) ((f).is.state == FACT_UNSEEN)
-/* For flags. */
-#define is_true(f) (known(f) && (f).value)
-#define is_false(f) (known(f) && !(f).value)
+
+static inline bool is_true(struct number flag)
+{
+	return known(flag) && flag.value;
+}
+
+static inline bool is_false(struct number flag)
+{
+	return known(flag) && !flag.value;
+}
 
 #define set_absent(f) ((f) = (__typeof__(f)){ .is.state = FACT_ABSENT })
 #define set_unreadable(f, code) ((f) = (__typeof__(f)){ .is = fact_unreadable(code) })
