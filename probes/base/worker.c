@@ -172,7 +172,7 @@ static bool needs_more_workers(const struct crew *crew)
 
 static int start_workers(struct crew *crew)
 {
-	bool spread = needs_more_workers(crew);
+	size_t most = needs_more_workers(crew) ? MOST_WORKERS : MAX(crew->lanes->first_workers, 1);
 	int r = 0;
 
 	for (size_t place = 0; r == 0 && place < MOST_WORKERS; place++) {
@@ -180,7 +180,7 @@ static int start_workers(struct crew *crew)
 
 		if (crew->pids[place])
 			continue;
-		if (has_work(seat) || ((spread || !crew->running) && take_lane(crew, seat)))
+		if (has_work(seat) || (crew->running < most && take_lane(crew, seat)))
 			r = start(crew, place);
 	}
 	return r;

@@ -41,10 +41,11 @@ enum step_order {
 struct lanes {
 	enum step_order (*order)(void *context, size_t step);
 	/*
-	 * A fork costs more than most steps, so one worker takes lane after lane until a step has
-	 * run this long or is lost. With 0, each lane has a worker of its own from the start.
+	 * A fork costs more than most steps, so a few workers take lane after lane until a step
+	 * has run this long or is lost. With 0, each lane has a worker of its own from the start.
 	 */
 	int64_t slow_ms;
+	size_t first_workers; /* how many those are; 0 for one */
 };
 
 void job_run_in_lanes(const struct job *job, const struct lanes *lanes);

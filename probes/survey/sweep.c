@@ -7,6 +7,8 @@
 #include "probes/survey/losses.h"
 
 #define MOST_STALLS 2 /* of one card */
+/* A fork costs as much as some thirty quick reads. */
+#define STEPS_FOR_TWO_WORKERS 100
 
 /* Written by the workers. */
 struct sweep_record {
@@ -219,7 +221,11 @@ static int run_steps(struct sweep *sweep, const struct sweep_terms *terms, struc
 	size_t record_size = sizeof(struct sweep_record) + count * sizeof(struct read_result);
 	size_t paths_size = (MAX_FUNCTIONS + count) * sizeof(struct str);
 	AUTO_FREE char **lost_paths = alloc_zeroed(count * sizeof(*lost_paths));
-	struct lanes lanes = { .order = order_of, .slow_ms = terms->slow_ms };
+	struct lanes lanes = {
+		.order = order_of,
+		.slow_ms = terms->slow_ms,
+		.first_workers = count >= STEPS_FOR_TWO_WORKERS ? 2 : 1,
+	};
 	struct job job = {
 		.steps = count,
 		.context = sweep,
