@@ -86,6 +86,9 @@ def main():
     figures.hold("commands of the first apply, a card", found["apply.new.commands"], "",
                  "at most", MOST_APPLY_COMMANDS)
     figures.show("  the release", found["apply.released.commands"])
+    figures.show("  where the firmware owns DCBX", found["takeover.new.commands"], "",
+                 f"the release: {found['takeover.released.commands']}")
+    figures.show("  where the links take 3 s to return", found["slow_links.commands"])
     waited = found["slow_links.time"] - found["apply.new.time"]
     figures.hold("the wait for 8 slow links, in units of one", waited / found["retrain"], "x",
                  "under", 2)

@@ -85,10 +85,13 @@ factory_node() { # [POWER_ON_OPTION]...
 }
 
 race_to_apply() { # NAME POWER_ON_OPTION...
-	factory_node "${@:2}"
-	measure "$1.released" $RELEASED apply --boot
-	factory_node "${@:2}"
-	measure "$1.new" railhead apply --boot
+	local round
+	for ((round = 0; round < ROUNDS; round++)); do
+		factory_node "${@:2}"
+		measure "$1.released" $RELEASED apply --boot
+		factory_node "${@:2}"
+		measure "$1.new" railhead apply --boot
+	done
 }
 
 case_first_apply() {
