@@ -22,7 +22,7 @@ static const char description[] =
 	"`reboot-required` means that only a pending firmware change stands in the way.\n"
 	"railhead does not check the switches themselves, and only `accept` measures bandwidth. It "
 	"checks GPU memory and NVLink only while the GPUs are awake, as they are with "
-	"nvidia-persistenced. Those checks have not yet run on a real GPU.";
+	"nvidia-persistenced. Those checks have not yet met a real GPU that is faulty.";
 
 static const char about_options[] =
 	"`railhead COMMAND --help` lists the options of one command. Options cannot be "
