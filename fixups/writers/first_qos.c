@@ -81,17 +81,21 @@ static struct fates fates_by_state(const struct function *function, const struct
 {
 	struct fates fates = { .of = { REFUSED, REFUSED, REFUSED } };
 	struct dcb_state now;
+	bool has_map;
 
 	if (r == -ENODEV || dcb_get(function->nic.netdev_key.s, &now) < 0 || !now.has_ets ||
 	    !now.has_pfc)
 		return fates;
+	has_map = memcmp(now.dscp_map, empty.bytes, DSCP_VALUES) != 0;
 	/* mlx5 remembers the algorithms only after the last step of ETS. */
 	if (!has_algorithms(&parts[FIRST_ETS].to, now.ets.tc_tsa)) {
-		fates.of[FIRST_PFC] = fates.of[FIRST_MAP] = NOT_TRIED;
+		/* A trace of a later part contradicts that, and then all stay in doubt. */
+		if (!has_map && !now.pfc.pfc_en)
+			fates.of[FIRST_PFC] = fates.of[FIRST_MAP] = NOT_TRIED;
 		return fates;
 	}
 	fates.of[FIRST_ETS] = TAKEN;
-	if (memcmp(now.dscp_map, empty.bytes, DSCP_VALUES) != 0)
+	if (has_map)
 		fates.of[FIRST_PFC] = TAKEN;
 	else if (now.pfc.pfc_en != parts[FIRST_PFC].to.number || r == -ENOMEM)
 		fates.of[FIRST_MAP] = NOT_TRIED;

@@ -92,6 +92,16 @@ case_a_map_that_is_cut_short() {
 	expect_registers "${RAILS[0]}" trust=pcp pfc=00,00 pause=1,1
 }
 
+case_a_short_map_stays_in_doubt_whatever_ets_shows() {
+	roce_node 'priority = 4;'
+	knob "${RAILS[0]}" ignore QETCR.write
+	refuse_once "${RAILS[0]}" QPDPM.write
+	rh 1 apply
+	knob "${RAILS[0]}" ignore none
+	rh 0 apply
+	expect_registers "${RAILS[0]}" trust=dscp pfc=10,10
+}
+
 # The mask is set and the map is empty, whether the buffers or the trust were refused.
 case_with_buffers_set_by_hand_either_may_have_failed() {
 	local command
