@@ -60,16 +60,24 @@ static void write_one(const struct machine *machine, struct function *function,
 static size_t write_next(const struct machine *machine, struct function *function,
 			 struct change *changes, size_t count)
 {
+	size_t length = function ? first_qos_length(function, changes, count) : 0;
 	struct error err;
 	int r;
 
-	if (!function || !first_qos_begins(function, changes, count)) {
+	if (!length) {
 		write_one(machine, function, changes);
 		return 1;
 	}
+	for_each_entry(change, changes, length) {
+		if (change->setting != &setting_pause)
+			continue;
+		write_one(machine, function, change);
+		if (!change->written)
+			return length;
+	}
 	r = write_to_device(machine, function, first_qos_write, changes, &err);
 	first_qos_conclude(function, changes, r, &err);
-	return FIRST_QOS_PARTS;
+	return length;
 }
 
 static void note_port_before(const struct function *function, struct change *change)

@@ -8,18 +8,14 @@
 
 #include "fixups/writers/writers.h"
 
-/* The changes, as they follow each other in the list of settings. */
-enum first_qos_part {
-	FIRST_MAP,
-	FIRST_ETS,
-	FIRST_PFC,
-	FIRST_QOS_PARTS
-};
-
-/* Whether the `count` changes of a card begin with the parts. */
-bool first_qos_begins(const struct function *function, const struct change *changes, size_t count);
-/* Its `change` is the first of the parts. */
+/*
+ * How many of a card's `count` changes, from the first on, are these parts; or 0. A change of
+ * global pause may be among them, which the caller must write first.
+ */
+size_t first_qos_length(const struct function *function, const struct change *changes,
+			size_t count);
+/* Its `change` is the first of those. */
 write_function first_qos_write;
 /* After that, by its result: marks each part as written or failed, or leaves it as not tried. */
-void first_qos_conclude(const struct function *function, struct change *parts, int r,
+void first_qos_conclude(const struct function *function, struct change *changes, int r,
 			struct error *err);

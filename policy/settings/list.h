@@ -19,11 +19,11 @@
 	SETTING(rp_filter) \
 	SETTING(acs) \
 	SETTING(dcbx) \
-	SETTING(pause) /* before PFC, which turns it off unseen */ \
 	SETTING(dscp_map) \
 	SETTING(ets) \
 	SETTING(max_rate) \
 	SETTING(buffers) \
+	SETTING(pause) /* before PFC, which turns it off unseen */ \
 	SETTING(pfc) \
 	SETTING(ecn) \
 	SETTING(cnp_dscp) \

@@ -69,7 +69,7 @@ def test_wrong_ecn_is_told_in_words(railhead, node, rail, facts, words, found):
 def test_factory_node_is_planned_in_the_order_of_the_stages(railhead, node, rail):
     report = railhead.plan(with_qos(node, FACTORY, nccl_tc=None), LOSSLESS)
     changes = planned(report, rail)
-    assert list(changes)[:6] == ["dcbx", "pause", "dscp_map", "ets", "pfc", "ecn"]
+    assert list(changes)[:6] == ["dcbx", "dscp_map", "ets", "pause", "pfc", "ecn"]
     assert (changes["pfc"]["from"], changes["pfc"]["to"]) == ("none", "3")
     assert {setting: changes[setting]["to"] for setting in (
         "cnp_dscp", "cnp_priority", "rdma_cm_tos", "traffic_class")} == {

@@ -75,6 +75,10 @@ case_refused_ets() {
 	expect_refusal_to_leave_no_trace ets QETCR.write 1
 }
 
+case_refused_pause() {
+	expect_refusal_to_leave_no_trace pause PFCC.write 0
+}
+
 # The first write is of global pause.
 case_refused_pfc() {
 	expect_refusal_to_leave_no_trace pfc PFCC.write 1

@@ -44,6 +44,7 @@ case_a_refused_delete_takes_a_driver_reload() {
 	rh 0 apply
 	refuse_once "${RAILS[0]}" QPDPM.write
 	rh 1 revert
+	expect_registers "${RAILS[0]}" pfc=00,00 pause=1,1
 	rh 1 apply
 	expect 'changes("dscp_map") | each(.result == "refused" and says("devlink dev reload"))'
 	expect_registers "${RAILS[0]}" trust=pcp
@@ -51,6 +52,17 @@ case_a_refused_delete_takes_a_driver_reload() {
 	reload_driver "${RAILS[0]}"
 	rh 0 apply
 	expect_default_qos 0
+}
+
+case_a_map_beyond_repair_leaves_global_pause_on() {
+	roce_node 'priority = 4;'
+	refuse_once "${RAILS[0]}" QPDPM.write
+	rh 1 apply
+	# The map is now written anew: one entry is added, and then the first delete is refused.
+	refuse_once "${RAILS[0]}" QPDPM.write 1
+	rh 1 apply
+	expect 'changes("dscp_map") | each(.result == "failed" and says("devlink dev reload"))'
+	expect_registers "${RAILS[0]}" pfc=00,00 pause=1,1
 }
 
 # The driver does not notice, and the interface is up with no carrier.

@@ -222,8 +222,8 @@ case_link_that_has_become_the_default_route_is_not_bounced() {
 	expect_default_qos 0
 	rh 0 revert --force --wait 0
 	expect '[results("applied")[].setting] ==
-		["nccl_tc", "rdma_cm_tos", "cnp_priority", "cnp_dscp", "pfc", "ets", "dscp_map",
-			"pause", "dcbx"]'
+		["nccl_tc", "rdma_cm_tos", "cnp_priority", "cnp_dscp", "pfc", "pause", "ets",
+			"dscp_map", "dcbx"]'
 }
 
 case_nccl_conf_is_a_link_to_a_mount_that_is_not_there() {
