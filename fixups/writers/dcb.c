@@ -122,26 +122,25 @@ const struct writer buffers_writer = {
 	.write = write_buffers,
 };
 
-/* A delay of 0 leaves the cable's length as it is. */
-static int set_pfc(const char *netdev, uint8_t priorities, struct error *err)
+static int set_pfc(const struct nic *nic, uint8_t priorities, struct error *err)
 {
-	struct ieee_pfc pfc = { .pfc_en = priorities };
+	struct ieee_pfc pfc = dcb_pfc(nic, priorities);
+	int r = set_object(nic->netdev_key.s, DCB_ATTR_IEEE_PFC, &pfc, sizeof(pfc), err);
 
-	return dcb_explain_pfc(set_object(netdev, DCB_ATTR_IEEE_PFC, &pfc, sizeof(pfc), err), err);
+	return dcb_explain_pfc(r, err);
 }
 
 /* mlx5 sets PFC and then its buffers, and looks at those again only when the mask changes. */
 static int write_pfc(const struct machine *machine, const struct function *function,
 		     const struct change *change, struct error *err)
 {
-	const char *netdev = function->nic.netdev_key.s;
 	bool starts_anew = change->to.number && change->to.number == change->from.number;
 	int r = doubt_record(function, DOUBTED_PFC, DOUBT_REWRITE, err);
 
 	if (r == 0 && starts_anew)
-		r = set_pfc(netdev, 0, err);
+		r = set_pfc(&function->nic, 0, err);
 	if (r == 0)
-		r = set_pfc(netdev, change->to.number, err);
+		r = set_pfc(&function->nic, change->to.number, err);
 	if (r == 0)
 		doubt_clear(function, DOUBTED_PFC);
 	return r;
@@ -151,7 +150,7 @@ static int write_pfc(const struct machine *machine, const struct function *funct
 static int write_headroom(const struct machine *machine, const struct function *function,
 			  const struct change *change, struct error *err)
 {
-	int r = set_pfc(function->nic.netdev_key.s, change->to.number, err);
+	int r = set_pfc(&function->nic, change->to.number, err);
 	struct error ignored;
 
 	/* -ENOMEM: the buffer is lossless, and small for this speed. roce.qos warns of that. */

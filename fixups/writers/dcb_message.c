@@ -55,7 +55,7 @@ int dcb_get_present(const char *netdev, struct dcb_state *ret_state, struct erro
 }
 
 static int put_entries(struct nl_msg *request, uint64_t dscps, const uint8_t *these,
-		    const uint8_t *but)
+		       const uint8_t *but)
 {
 	int count = 0;
 
@@ -90,6 +90,12 @@ void dcb_fill_ets(const struct value *value, struct ieee_ets *ets)
 	memcpy(ets->prio_tc, value->bytes + ETS_PRIORITY_TC, PRIORITIES);
 	memcpy(ets->tc_tsa, value->bytes + ETS_ALGORITHM, PRIORITIES);
 	memcpy(ets->tc_tx_bw, value->bytes + ETS_SHARE, PRIORITIES);
+}
+
+/* To mlx5 the delay is the cable's length, and not every version takes 0 for "as it is". */
+struct ieee_pfc dcb_pfc(const struct nic *nic, uint8_t priorities)
+{
+	return (struct ieee_pfc){ .pfc_en = priorities, .delay = nic->cable_length.value };
 }
 
 int dcb_explain_pfc(int r, struct error *err)

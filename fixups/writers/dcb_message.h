@@ -16,5 +16,6 @@ int dcb_get_present(const char *netdev, struct dcb_state *ret_state, struct erro
 int dcb_put_apps(struct nl_msg *request, uint64_t last, const uint8_t *these, const uint8_t *but);
 /* Leaves the rest of the object as it is. */
 void dcb_fill_ets(const struct value *value, struct ieee_ets *ets);
+struct ieee_pfc dcb_pfc(const struct nic *nic, uint8_t priorities);
 /* Says what a refusal of PFC means, where its code shows that. Returns `r`. */
 int dcb_explain_pfc(int r, struct error *err);

@@ -81,7 +81,8 @@ int first_qos_write(const struct machine *machine, const struct function *functi
 	struct nl_msg *request =
 		dcb_message(RTM_SETDCB, DCB_CMD_IEEE_SET, function->nic.netdev_key.s);
 	struct nlattr *ieee = nla_nest_start(request, DCB_ATTR_IEEE);
-	struct ieee_pfc pfc = { .pfc_en = change[place_of(change, FIRST_PFC)].to.number };
+	struct ieee_pfc pfc =
+		dcb_pfc(&function->nic, change[place_of(change, FIRST_PFC)].to.number);
 	const struct value *map = &change[FIRST_MAP].to;
 	struct ieee_ets ets = { 0 };
 

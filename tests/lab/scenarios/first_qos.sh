@@ -28,6 +28,19 @@ case_the_qos_is_read_three_times() {
 	expect_link_losses "${RAILS[0]}" 1
 }
 
+# The mask, and 25 metres, in the bytes of struct ieee_pfc.
+case_pfc_is_sent_with_the_ports_cable_length() {
+	local command
+	roce_node
+	dcb pfc set dev "${NETDEVS[0]}" delay 25
+	for command in apply:08 revert:00; do
+		ASAN_OPTIONS=detect_leaks=0 strace -f -xx -s 256 -o /tmp/trace -e trace=sendmsg \
+			railhead "${command%:*}" >/dev/null
+		busybox grep -qF "\\x02\\x00\\x00\\x${command#*:}\\x00\\x00\\x19\\x00" /tmp/trace ||
+			fail "${command%:*} did not send the cable's length"
+	done
+}
+
 case_a_slow_link_costs_one_more_probe() {
 	roce_node
 	knob "${RAILS[0]}" retrain_ms 3500
