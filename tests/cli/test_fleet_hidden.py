@@ -133,6 +133,12 @@ def test_cards_decide_between_two_forms_of_a_name(railhead, old, new, new_serial
     assert (len(hosts(fleet)), causes(fleet)) == (count, {})
 
 
+def test_a_shared_serial_joins_no_two_domains_that_were_up_at_once(railhead):
+    east = {**machine_report("AB", "1", "10:00:00", 86400), "host": "gpu1.east"}
+    west = {**machine_report("AC", "2", "11:00:00", 86400), "host": "gpu1.west"}
+    assert sorted(hosts(fleet_of(railhead, [east, west]))) == ["gpu1.east", "gpu1.west"]
+
+
 @pytest.mark.parametrize("check, expected", (("accept.bandwidth", "accept.bandwidth"),
                                              ("pcie.link", "fleet.accept")))
 def test_a_failed_accept_stands_until_another_passes(railhead, check, expected):

@@ -77,19 +77,29 @@ static bool share_a_card(const struct member *a, const struct member *b)
 	return false;
 }
 
+static bool are_of_two_boots(const struct member *newer, const struct member *older)
+{
+	return *newer->boot_id && *older->boot_id && newer->boot_id != older->boot_id &&
+	       older->instant != UNSET;
+}
+
+static bool were_up_at_once(const struct member *newer, const struct member *older)
+{
+	return are_of_two_boots(newer, older) &&
+	       newer->uptime > newer->instant - older->instant + CLOCK_SLACK;
+}
+
 /* A repair changes some cards, not all. And one machine is never in two boots at once. */
 static bool are_two_machines(const struct member *newer, const struct member *older)
 {
-	int64_t gap = newer->instant - older->instant;
-	bool two_boots = *newer->boot_id && *older->boot_id && newer->boot_id != older->boot_id &&
-			 older->instant != UNSET;
-
-	if (newer->nameless || (two_boots && gap < QUICKEST_REBOOT))
+	if (newer->nameless)
+		return true;
+	if (are_of_two_boots(newer, older) && newer->instant - older->instant < QUICKEST_REBOOT)
 		return true;
 	if (has_serials(newer) && has_serials(older) &&
 	    (newer->rail_count > 1 || share_a_card(newer, older)))
 		return !share_a_card(newer, older);
-	return two_boots && newer->uptime > gap + CLOCK_SLACK;
+	return were_up_at_once(newer, older);
 }
 
 static bool have_one_domain(const struct member *members, size_t count)
@@ -120,7 +130,8 @@ static void unify_names(struct member *members, size_t count)
 		for_each_entry(newer, members, MIN(i, (size_t)MOST_TWINS_TRIED)) {
 			if (older->nameless || are_two_machines(newer, older))
 				continue;
-			if (one_domain || share_a_card(newer, older)) {
+			if (one_domain ||
+			    (share_a_card(newer, older) && !were_up_at_once(newer, older))) {
 				older->host = newer->host;
 				break;
 			}
