@@ -61,13 +61,13 @@ static int write_dscp_map(const struct machine *machine, const struct function *
 	static const struct value empty;
 	const char *netdev = function->nic.netdev_key.s;
 	bool starts_anew = doubt_of(function, DOUBTED_DSCP_MAP) != DOUBT_NONE &&
-			   !setting_equal(&setting_dscp_map, &change->from, &empty);
+			   !qos_map_is_empty(change->from.bytes);
 	const uint8_t *present = function->nic.dscp_map.value;
 	int r = doubt_record(function, DOUBTED_DSCP_MAP, DOUBT_REWRITE, err);
 
 	if (r == 0)
 		r = add_entries(netdev, &change->to, present, err);
-	if (r == 0 && memcmp(present, empty.bytes, DSCP_VALUES) != 0)
+	if (r == 0 && !qos_map_is_empty(present))
 		r = delete_other_entries(function, starts_anew ? &empty : &change->to, err);
 	if (r == 0 && starts_anew)
 		r = add_entries(netdev, &change->to, empty.bytes, err);

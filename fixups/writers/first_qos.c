@@ -8,8 +8,6 @@
 #include "policy/settings/qos_limits.h"
 #include "probes/state/doubts.h"
 
-static const struct value empty;
-
 /* As they follow each other in the list of settings. */
 enum part {
 	FIRST_MAP,
@@ -67,7 +65,7 @@ size_t first_qos_length(const struct function *function, const struct change *ch
 			return 0;
 	}
 	/* Each part must leave a trace that fates_by_state() can find. */
-	if (memcmp(changes[FIRST_MAP].from.bytes, empty.bytes, DSCP_VALUES) != 0 ||
+	if (!qos_map_is_empty(changes[FIRST_MAP].from.bytes) ||
 	    has_algorithms(&changes[FIRST_ETS].to, function->nic.tc_algorithm.value) ||
 	    changes[pfc].from.number != 0)
 		return 0;
@@ -95,7 +93,7 @@ int first_qos_write(const struct machine *machine, const struct function *functi
 	dcb_fill_ets(&change[FIRST_ETS].to, &ets);
 	nla_put(request, DCB_ATTR_IEEE_ETS, sizeof(ets), &ets);
 	nla_put(request, DCB_ATTR_IEEE_PFC, sizeof(pfc), &pfc);
-	dcb_put_apps(request, map->number, map->bytes, empty.bytes);
+	dcb_put_apps(request, map->number, map->bytes, change[FIRST_MAP].from.bytes);
 	nla_nest_end(request, ieee);
 	return dcb_send(request, DCB_ATTR_IEEE, err);
 }
@@ -112,7 +110,7 @@ static struct fates fates_by_state(const struct function *function, const struct
 	if (r == -ENODEV || dcb_get(function->nic.netdev_key.s, &now) < 0 || !now.has_ets ||
 	    !now.has_pfc)
 		return fates;
-	has_map = memcmp(now.dscp_map, empty.bytes, DSCP_VALUES) != 0;
+	has_map = !qos_map_is_empty(now.dscp_map);
 	/* mlx5 remembers the algorithms only after the last step of ETS. */
 	if (!has_algorithms(&changes[FIRST_ETS].to, now.ets.tc_tsa)) {
 		/* A trace of a later part contradicts that, and then all stay in doubt. */

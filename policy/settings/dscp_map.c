@@ -71,20 +71,12 @@ static struct str dscp_map_text(const struct value *value)
 	return listed ? text : str_format("trust pcp");
 }
 
-static bool is_empty(const struct value *value)
-{
-	for_each_row(mask, value->bytes)
-		if (*mask)
-			return false;
-	return true;
-}
-
 static struct str dscp_map_difference(const struct value *value, const struct value *other)
 {
 	uint64_t named = (uint64_t)(value->number | other->number), wrong = 0, shown;
 	struct str text = { "" };
 
-	if (is_empty(value) || is_empty(other))
+	if (qos_map_is_empty(value->bytes) || qos_map_is_empty(other->bytes))
 		return text;
 	for (int dscp = 0; dscp < DSCP_VALUES; dscp++) {
 		bool in_both = value->bytes[dscp] && other->bytes[dscp];
@@ -120,18 +112,15 @@ static enum doubt dscp_map_doubt(const struct function *function)
 static bool map_takes_pfc_away(const struct nic *nic, const struct value *from,
 			       const struct value *to)
 {
-	bool trusts_dscp = false;
-
 	for (int dscp = 0; dscp < DSCP_VALUES; dscp++) {
 		/* The card holds a priority for a DSCP that is not listed, too. */
 		uint8_t mask = from->bytes[dscp] ?: default_priority_mask(dscp);
 
 		if ((mask & nic->pfc.value) && !(to->bytes[dscp] & nic->pfc.value))
 			return true;
-		trusts_dscp |= from->bytes[dscp] != 0;
 	}
 	/* Lossless by its VLAN priority, traffic would lose that; so would all in a rewrite. */
-	return nic->pfc.value && (!trusts_dscp || known(nic->dscp_map_doubt));
+	return nic->pfc.value && (qos_map_is_empty(from->bytes) || known(nic->dscp_map_doubt));
 }
 
 /* Entries that were added stay: after a delete that the card refuses, only a reload mends it. */

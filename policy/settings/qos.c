@@ -31,6 +31,13 @@ int64_t qos_lossless_priorities(const struct roce *roce)
 	return mask;
 }
 
+bool qos_map_is_empty(const uint8_t *map)
+{
+	static const uint8_t empty[DSCP_VALUES];
+
+	return memcmp(map, empty, sizeof(empty)) == 0;
+}
+
 /* The firmware gives a DSCP that is not listed the priority of its top three bits. */
 int qos_priority_of(const struct nic *nic, int dscp)
 {

@@ -19,6 +19,8 @@ bool qos_is_managed(const struct layout *layout, const struct function *function
 /* Masks of the priorities of the policy's classes. */
 int64_t qos_class_priorities(const struct roce *roce);
 int64_t qos_lossless_priorities(const struct roce *roce);
+/* Of a mask of priorities for each DSCP. With such a map the port goes by the VLAN's priority. */
+bool qos_map_is_empty(const uint8_t *map);
 /* The priority that the card gives this DSCP while it trusts DSCP. */
 int qos_priority_of(const struct nic *nic, int dscp);
 /* The DSCP, with the bit that says "ECN capable". */

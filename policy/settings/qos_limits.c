@@ -127,6 +127,11 @@ bool limits_find_shortage(const struct layout *layout, const struct function *fu
 	return false;
 }
 
+bool firmware_has_moved_buffers(const struct byte_list *before, const uint8_t *now)
+{
+	return known(*before) && memcmp(before->value, now, PRIORITIES) != 0;
+}
+
 static struct fact read_buffers(const struct node *node, const struct function *function,
 				struct value *value)
 {
@@ -138,11 +143,6 @@ static struct fact read_buffers(const struct node *node, const struct function *
  * The first write of a buffer takes all of them from the firmware for good. So one is enlarged only
  * where it cannot be the firmware's choice: it is too small at any speed, or PFC has failed on it.
  */
-bool firmware_has_moved_buffers(const struct byte_list *before, const uint8_t *now)
-{
-	return known(*before) && memcmp(before->value, now, PRIORITIES) != 0;
-}
-
 static bool want_buffers(const struct layout *layout, const struct function *function,
 			 struct value *value)
 {

@@ -228,11 +228,9 @@ static struct finding *judge_dmabuf(struct judge *judge)
 /* The priority that the rail gives the DSCP, if the rail has PFC and not on that one. */
 static int lossy_priority(const struct nic *nic, int dscp)
 {
-	static const uint8_t unmapped[DSCP_VALUES];
 	int priority = qos_priority_of(nic, dscp);
 
-	/* With no DSCP listed, the port goes by the VLAN's priority. */
-	if (!nic->pfc.value || memcmp(nic->dscp_map.value, unmapped, sizeof(unmapped)) == 0)
+	if (!nic->pfc.value || qos_map_is_empty(nic->dscp_map.value))
 		return UNSET;
 	return set_holds(nic->pfc.value, priority) ? UNSET : priority;
 }
