@@ -142,6 +142,25 @@ case_buffers_set_by_hand_get_their_headroom_in_the_same_run() {
 	expect_registers "${RAILS[0]}" "${DEFAULT_QOS[@]}" short_of_headroom=0,0,0,0,0,0,0,0
 }
 
+case_after_a_refused_write_of_the_buffers_a_second_apply_gives_headroom() {
+	roce_node
+	dcb buffer set dev "${NETDEVS[0]}" buffer-size 0:90000000 || true # dcb 6.1 hides the refusal
+	rh 0 apply
+	rh 0 apply
+	expect_registers "${RAILS[0]}" buffers=host short_of_headroom=0,0,0,0,0,0,0,0
+}
+
+# The kernel finishes the message, so all three are written and stay in doubt.
+case_killed_during_the_message() {
+	roce_node
+	knob "${RAILS[0]}" signal_at QTCT.write
+	rh_in_background apply
+	finish_job 137
+	rh 1 check
+	rh 0 apply --wait 10
+	expect_default_qos 0
+}
+
 # With a rate limit between them, as in the other sweeps, the three are written one by one.
 node_without_a_rate_limit() {
 	new_node
