@@ -119,9 +119,11 @@ static struct fates fates_by_state(const struct function *function, const struct
 		return fates;
 	}
 	fates.of[FIRST_ETS] = TAKEN;
-	if (has_map)
+	if (has_map) {
 		fates.of[FIRST_PFC] = TAKEN;
-	else if (now.pfc.pfc_en != wanted_pfc || r == -ENOMEM)
+		return fates;
+	}
+	if (now.pfc.pfc_en != wanted_pfc || r == -ENOMEM)
 		fates.of[FIRST_MAP] = NOT_TRIED;
 	/* The mask is PFC's only step, unless the buffers are the driver's. Then either failed. */
 	else if (now.has_buffers && firmware_has_moved_buffers(&function->nic.priority_buffer,
