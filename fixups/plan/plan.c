@@ -4,6 +4,7 @@
 #include "fixups/plan/guards.h"
 #include "fixups/plan/protection.h"
 #include "fixups/plan/whole_qos.h"
+#include "policy/settings/qos.h"
 #include "policy/settings/qos_limits.h"
 
 bool plan_may_change(const struct layout *layout, const struct changes *changes,
@@ -50,13 +51,19 @@ void plan_settings(const struct layout *layout, enum stage stage, bool force,
 	qos_hold_up(layout, changes);
 }
 
+/*
+ * Even a refused write makes the buffers the driver's, and the firmware still moves those. So the
+ * move is trusted only on a port without a DSCP map, which no other tool has set up.
+ */
 static bool firmware_manages_buffers(const struct function *function, const struct changes *done)
 {
+	const struct change *map = changes_find(done, &setting_dscp_map, function->address);
 	const struct change *pfc = changes_find(done, &setting_pfc, function->address);
 	const struct byte_list *now = &function->nic.priority_buffer;
 
-	return pfc && known(*now) &&
-	       firmware_has_moved_buffers(&pfc->old_priority_buffer, now->value);
+	if (!map || !qos_map_is_empty(map->from.bytes) || !pfc || !known(*now))
+		return false;
+	return firmware_has_moved_buffers(&pfc->old_priority_buffer, now->value);
 }
 
 void plan_headroom(const struct layout *layout, const struct changes *done, struct changes *changes)

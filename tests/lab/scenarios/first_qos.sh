@@ -150,6 +150,14 @@ case_after_a_refused_write_of_the_buffers_a_second_apply_gives_headroom() {
 	expect_registers "${RAILS[0]}" buffers=host short_of_headroom=0,0,0,0,0,0,0,0
 }
 
+case_a_port_that_a_script_has_set_up_gets_its_headroom_at_once() {
+	roce_node
+	dcb app add dev "${NETDEVS[0]}" dscp-prio 26:3
+	dcb buffer set dev "${NETDEVS[0]}" buffer-size 0:90000000 || true
+	rh 0 apply
+	expect_registers "${RAILS[0]}" buffers=host short_of_headroom=0,0,0,0,0,0,0,0
+}
+
 # The kernel finishes the message, so all three are written and stay in doubt.
 case_killed_during_the_message() {
 	roce_node
