@@ -32,8 +32,8 @@ struct change {
 	bool only_headroom; /* PFC is right, and is sent again for the sake of its buffers */
 	bool dropped_live_link;
 	struct byte_list old_priority_buffer; /* the port's, from before the write */
-	enum reboot reboot; /* what the firmware asked for */
-	char detail[512];   /* the cause, and the way on */
+	enum reboot reboot;		      /* what the firmware asked for */
+	char detail[512];		      /* the cause, and the way on */
 };
 
 struct changes {

@@ -39,8 +39,8 @@ struct nic {
 	NIC_BLOCKS(BLOCK_MEMBERS)
 	struct name_key rdma_key, soft_rdma_key, smi_rdma_key, netdev_key, bond_key, vf_rdma_key;
 	struct name_key gid_netdev_key;
-	bool rdma_below_function; /* its folder is; otherwise only the class shows it */
-	bool renamed;		  /* while its details were being read */
+	bool rdma_below_function;  /* its folder is; otherwise only the class shows it */
+	bool renamed;		   /* while its details were being read */
 	struct name_key link_life; /* as netdev_link_life() gave it */
 	size_t port_count;
 	struct port ports[MAX_PORTS];
