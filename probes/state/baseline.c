@@ -49,6 +49,7 @@ static json_t *sample_counters(const json_t *samples, size_t index)
 /*
  * A run that began after this one may have ended first. Its higher count is the newer one: taken
  * for a reset, the step down to this run's would make the next run count the rise again.
+ * A sample of the same second counts as earlier, or a quick reset would hide the errors after it.
  */
 static int64_t count_of_later_runs(const struct comparison *comparison, struct str key)
 {
@@ -57,7 +58,7 @@ static int64_t count_of_later_runs(const struct comparison *comparison, struct s
 	for (size_t i = json_array_size(comparison->samples); i--;) {
 		const json_t *counters = sample_counters(comparison->samples, i);
 
-		if (sample_time(comparison->samples, i) >= comparison->uptime)
+		if (sample_time(comparison->samples, i) > comparison->uptime)
 			count = MAX(count,
 				    json_bounded(json_object_get(counters, key.s), COUNTER_MAX));
 	}

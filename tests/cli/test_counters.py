@@ -150,11 +150,16 @@ def test_reset_counter_is_a_new_baseline(node):
     assert node.after(120, link_downed=6).problems == node.failure
 
 
-@pytest.mark.parametrize("earlier", [0, 5])
-def test_run_that_was_overtaken_counts_no_flap_twice(node, earlier):
+def test_reset_within_a_second_hides_no_later_rise(node):
+    node.after(0, link_downed=40)
+    assert node.after(0, link_downed=0).nic(node.rail)["link_downed"]["value"] == 0
+    assert node.after(120, link_downed=6).problems == node.failure
+
+
+def test_run_that_was_overtaken_counts_no_flap_twice(node):
     node.after(0, link_downed=10)
     node.after(120, link_downed=11)
-    node.after(-earlier, link_downed=10)
+    node.after(-5, link_downed=10)
     counter = node.after(120, link_downed=11).nic(node.rail)["link_downed"]
     assert (counter["rise"], counter["day"]["rise"]) == (1, 1)
 
