@@ -14,9 +14,14 @@
 /* A probe costs every card dozens of firmware commands, and this costs none. */
 static bool link_is_still_down(const struct session *session, const struct function *port)
 {
+	struct number changes;
+	struct dir netdev;
+
 	if (!port || !is_false(port->nic.carrier) || !port->nic.link_life.s[0])
 		return false;
-	return text_equal(netdev_link_life(&session->machine.root, port).s, port->nic.link_life.s);
+	netdev = netdev_dir(&session->machine.root, port);
+	changes = read_number(&netdev, "carrier_changes", FACT_UNSEEN);
+	return text_equal(netdev_link_life(&netdev, changes).s, port->nic.link_life.s);
 }
 
 static void tell_wait(const struct finding *awaited, int64_t left_ms)

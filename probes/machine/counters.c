@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probes/machine/counters.h"
 
-#include "probes/machine/machine.h"
-
 /* One that stood still at the bound would look sound for good; one that wraps loses one rise. */
 struct counter counter_of(uint64_t value)
 {
@@ -71,15 +69,16 @@ struct counter counter_read_link_losses(const struct function *function)
 	return counter_in(&statistics, LINK_LOSSES_STATISTIC);
 }
 
-struct name_key netdev_link_life(const struct dir *root, const struct function *function)
+struct name_key netdev_link_life(const struct dir *netdev, struct number carrier_changes)
 {
-	struct dir dir = netdev_dir(root, function);
-	struct number changes = read_number(&dir, "carrier_changes", FACT_UNSEEN);
-	struct number index = read_number(&dir, "ifindex", FACT_UNSEEN);
 	struct name_key life = { "" };
+	struct number index;
 
-	if (known(changes) && known(index))
+	if (!known(carrier_changes) || !netdev->live)
+		return life;
+	index = read_number(netdev, "ifindex", FACT_UNSEEN);
+	if (known(index))
 		text_copy(life.s, sizeof(life.s),
-			  str_format("%d/%d", (int)index.value, (int)changes.value).s);
+			  str_format("%d/%d", (int)index.value, (int)carrier_changes.value).s);
 	return life;
 }

@@ -21,4 +21,4 @@ struct counter counter_in(const struct statistics *statistics, const char *name)
 /* How often the physical link was lost, by ethtool. Unseen where only the carrier can tell. */
 struct counter counter_read_link_losses(const struct function *function);
 /* Changes whenever the link bounces or the netdev is made anew; "" if unknown. It takes no lock. */
-struct name_key netdev_link_life(const struct dir *root, const struct function *function);
+struct name_key netdev_link_life(const struct dir *netdev, struct number carrier_changes);

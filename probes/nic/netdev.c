@@ -144,8 +144,7 @@ static void read_carrier_losses(const struct reading *reading)
 	if (changes.value > 0 || unreadable(changes))
 		nic->carrier_losses =
 			(struct counter){ .is = changes.is, .value = changes.value / 2 };
-	if (dir.live)
-		nic->link_life = netdev_link_life(reading->root, reading->function);
+	nic->link_life = netdev_link_life(&dir, changes);
 }
 
 const struct reader carrier_losses_reader = {
