@@ -16,14 +16,6 @@ static bool has_serial(const struct function *old, const struct function *new)
 	return old->serial.value[0] && text_equal(old->serial.value, new->serial.value);
 }
 
-static bool differ_in_domain(const struct host *old, const struct host *new)
-{
-	const char *old_domain = strchr(old->name.value, '.');
-	const char *new_domain = strchr(new->name.value, '.');
-
-	return old_domain && new_domain && strcasecmp(old_domain, new_domain) != 0;
-}
-
 /* The cards tell where names do not: lspci's text has none, and gpu1.east may not be gpu1.west. */
 static bool is_one_node(const struct node *old, const struct node *new)
 {
@@ -32,7 +24,7 @@ static bool is_one_node(const struct node *old, const struct node *new)
 	if (old_name.s[0] && new_name.s[0]) {
 		if (strcasecmp(old_name.s, new_name.s) != 0)
 			return false;
-		if (!differ_in_domain(&old->host, &new->host))
+		if (!names_differ_in_domain(old->host.name.value, new->host.name.value))
 			return true;
 	}
 	for_each_function(a, old)

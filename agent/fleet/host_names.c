@@ -22,11 +22,6 @@ struct str name_in_brief(const char *name)
 	return brief;
 }
 
-bool names_differ_in_domain(const char *a, const char *b)
-{
-	return strchr(a, '.') && strchr(b, '.') && strcasecmp(a, b) != 0;
-}
-
 /* "r#n#" for r12n003.example.com. */
 static struct str pattern_of(const char *name)
 {

@@ -29,5 +29,3 @@ bool host_index_resembles(const struct host_index *index, const char *name);
 struct str name_in_lower_case(const char *name);
 /* In lower case, and without its domain. An IP address stays whole. */
 struct str name_in_brief(const char *name);
-/* Of two with one short name: gpu1.east and gpu1.west do, and gpu1 differs from neither. */
-bool names_differ_in_domain(const char *a, const char *b);

@@ -178,3 +178,8 @@ struct str spelling_hint(const struct spelling *spelling)
 		return (struct str){ "" };
 	return str_format("; did you mean \"%s\"?", spelling->nearest);
 }
+
+bool names_differ_in_domain(const char *a, const char *b)
+{
+	return strchr(a, '.') && strchr(b, '.') && strcasecmp(a, b) != 0;
+}

@@ -36,6 +36,8 @@ static inline bool text_equal(const char *a, const char *b)
 const char *text_after(const char *text, const char *prefix);
 /* What follows the first `marker` anywhere in `text`, or NULL. */
 const char *text_behind(const char *text, const char *marker);
+/* Of two host names with one short name: gpu1.east and gpu1.west do, but not plain gpu1. */
+bool names_differ_in_domain(const char *a, const char *b);
 
 /* The whole text is one integer. Returns 0, -EINVAL or -ERANGE. */
 int text_to_integer(const char *text, int base, int64_t *ret_value);
