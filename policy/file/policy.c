@@ -220,8 +220,7 @@ static int explain_refusal(const config_t *config, struct error *err)
 			 "section";
 	else if (text_after(cause, "syntax"))
 		advice = "; write section = { key = value; }; with text in double quotes, and no "
-			 "unit "
-			 "after a number";
+			 "unit after a number";
 	return error_set(err, -EINVAL, "%d: %s%s", config_error_line(config), cause, advice);
 }
 

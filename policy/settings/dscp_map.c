@@ -126,13 +126,11 @@ static bool map_takes_pfc_away(const struct nic *nic, const struct value *from,
 /* Entries that were added stay: after a delete that the card refuses, only a reload mends it. */
 static const char *limit_map_undo(const struct value *written, struct value *old)
 {
-	bool had_entries = false;
+	bool had_entries = !qos_map_is_empty(old->bytes);
 
-	for (int dscp = 0; dscp < DSCP_VALUES; dscp++) {
-		had_entries |= old->bytes[dscp] != 0;
+	for (int dscp = 0; dscp < DSCP_VALUES; dscp++)
 		if (!old->bytes[dscp])
 			old->bytes[dscp] = written->bytes[dscp];
-	}
 	if (had_entries)
 		return NULL;
 	return "if the card refused to remove its entries, only a reboot would fix that";
