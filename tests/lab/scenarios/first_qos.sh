@@ -49,17 +49,28 @@ case_a_slow_link_costs_one_more_probe() {
 	expect_commands QTCT.read $((4 * QTCT_READS_A_DUMP))
 }
 
+# At the start, after five seconds, and at the deadline.
+case_a_link_that_stays_down_does_not_stop_the_probes() {
+	roce_node
+	lose_link "${RAILS[0]}"
+	forget_writes
+	rh 1 check --wait 9
+	expect_commands QTCT.read $((3 * QTCT_READS_A_DUMP))
+}
+
 case_an_mtu_that_is_raised_during_the_wait_is_seen() {
 	power_on rails=2 mtu=1500
 	policy 'rails = { mtu = 9000; };'
 	lose_link "${RAILS[1]}"
+	forget_writes
 	rh_in_background check --wait 30
-	sleep 1
+	wait_until 20 grep -q DESTROY_UCTX "$CARDS/${RAILS[0]}/commands"
 	ip link set "${NETDEVS[0]}" mtu 9000
 	ip link set "${NETDEVS[1]}" mtu 9000
 	regain_link "${RAILS[1]}"
 	finish_job 0
-	expect 'findings("port.mtu") | each(.status == "pass")'
+	expect 'findings("port.mtu") | each(.status == "pass")' \
+		'[.facts.functions[].nic.rdma_mtu | values] == [4096, 4096]'
 }
 
 expect_blame() { # SETTING...
